@@ -1,0 +1,1 @@
+"""QAgent: browser tests written in plain words, compiled to Playwright specs."""

@@ -1,0 +1,3 @@
+from qagent.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Launch a browser, observe a page, perform one action, evaluate one check."""

@@ -1,0 +1,1 @@
+"""Load and validate qagent.json, and resolve its placeholders."""

@@ -1,0 +1,105 @@
+"""The loaded config. Texts are still templates: `Config.environment` fills them in where they are used."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, field
+
+from qagent.config.environment import Environment
+from qagent.core.flow import Flow
+
+
+class App(Struct, frozen=True):
+    url: str
+    name: str = ""
+    description: str = ""
+    start: str | None = None
+    # Besides the host of `url`, which is always allowed.
+    allowed_hosts: tuple[str, ...] = ()
+
+
+class Account(Struct, frozen=True):
+    username: str | None = None
+    password: str | None = None
+    cookie: str | None = None
+
+
+class Viewport(Struct, frozen=True):
+    width: int = 1280
+    height: int = 720
+
+
+class BrowserSettings(Struct, frozen=True):
+    provider: Literal["playwright-local", "chrome-devtools", "playwright-remote", "playwright-docker"] = (
+        "playwright-local"
+    )
+    url: str | None = None
+    image: str | None = None
+    args: tuple[str, ...] = ()
+    viewport: Viewport = Viewport()
+    locale: str = "en-US"
+    timezone: str | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+    ignore_https_errors: bool = False
+    test_id_attribute: str | None = None
+
+
+class Execution(Struct, frozen=True):
+    strategy: Literal["auto", "sequential", "parallel"] = "auto"
+    concurrency: int | None = None
+
+
+class Checks(Struct, frozen=True, rename="camel"):
+    console: bool = True
+    network: bool = True
+    screenshot_on_pass: bool = False
+    screenshot_on_fail: bool = True
+    ignore: tuple[str, ...] = ()
+
+
+class Timeouts(Struct, frozen=True):
+    """In seconds."""
+
+    step: float = 30
+    flow: float = 300
+    session: float = 1800
+    expect: float = 5
+
+
+class ReporterSettings(Struct, frozen=True):
+    type: Literal["console", "json", "slack", "telegram"]
+    path: str | None = None
+    webhook: str | None = None
+    bot_token: str | None = None
+    chat_id: str | None = None
+
+
+class Config(Struct, frozen=True):
+    path: Path
+    environment: Environment
+    app: App
+    flows: tuple[Flow, ...] = ()
+    auth: dict[str, Account] = field(default_factory=dict)
+    browser: BrowserSettings = BrowserSettings()
+    execution: Execution = Execution()
+    checks: Checks = Checks()
+    timeouts: Timeouts = Timeouts()
+    reporters: tuple[ReporterSettings, ...] = (ReporterSettings("console"),)
+    trigger: Literal["auto", "manual", "ci"] = "auto"
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    @property
+    def scripts_folder(self) -> Path:
+        return self.folder / "qagent-scripts"
+
+    @property
+    def reports_folder(self) -> Path:
+        return self.folder / "qagent-reports"
+
+    @property
+    def app_url(self) -> str:
+        return self.environment.fill(self.app.url)

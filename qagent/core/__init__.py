@@ -1,0 +1,1 @@
+"""Plain data and pure helpers that every other package shares."""

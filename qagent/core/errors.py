@@ -1,0 +1,34 @@
+"""The ways in which a command or a step ends badly."""
+
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    UNTESTED = 2
+
+
+class QAgentError(Exception):
+    """Something kept a command from testing. The message is for the user: the place, the value and the next step."""
+
+
+class StepFailed(Exception):
+    """The app did not do what the step says. The flow is `failed`."""
+
+    def __init__(self, expected: str, seen: str) -> None:
+        super().__init__(f"expected {expected}, but {seen}")
+        self.expected = expected
+        self.seen = seen
+
+
+class ElementNotFound(StepFailed):
+    """A locator matched no element, or more than one."""
+
+
+class StepError(Exception):
+    """The step could not be tested, which says nothing about the app. The flow is `error`."""
+
+
+class AppDown(StepError):
+    """The app does not answer, so no flow can be tested."""

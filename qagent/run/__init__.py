@@ -1,0 +1,1 @@
+"""Schedule, replay and discover flows. Emits events and prints nothing."""

@@ -1,0 +1,1 @@
+"""Lowering, rendering, hashing and storing scripts."""
