@@ -1,0 +1,1 @@
+"""The small shop that `qagent demo` tests, with bugs that can be switched on."""
