@@ -5,7 +5,10 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from qagent.config.address import is_web_url, not_a_web_url
 from qagent.config.environment import Environment
+from qagent.config.problems import shown_path
+from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 
 
@@ -102,4 +105,8 @@ class Config(Struct, frozen=True):
 
     @property
     def app_url(self) -> str:
-        return self.environment.fill(self.app.url)
+        url = self.environment.fill(self.app.url).strip()
+        if not is_web_url(url):
+            shown = self.app.url if self.environment.is_secret(self.app.url) else url
+            raise QAgentError(f"{shown_path(self.path)}: app.url, with its variables filled in: {not_a_web_url(shown)}")
+        return url

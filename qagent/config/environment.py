@@ -1,0 +1,177 @@
+"""Fill a config's placeholders, and know which of their values are secret."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from qagent.config import sensitive
+from qagent.config.problems import shown_path
+from qagent.config.sources import Variables, read_secret_file
+from qagent.core import template as templating
+from qagent.core.errors import QAgentError
+from qagent.core.template import Placeholder
+
+APP_URL_VARIABLE = "QAGENT_APP_URL"
+_DEFAULT_SECRETS_FOLDER = "/var/run/secrets/qagent"
+# Marks the place of a value that cannot be read. No real value holds it.
+_GAP = "\0"
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Environment:
+    """The values behind the placeholders of one config. Nothing is looked up until it is asked for.
+
+    `document` is the config's data, tidied and valid. A value is never read as a template, whatever it holds.
+    """
+
+    def __init__(self, folder: Path, document: Mapping[str, Any] = _NOTHING) -> None:
+        self._folder = folder
+        self._document = document
+        self._variables = Variables(folder)
+        self._credentials: dict[str, str] = {
+            templating.credential_name(role, field): account[field]
+            for role, account in document.get("auth", {}).items()
+            for field in ("username", "password", "cookie")
+            if field in account
+        }
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._variables.warnings
+
+    def fill(self, template: str, variables: Mapping[str, str] = _NOTHING) -> str:
+        """Return the text with every placeholder replaced. `variables` holds the values of `{{name}}`."""
+
+        def value_of(placeholder: Placeholder) -> str:
+            if placeholder.kind != "variable":
+                return self._read(placeholder)
+            if placeholder.name not in variables:
+                raise QAgentError(f"{placeholder.written} has no value here. Remove it, or write the text itself.")
+            return variables[placeholder.name]
+
+        def value_or_credential(placeholder: Placeholder) -> str:
+            credential = self._credential(placeholder)
+            return value_of(placeholder) if credential is None else templating.fill(credential, value_of)
+
+        self.require([template])
+        return templating.fill(template, value_or_credential)
+
+    def require(self, templates: Iterable[str]) -> None:
+        """Raise one error that names every variable and secret which these texts need and which has no value."""
+        missing = []
+        for placeholder in self._needs(templates):
+            try:
+                self._read(placeholder)
+            except QAgentError as error:
+                missing.append(f"{placeholder.written}: {error}")
+        if len(missing) == 1:
+            raise QAgentError(f"No value for {missing[0]}")
+        if missing:
+            raise QAgentError("\n  ".join([f"{len(missing)} values are missing:", *missing]))
+
+    def is_secret(self, template: str) -> bool:
+        """Whether filling this text puts a secret in it."""
+        return any(map(self._is_secret, [*templating.placeholders([template]), *self._needs([template])]))
+
+    def secrets(self) -> dict[str, str]:
+        """Map each secret that the config names and that can be read now to the text to show in its place."""
+        by_name: dict[str, str] = {}
+        for placeholder in filter(self._is_secret, self._named):
+            with suppress(QAgentError):
+                # A default is the secret itself, so it cannot be part of what is shown.
+                shown = placeholder.written if placeholder.default is None else f"${{{placeholder.name}}}"
+                by_name.setdefault(self._read(placeholder), shown)
+        by_place: dict[str, str] = {}
+        for setting in sensitive.secret_settings(self._document):
+            # What can be read of a cookie header is secret even while another of its cookies is missing.
+            value = templating.fill(setting.text, self._value_or_gap)
+            for part in (value, *setting.parts(value)):
+                if _GAP not in part:
+                    by_place.setdefault(part, setting.stand_in)
+        for section in ("app", "browser"):
+            with suppress(QAgentError):
+                url = self.fill(self._document.get(section, {}).get("url", ""))
+                for password in sensitive.passwords_in_url(url):
+                    by_place.setdefault(password, f"[{section}.url password]")
+        return {value: shown for value, shown in (by_place | by_name).items() if value.strip()}
+
+    def variables(self) -> dict[str, str]:
+        """What a Playwright Test process needs added to its environment. What cannot be read is left out."""
+        added = {name: self._variables.get(name) or "" for name in self._variables.from_file}
+        templates = {
+            placeholder.name: placeholder.written for placeholder in self._named if placeholder.kind == "secret"
+        }
+        templates |= self._credentials
+        if "app" in self._document:
+            templates[APP_URL_VARIABLE] = self._document["app"]["url"]
+        for name, template in templates.items():
+            with suppress(QAgentError):
+                added[name] = self.fill(template)
+        # No process can be started with these in its environment.
+        return {name: value for name, value in added.items() if "=" not in name and "\0" not in name + value}
+
+    @cached_property
+    def _named(self) -> list[Placeholder]:
+        return self._needs(_texts(self._document))
+
+    @cached_property
+    def _names_in_secret_places(self) -> set[str]:
+        texts = list(sensitive.typed_passwords(self._document))
+        for setting in sensitive.secret_settings(self._document):
+            texts += [setting.text, setting.stand_in]
+        return {placeholder.name for placeholder in templating.placeholders(texts) if placeholder.kind == "env"}
+
+    def _is_secret(self, placeholder: Placeholder) -> bool:
+        if placeholder.kind != "env":
+            return placeholder.kind == "secret"
+        if placeholder.name in self._names_in_secret_places:
+            return True
+        # A role may be called "key-account", which does not make its username a secret.
+        return placeholder.name not in self._credentials and sensitive.sounds_secret(placeholder.name)
+
+    def _credential(self, placeholder: Placeholder) -> str | None:
+        return self._credentials.get(placeholder.name) if placeholder.kind == "env" else None
+
+    def _needs(self, templates: Iterable[str]) -> list[Placeholder]:
+        """The variables and secrets behind these texts, by the names that the user wrote."""
+        written = []
+        for placeholder in templating.placeholders(templates):
+            credential = self._credential(placeholder)
+            written.append(placeholder.written if credential is None else credential)
+        return [placeholder for placeholder in templating.placeholders(written) if placeholder.kind != "variable"]
+
+    def _read(self, placeholder: Placeholder) -> str:
+        """Return the value, or raise a `QAgentError` that says where to put it."""
+        if placeholder.kind == "secret" and self._document.get("secrets", {}).get("provider") == "file":
+            return read_secret_file(self._secrets_folder(), placeholder.name)
+        value = self._variables.get(placeholder.name)
+        if placeholder.default is not None:
+            return value or placeholder.default
+        # CI services hand over a secret that was never set as an empty one, which would look like a wrong password.
+        if value is None or (placeholder.kind == "secret" and not value):
+            state = "it is empty. Set" if value == "" else "set"
+            raise QAgentError(
+                f"{state} {placeholder.name} in the environment or in {shown_path(self._variables.file)}."
+            )
+        return value
+
+    def _value_or_gap(self, placeholder: Placeholder) -> str:
+        with suppress(QAgentError):
+            return self.fill(placeholder.written)
+        return _GAP
+
+    def _secrets_folder(self) -> Path:
+        # With no document, so that the path can depend on variables and never on a file that is in it.
+        path = Environment(self._folder).fill(self._document["secrets"].get("path", _DEFAULT_SECRETS_FOLDER))
+        return self._folder / path
+
+
+def _texts(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, Mapping | list):
+        for item in data.values() if isinstance(data, Mapping) else data:
+            yield from _texts(item)

@@ -1,0 +1,161 @@
+"""The rules that a schema cannot state: sizes, and how flows, steps and roles refer to each other.
+
+They run on documents that the schema refused too, so that one message holds every problem.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from qagent.config import limits
+from qagent.config.problems import Location, Problem, listed, quoted, suggestion
+from qagent.config.schema import config_schema
+from qagent.config.step_rules import checks_something, step_problems
+from qagent.config.tidy import listed_flows
+from qagent.core import template
+
+Data = dict[str, Any]
+
+
+def reasons_not_to_read(document: Any) -> Iterator[Problem]:
+    """What makes any further check pointless or slow."""
+    if not isinstance(document, dict):
+        yield Problem((), 'a config is one object, such as {"app": {"url": "http://localhost:3000"}, "flows": []}.')
+        return
+    version, newest = document.get("version"), config_schema()["properties"]["version"]["const"]
+    if isinstance(version, int | float) and version > newest:
+        yield Problem(
+            ("version",),
+            f"this config has format {version}, and this QAgent reads up to {newest}. Upgrade qagent-flows.",
+        )
+    step_counts = [len(_steps(flow)) for flow in listed_flows(document)]
+    for count, limit, things in (
+        (len(step_counts), limits.MAX_FLOWS, "flows"),
+        (sum(step_counts), limits.MAX_STEPS, "steps"),
+    ):
+        if count > limit:
+            yield Problem(("flows",), f"{count} {things} are over the limit of {limit}. Split them between configs.")
+    for index, count in enumerate(step_counts):
+        if count > limits.MAX_STEPS_PER_FLOW:
+            yield Problem(
+                ("flows", index),
+                f'{count} steps are over the limit of {limits.MAX_STEPS_PER_FLOW}. Split the flow, using "depends_on".',
+            )
+
+
+def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
+    """`refused` is what the schema found. Those places get no second complaint."""
+    broken = {problem.location[:length] for problem in refused for length in range(len(problem.location) + 1)}
+    auth = document.get("auth", {})
+    if ("auth",) not in broken:
+        yield from _auth_problems(auth)
+    flows = listed_flows(document)
+    by_name: dict[str, int] = {}
+    for index, flow in enumerate(flows):
+        if (name := _text(flow, "name")) and (first := by_name.setdefault(name, index)) != index:
+            yield Problem(("flows", index), f"flows {first + 1} and {index + 1} have this name. Rename one of them.")
+    for index, flow in enumerate(flows):
+        ancestors = _ancestors(index, flows, by_name)
+        yield from _chain_problems(index, ancestors, flows, by_name)
+        for number, step in enumerate(_steps(flow)):
+            if (location := ("flows", index, "steps", number)) not in broken:
+                yield from (Problem(location, message) for message in step_problems(step))
+        if isinstance(auth, dict):
+            yield from _role_problems(index, flow, [flows[ancestor] for ancestor in ancestors], auth, broken)
+
+
+def flow_warnings(document: Data) -> Iterator[Problem]:
+    for index, flow in enumerate(listed_flows(document)):
+        if not any(map(checks_something, flow["steps"])):
+            yield Problem(
+                ("flows", index),
+                'it checks nothing, so it passes whatever the app shows. Add "expect" to a step, or a verify step.',
+            )
+
+
+def _auth_problems(auth: dict[str, Data]) -> Iterator[Problem]:
+    by_variable: dict[str, str] = {}
+    for role, account in auth.items():
+        variable = template.credential_name(role, "password")
+        if (other := by_variable.setdefault(variable, role)) != role:
+            yield Problem(
+                ("auth",),
+                f"specs would read both {listed((other, role), ' and ')} from {variable}. "
+                "Rename one, so that they differ in a Latin letter or a digit.",
+            )
+        for field, text in account.items():
+            if isinstance(text, str) and any(found.kind == "variable" for found in template.placeholders([text])):
+                yield Problem(
+                    ("auth", role, field), "{{…}} has no value here. Keep the text in .env and write secret:KEY."
+                )
+
+
+def _ancestors(index: int, flows: list[Data], by_name: dict[str, int]) -> list[int]:
+    """Parent first. It ends at a root, an unknown name, a flow met before, or the limit."""
+    ancestors: dict[int, None] = {}
+    while len(ancestors) <= limits.MAX_CHAIN:
+        parent = by_name.get(_text(flows[index], "depends_on") or "")
+        if parent is None or parent in ancestors:
+            break
+        ancestors[index := parent] = None
+    return list(ancestors)
+
+
+def _chain_problems(index: int, ancestors: list[int], flows: list[Data], by_name: dict[str, int]) -> Iterator[Problem]:
+    location = ("flows", index, "depends_on")
+    parent = _text(flows[index], "depends_on")
+    if parent and parent not in by_name:
+        others = [name for name in by_name if by_name[name] != index]
+        yield Problem(location, f"no flow is named {quoted(parent)}. {suggestion(parent, others, 'other flows')}")
+    elif index in ancestors:
+        # Every flow of a cycle sees it, and the first one reports it.
+        if index == min(ancestors):
+            cycle = listed((flows[member]["name"] for member in [index, *ancestors]), " → ")
+            yield Problem(location, f'a cycle, {cycle}. Remove one "depends_on".')
+    elif len(ancestors) >= limits.MAX_CHAIN:
+        yield Problem(location, f"the chain is longer than the limit of {limits.MAX_CHAIN} flows. Start a new one.")
+
+
+def _role_problems(
+    index: int, flow: Data, ancestors: list[Data], auth: Data, broken: set[Location]
+) -> Iterator[Problem]:
+    def unknown(role: str) -> str:
+        return f'unknown role {quoted(role)}. {suggestion(role, auth, "roles")} Roles are defined under "auth".'
+
+    role = _text(flow, "role")
+    if role and role not in auth:
+        yield Problem(("flows", index), unknown(role))
+    role = role or next(filter(None, map(_last_role, ancestors)), None)
+    for number, step in enumerate(_steps(flow)):
+        location = ("flows", index, "steps", number)
+        if own := _text(step, "role"):
+            role = own
+            if own not in auth:
+                yield Problem(location, unknown(own))
+        if location in broken or step["action"] != "login":
+            continue
+        if role is None:
+            known = f"one of {listed(auth)}" if auth else 'and define it under "auth"'
+            yield Problem(location, f'login needs a role. Give the flow a "role", {known}.')
+        elif role in auth and ("auth", role) not in broken and not _can_log_in(auth[role]):
+            yield Problem(
+                location,
+                f'role {quoted(role)} cannot log in. Give auth.{role} a "username" and a "password", or a "cookie".',
+            )
+
+
+def _can_log_in(account: Data) -> bool:
+    return "cookie" in account or {"username", "password"} <= account.keys()
+
+
+def _last_role(flow: Data) -> str | None:
+    return next(filter(None, (_text(holder, "role") for holder in reversed([flow, *_steps(flow)]))), None)
+
+
+def _steps(flow: Data) -> list[Any]:
+    steps = flow.get("steps")
+    return steps if isinstance(steps, list) else []
+
+
+def _text(holder: object, key: str) -> str | None:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, str) and value.strip() else None

@@ -1,0 +1,63 @@
+"""Which texts of a config are secret, by the place where they stand or by their name."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from qagent.core import template
+
+URL_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):(?P<password>[^/\s]+)@")
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SECRET_WORD = re.compile(r".*(?:password|passwd|passphrase|secret|token|apikey)s?|pass|key")
+_SECRET_HEADER = re.compile(r"auth|cookie|session|signature|credential|bypass|jwt", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(r"pass(?:word|phrase|code)", re.IGNORECASE)
+
+
+class SecretSetting(NamedTuple):
+    """A setting that is secret whatever it holds."""
+
+    text: str
+    stand_in: str
+    is_cookie: bool = False
+    is_header: bool = False
+
+    def parts(self, value: str) -> list[str]:
+        """The pieces of the value that an app may echo on their own."""
+        if self.is_cookie:
+            return [cookie.partition("=")[2].strip().strip('"') for cookie in value.split(";")]
+        # The credentials after a scheme, as in "Bearer abc".
+        return value.split(maxsplit=1)[1:] if self.is_header else []
+
+
+def sounds_secret(name: str) -> bool:
+    """Whole words count, so that API_KEY is a secret and KEYWORD is not."""
+    return any(_SECRET_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
+
+
+def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
+    for role, account in document.get("auth", {}).items():
+        for field in ("password", "cookie"):
+            if field in account:
+                yield SecretSetting(account[field], template.credential(role, field), is_cookie=field == "cookie")
+    for reporter in document.get("reporters", ()):
+        for field in ("webhook", "bot_token"):
+            if field in reporter:
+                yield SecretSetting(reporter[field], f"[{reporter['type']} {field}]")
+    for name, value in document.get("browser", {}).get("headers", {}).items():
+        if _SECRET_HEADER.search(name) or sounds_secret(name):
+            yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
+
+
+def typed_passwords(document: Mapping[str, Any]) -> Iterator[str]:
+    """The values that steps type into a field which is called a password."""
+    for flow in document.get("flows", ()):
+        for step in flow["steps"]:
+            if "value" in step and _PASSWORD_FIELD.search(step.get("field") or step.get("target") or ""):
+                yield step["value"]
+
+
+def passwords_in_url(url: str) -> list[str]:
+    found = URL_PASSWORD.search(url)
+    return [found["password"], unquote(found["password"])] if found else []
