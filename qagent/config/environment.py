@@ -72,6 +72,12 @@ class Environment:
         if missing:
             raise QAgentError("\n  ".join([f"{len(missing)} values are missing:", *missing]))
 
+    def has_value(self, template: str) -> bool:
+        """Whether the text can be filled in, and is then not empty."""
+        with suppress(QAgentError):
+            return bool(self.fill(template).strip())
+        return False
+
     def is_secret(self, template: str) -> bool:
         """Whether filling this text puts a secret in it."""
         return any(map(self._is_secret, [*templating.placeholders([template]), *self._needs([template])]))

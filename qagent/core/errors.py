@@ -1,6 +1,10 @@
 """The ways in which a command or a step ends badly."""
 
 from enum import IntEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from qagent.core.moves import Locator
 
 
 class ExitCode(IntEnum):
@@ -25,10 +29,8 @@ class StepFailed(Exception):
 class ElementNotFound(StepFailed):
     """A locator matched no element, or more than one."""
 
+    locator: "Locator | None" = None
+
 
 class StepError(Exception):
     """The step could not be tested, which says nothing about the app. The flow is `error`."""
-
-
-class AppDown(StepError):
-    """The app does not answer, so no flow can be tested."""

@@ -75,3 +75,10 @@ class Flow(Struct, frozen=True):
     tags: tuple[str, ...] = ()
     source: Literal["config", "inferred"] = "config"
     reasoning: str = ""
+
+    @property
+    def starting_role(self) -> str | None:
+        """Whose context the flow starts in. A visitor who logs in midway keeps the page and the cookies so far."""
+        first = next((step for step in self.steps if step.role), None)
+        logs_in = first and first.action == "login" and (not self.role or first is self.steps[0])
+        return first.role if first and logs_in else self.role

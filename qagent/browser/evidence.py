@@ -1,0 +1,84 @@
+"""Screenshots and traces, with the secrets taken out."""
+
+import io
+import json
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from playwright.async_api import Locator
+
+from qagent.browser.session import Session
+from qagent.core.files import write_atomically
+from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
+
+_SESSION_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
+# A trace that starts late has not seen the style sheets load. It does record one that a script has touched.
+_TOUCH_STYLES = """() => {
+  for (const sheet of document.styleSheets) {
+    try { sheet.deleteRule(sheet.insertRule('x{}', sheet.cssRules.length)); } catch {}
+  }
+}"""
+
+
+async def note_session_cookies(session: Session) -> None:
+    cookies = await session.page.context.cookies()
+    values = {cookie["value"]: f"cookie {cookie['name']}" for cookie in cookies}
+    session.site.redactor.add({value: name for value, name in values.items() if len(value) >= 2 * DISTINCTIVE_LENGTH})
+
+
+async def _showing_secrets(session: Session) -> list[Locator]:
+    """Values are read out of the page and compared here, because a secret handed to a page's script is a leak."""
+    redactor = session.site.redactor
+    masked = []
+    for frame in (frame for frame in session.page.frames if frame.url):
+        fields = frame.locator("input:not([type=password]), textarea")
+        values = await fields.evaluate_all("fields => fields.map(field => field.value)")
+        masked += [fields.nth(index) for index, value in enumerate(values) if redactor.text(value) != value]
+        text = "\n".join(await frame.locator("body").all_text_contents())
+        # The text above leaves out shadow roots, so each plain secret is looked for as well.
+        plain = [secret for secret in session.site.config.environment.secrets() if secret in redactor.secrets]
+        masked += map(frame.get_by_text, {*redactor.found_in(text), *plain})
+    return masked
+
+
+async def save_screenshot(session: Session, path: Path) -> None:
+    write_atomically(path, await session.page.screenshot(mask=await _showing_secrets(session), timeout=5000))
+
+
+def _session_values(network_log: bytes) -> Iterator[tuple[str, str]]:
+    for line in network_log.splitlines():
+        exchange = json.loads(line).get("snapshot", {})
+        for side in (exchange.get("request", {}), exchange.get("response", {})):
+            yield from ((cookie["value"], f"cookie {cookie['name']}") for cookie in side.get("cookies", ()))
+            for header in side.get("headers", ()):
+                if header["name"].lower() in _SESSION_HEADERS:
+                    yield header["value"].rpartition(" ")[2], f"{header['name']} header"
+
+
+def redact_archive(source: Path, redactor: Redactor) -> bytes:
+    cleaned = io.BytesIO()
+    with zipfile.ZipFile(source) as raw, zipfile.ZipFile(cleaned, "w", zipfile.ZIP_DEFLATED) as clean:
+        for name in (name for name in raw.namelist() if name.endswith(".network")):
+            found = _session_values(raw.read(name))
+            redactor.add({value: label for value, label in found if len(value) >= DISTINCTIVE_LENGTH})
+        for name in raw.namelist():
+            clean.writestr(name, redactor.data(raw.read(name)))
+    return cleaned.getvalue()
+
+
+async def save_trace(session: Session, path: Path, steps: Sequence[str]) -> None:
+    """Tracing slows every step, so a walk that was not traced gets one with its steps and the page it ended on."""
+    tracing = session.page.context.tracing
+    if not session.tracing:
+        await tracing.start(snapshots=True)
+        for step in steps[:-1]:
+            await tracing.group(step)
+            await tracing.group_end()
+        await tracing.group(steps[-1] if steps else "start")
+        await session.page.evaluate(_TOUCH_STYLES)
+        await tracing.group_end()
+    with tempfile.TemporaryDirectory() as folder:
+        await tracing.stop(path=Path(folder, "trace.zip"))
+        write_atomically(path, redact_archive(Path(folder, "trace.zip"), session.site.redactor))

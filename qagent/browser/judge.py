@@ -1,0 +1,57 @@
+"""Repeats a check in the page until it has a verdict. `templates/spec/matchers.ts.j2` is its twin."""
+
+import asyncio
+import re
+import time
+from typing import TYPE_CHECKING, Any
+
+from playwright.async_api import Error, Frame, Locator
+
+from qagent.core.errors import ElementNotFound, StepFailed
+
+if TYPE_CHECKING:
+    from qagent.browser.session import Session
+
+_NAVIGATING = re.compile("context was destroyed|navigat|detached|find context", re.IGNORECASE)
+
+
+def is_navigating(error: Error) -> bool:
+    return bool(_NAVIGATING.search(error.message))
+
+
+async def _frame_report(frame: Frame) -> Any:
+    visible = frame.url and await (await frame.frame_element()).is_visible()
+    return visible and await frame.evaluate("window.__qagent?.frameReport()")
+
+
+async def _look(session: "Session", subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
+    try:
+        if subject:
+            verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)
+        else:
+            reports = await asyncio.gather(*(_frame_report(f) for f in session.page.frames if f.parent_frame))
+            framed = call | {"frames": list(filter(None, reports))}
+            verdict = await session.page.evaluate("call => window.__qagent?.judge(null, call)", framed)
+    except Error as error:
+        if not is_navigating(error):
+            raise
+        return {"loading": True, "expected": "the page to stay", "seen": "it keeps navigating"}
+    return verdict or {"expected": "a page", "seen": "there is none"}
+
+
+async def judge(session: "Session", subject: Locator | None, matcher: str, args: list[Any]) -> None:
+    """Return when the check holds, or raise `StepFailed`. The time for `expect` does not run while the page loads."""
+    options = args[-1] if args and isinstance(args[-1], dict) else {}
+    timeouts = session.site.config.timeouts
+    limit = options.get("timeout", 0) / 1000 or timeouts.step
+    patience = limit if "timeout" in options or "waits" in options else timeouts.expect
+    began = loaded_at = time.monotonic()
+    while True:
+        verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": []})
+        session.assert_sound(verdict)
+        if verdict.get("passed"):
+            return
+        if verdict.get("loading"):
+            loaded_at = time.monotonic()
+        if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):
+            raise (ElementNotFound if verdict.get("lost") else StepFailed)(verdict["expected"], verdict["seen"])

@@ -1,0 +1,115 @@
+"""Takes a snapshot of the page, through its frames."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error, Frame
+
+from qagent.browser.judge import is_navigating
+from qagent.browser.session import Session
+from qagent.core.errors import StepError
+from qagent.core.redaction import DISTINCTIVE_LENGTH
+from qagent.core.snapshot import Box, Node, Snapshot
+from qagent.core.template import literal, placeholders
+
+# As one string, since Playwright's own serialisation of a large object is many times slower.
+_TAKE = """async (options) => {
+  if (options.inFrame) await window.__qagent?.rest({ degree: 'settled', ms: 5000 });
+  return JSON.stringify(window.__qagent?.snapshot(options) ?? { nodes: [] });
+}"""
+_PLACE = "element => window.__qagent.placesOf([element])[0]"
+
+
+@dataclass
+class Observation:
+    snapshot: Snapshot
+    # For each node, its place in the snapshot that its own frame keeps.
+    places: list[int]
+    # The page went on changing on a timer after its requests had ended.
+    timers_mattered: bool
+
+
+def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]:
+    """Turn page text into a template, so that nothing built from it holds a secret or a value of this run alone."""
+    names = {value: f"{{{{{name}}}}}" for name, value in session.values.items() if len(value) >= DISTINCTIVE_LENGTH}
+    names |= {
+        session.fill(found.written): found.written for found in placeholders(step_texts) if found.kind != "secret"
+    }
+    names.pop("", None)
+    spelled = [
+        re.escape(value) if len(value) >= DISTINCTIVE_LENGTH else rf"(?<!\w){re.escape(value)}(?!\w)" for value in names
+    ]
+    pattern = re.compile(f"({'|'.join(sorted(spelled, key=len, reverse=True))})")
+    redact = session.site.redactor.distinctive
+
+    def mask(text: str) -> str:
+        pieces = pattern.split(text)
+        return "".join(names[piece] if index % 2 else literal(redact(piece)) for index, piece in enumerate(pieces))
+
+    return mask
+
+
+async def _read(frame: Frame, options: dict[str, Any]) -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(await frame.evaluate(_TAKE, options | {"inFrame": bool(frame.parent_frame)}))
+    if "tooLarge" in data:
+        raise StepError(f"the page has {data['tooLarge']:,} rendered elements, and QAgent reads at most 50,000")
+    data["frames"] = {}
+    for child in frame.child_frames:
+        if child.url and not child.is_detached():
+            place = await (await child.frame_element()).evaluate(_PLACE)
+            if place >= 0 and "hidden" not in data["nodes"][place]["flags"]:
+                data["frames"][place] = await _read(child, options)
+    return data
+
+
+def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> Observation:
+    nodes: list[Node] = []
+    places: list[int] = []
+
+    def add(frame: dict[str, Any], place: int, parent: Node | None) -> Node:
+        raw = frame["nodes"][place]
+        node = Node(
+            ref=len(nodes),
+            tag=raw["tag"],
+            role=literal(raw["role"]),
+            name=raw["name"] and mask(raw["name"]),
+            value=raw.get("value") and mask(raw["value"]),
+            attributes={name: mask(value.removeprefix(origin)) for name, value in raw["attributes"].items()},
+            flags=frozenset(raw["flags"]),
+            box=Box(*raw["box"]),
+            options=tuple(map(mask, raw.get("options", ()))),
+            parent=parent,
+        )
+        nodes.append(node)
+        places.append(place)
+        node.content = [mask(item) if isinstance(item, str) else add(frame, item, node) for item in raw["content"]]
+        if (inner := frame["frames"].get(place)) and inner["nodes"]:
+            node.content = [add(inner, 0, node)]
+        return node
+
+    if page["nodes"]:
+        add(page, 0, None)
+    snapshot = Snapshot(
+        mask(page.get("url", "").removeprefix(origin)), mask(page.get("title", "")), nodes or [Node(0, "body")]
+    )
+    return Observation(snapshot, places or [-1], page.get("timersMattered", False))
+
+
+async def observe(session: Session, *, since: int, step_texts: Iterable[str] = ()) -> Observation:
+    """`since` counts the actions so far: a node is flagged `new` if it came after the last of them."""
+    options = {"testId": session.site.config.browser.test_id_attribute or "data-testid", "since": since}
+    parts = urlsplit(session.site.url)
+    for _ in range(10):
+        try:
+            page = await _read(session.page.main_frame, options)
+        except Error as error:
+            if not is_navigating(error):
+                raise
+            await session.settled()
+        else:
+            return _assemble(page, _masker(session, step_texts), f"{parts.scheme}://{parts.netloc}")
+    raise StepError("the page kept navigating, and could not be read")

@@ -1,0 +1,114 @@
+"""Executes lowered calls: the same ones that a spec prints."""
+
+import asyncio
+import builtins
+import contextlib
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+
+from playwright.async_api import Error, Locator, TimeoutError
+
+from qagent.browser.judge import judge
+from qagent.browser.session import Session
+from qagent.core.errors import ElementNotFound, StepError, StepFailed
+from qagent.core.moves import Move
+from qagent.core.script import ScriptStep
+from qagent.script import typescript
+from qagent.script.lower import WORD_END, WORD_START, Assertion, Call, Chain, Query, Words, lower
+from qagent.script.page_code import escape_pattern
+
+_GRACE_SECONDS = 3
+_CRASHED = re.compile("crashed|has been closed|Connection closed", re.IGNORECASE)
+_OBSTACLE = re.compile(
+    r"element is not \w+|intercepts pointer events|did not find some options|outside of the viewport"
+)
+
+
+def _value(session: Session, value: Any) -> Any:
+    match value:
+        case str():
+            return session.fill(value)
+        case Words():
+            source = r"\s+".join(escape_pattern(word) for word in session.fill(value.text).split())
+            return re.compile(WORD_START + source + WORD_END, re.IGNORECASE)
+        case Chain():
+            return locator_for(session, value)
+        case list() | tuple():
+            return [_value(session, item) for item in value]
+        case dict():
+            return {key: _value(session, item) for key, item in value.items()}
+    return value
+
+
+def _invoke(session: Session, receiver: Any, query: Query) -> Any:
+    member = getattr(receiver, query.method)
+    return member(*_value(session, query.args), **_value(session, query.options)) if callable(member) else member
+
+
+def locator_for(session: Session, chain: Chain) -> Locator:
+    found: Any = session.page
+    for query in chain.queries:
+        found = _invoke(session, found, query)
+    return found  # type: ignore[no-any-return]
+
+
+def as_step_problem(error: Error) -> StepError | StepFailed:
+    """What a Playwright error that is about no element means for the step."""
+    cause = error.message.partition("\n")[0].partition(": ")[2] or error.message
+    if isinstance(error, TimeoutError) or "net::ERR_" in cause:
+        return StepFailed("the page to load", cause)
+    return StepError(f"the browser {'crashed or was closed' if _CRASHED.search(cause) else 'refused'}: {cause}")
+
+
+async def _explain(session: Session, call: Call, error: Error) -> Exception:
+    chain = next((part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)), None)
+    if not chain or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
+        return as_step_problem(error)
+    written = typescript.expression(chain).removeprefix("page.")
+    count = await locator_for(session, chain).count()
+    if count != 1:
+        seen = f"it matches {count}" if count else f"none appeared in {session.timeout:g}s"
+        return ElementNotFound(f"one element for {written}", seen)
+    obstacles = _OBSTACLE.findall(error.message)
+    obstacle = obstacles[-1] if obstacles else "the action did not end"
+    plainly = {
+        "intercepts pointer events": "another element covers it",
+        "did not find some options": "it lacks the option",
+    }
+    return StepFailed(f"to {call.query.method.replace('_', ' ')} {written}", plainly.get(obstacle, obstacle))
+
+
+async def _execute(session: Session, call: Call) -> None:
+    receivers = {"flow": session, "page": session.page, "keyboard": session.page.keyboard}
+    receiver = locator_for(session, call.receiver) if isinstance(call.receiver, Chain) else receivers[call.receiver]
+    try:
+        if call.opens_page:
+            await session.opens(lambda: _invoke(session, receiver, call.query))
+        else:
+            await _invoke(session, receiver, call.query)
+    except Error as error:
+        session.assert_sound({})
+        raise await _explain(session, call, error) from None
+
+
+@contextlib.asynccontextmanager
+async def unfrozen(session: Session) -> AsyncIterator[None]:
+    """Every wait inside has a limit of its own, except a call into a page whose script never returns."""
+    try:
+        async with asyncio.timeout(2 * max(session.timeout, session.site.config.timeouts.step) + _GRACE_SECONDS):
+            yield
+    except builtins.TimeoutError:
+        raise StepError("the page is frozen: it stopped answering") from None
+
+
+async def perform(session: Session, move: Move, step: ScriptStep) -> None:
+    """Perform one action, or evaluate one check. Raises `StepFailed`, `StepError`, or Playwright's `Error`."""
+    for lowered in lower(move, step):
+        async with unfrozen(session):
+            if isinstance(lowered, Assertion):
+                subject = locator_for(session, lowered.subject) if lowered.subject else None
+                args = _value(session, [*lowered.args, lowered.options] if lowered.options else lowered.args)
+                await judge(session, subject, lowered.matcher, args)
+            else:
+                await _execute(session, lowered)

@@ -1,0 +1,190 @@
+"""One walk through the app: its contexts and pages, and its values. `templates/spec/flow.ts.j2` is its twin."""
+
+import asyncio
+import contextlib
+import random
+import re
+import string
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Browser, BrowserContext, Dialog, Error, Locator, Page, Request
+
+from qagent.browser.judge import is_navigating, judge
+from qagent.browser.site import Site, off_limits
+from qagent.browser.watch import Watch
+from qagent.core.errors import QAgentError, StepError, StepFailed
+
+
+def new_unique() -> str:
+    return "".join(random.SystemRandom().choices(string.ascii_lowercase + string.digits, k=8))
+
+
+async def _accept(dialog: Dialog) -> None:
+    with contextlib.suppress(Error):
+        await dialog.accept(dialog.default_value)
+
+
+async def _note_ended_navigation(request: Request) -> None:
+    if request.is_navigation_request():
+        with contextlib.suppress(Error):
+            await request.frame.evaluate("window.__qagent?.stay()")
+
+
+class Session:
+    def __init__(self, site: Site, browser: Browser, *, discovering: bool = False, tracing: bool = False) -> None:
+        self.site = site
+        self.browser = browser
+        self.discovering = discovering
+        self.tracing = tracing
+        self.values = {"unique": new_unique()}
+        self.watch = Watch(site)
+        self.role = ""
+        self.timeout = site.config.timeouts.step
+        self._pages_by_role: dict[str, list[Page]] = {}
+        self._contexts: list[BrowserContext] = []
+
+    @property
+    def started(self) -> bool:
+        return self.role in self._pages_by_role
+
+    @property
+    def page(self) -> Page:
+        """The newest page that is still open, so that a flow returns from a pop-up when it closes."""
+        pages = self._pages_by_role[self.role]
+        return next((page for page in reversed(pages) if not page.is_closed()), pages[0])
+
+    def has_context(self, role: str) -> bool:
+        return role in self._pages_by_role
+
+    def fill(self, template: str) -> str:
+        try:
+            return self.site.config.environment.fill(template, self.values)
+        except QAgentError as error:
+            raise StepError(str(error)) from None
+
+    async def close(self) -> None:
+        await asyncio.gather(*(context.close() for context in self._contexts), return_exceptions=True)
+
+    async def switch_to(self, role: str) -> None:
+        known = self.has_context(role)
+        if not known:
+            self._pages_by_role[role] = [await (await self._new_context()).new_page()]
+        self.role = role
+        if not known:
+            await self.goto(self.site.url)
+
+    async def _new_context(self) -> BrowserContext:
+        settings = self.site.config.browser
+        context = await self.browser.new_context(
+            viewport={"width": settings.viewport.width, "height": settings.viewport.height},
+            locale=self.fill(settings.locale),
+            timezone_id=settings.timezone and self.fill(settings.timezone),
+            ignore_https_errors=settings.ignore_https_errors,
+        )
+        self._contexts.append(context)
+        context.set_default_timeout(self.timeout * 1000)
+        context.on("dialog", _accept)
+        context.on("requestfailed", _note_ended_navigation)
+        self.watch.attach(context)
+        await context.add_init_script(self.site.init_script(discovering=self.discovering))
+        if self.tracing:
+            await context.tracing.start(snapshots=True)
+        return context
+
+    def allow(self, seconds: float | None) -> None:
+        """Set the time that an action may take, or put it back."""
+        self.timeout = seconds or self.site.config.timeouts.step
+        for context in self._contexts:
+            context.set_default_timeout(self.timeout * 1000)
+
+    def assert_sound(self, report: dict[str, Any]) -> None:
+        """End the step if the page has left the allowed hosts or met a server error."""
+        if host := report.get("offLimits"):
+            raise off_limits(host)
+        if self.watch.grave:
+            raise StepFailed("no server error", self.watch.grave.text)
+
+    async def _rest(self, degree: str) -> None:
+        deadline = time.monotonic() + self.timeout
+        while True:
+            page = self.page
+            try:
+                state = await page.evaluate("call => window.__qagent?.rest(call)", {"degree": degree, "ms": 1000}) or {}
+            except Error as error:
+                if not is_navigating(error) and self.page is page:
+                    raise
+                state = {"busy": "a navigation is under way"}
+            self.assert_sound(state)
+            if not state.get("busy"):
+                return
+            if time.monotonic() > deadline:
+                raise StepFailed("the page to come to rest", f"{state['busy']} after {self.timeout:g}s")
+
+    async def ready(self) -> None:
+        """Wait until the navigation and the requests of the last action have ended."""
+        await self._rest("ready")
+
+    async def settled(self) -> None:
+        """Wait for the page's short timers, animations and loading indicators too."""
+        await self._rest("settled")
+
+    async def goto(self, link: str) -> None:
+        await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
+
+    async def opens(self, action: Callable[[], Awaitable[Any]]) -> None:
+        async with self.page.context.expect_page() as opening:
+            await action()
+        await self.follow(await opening.value)
+
+    async def asked_for_page(self, page: Page) -> bool:
+        """Whether the last action asked for a tab or a pop-up, which Playwright announces only once it has loaded."""
+        with contextlib.suppress(Error):
+            await self.ready()
+            return bool(await page.evaluate("window.__qagent?.askedForPage()"))
+        return False
+
+    async def follow(self, page: Page) -> None:
+        await page.wait_for_load_state("domcontentloaded")
+        self._pages_by_role[self.role].append(page)
+
+    async def fill_secret(self, field: Locator, value: str) -> None:
+        frame = await (await field.element_handle()).owner_frame()
+        while frame and frame.url.startswith("about:") and frame.parent_frame:
+            frame = frame.parent_frame
+        if not frame or not self.site.allows(frame.url):
+            raise off_limits((frame and urlsplit(frame.url).hostname) or "This page")
+        await field.fill(value)
+
+    async def check(self, box: Locator, checked: bool = True) -> None:
+        """Unlike Playwright's own, this allows for a box that changes only after a request, or leaves with its row."""
+        if await box.is_checked() != checked:
+            await box.click()
+            await judge(self, box, "toBeInState", ["checked", {"negated": not checked, "orGone": True}])
+
+    async def uncheck(self, box: Locator) -> None:
+        await self.check(box, checked=False)
+
+    async def upload(self, control: Locator, file: str) -> None:
+        path = self.site.config.folder / file
+        if not path.is_file():
+            raise StepError(f'there is no file "{file}" to upload. Its path is relative to the config')
+        if await control.evaluate("element => element.matches('input[type=file]')"):
+            await control.set_input_files(path)
+            return
+        async with self.page.expect_file_chooser() as choosing:
+            await control.click()
+        await (await choosing.value).set_files(path)
+
+    async def use_cookies(self, header: str) -> None:
+        parts = urlsplit(self.site.url)
+        origin = f"{parts.scheme}://{parts.netloc}"
+        pairs = re.findall(r"\s*([^=;]+)=([^;]*)", header)
+        await self.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
+
+    async def offers(self, element: Locator) -> bool:
+        """Whether the settled page shows the element of an optional step."""
+        await self.settled()
+        return await element.filter(visible=True).count() > 0

@@ -1,0 +1,61 @@
+"""What all the sessions of a command share: the app's address and limits, and the secrets to keep."""
+
+import json
+import re
+from urllib.parse import urljoin, urlsplit
+
+from qagent.config.model import Config
+from qagent.core.errors import StepError
+from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
+from qagent.script.page_code import page_code, wildcard_source
+
+_SHORTEST_SECRET = 4
+
+
+def redactor_for(config: Config) -> Redactor:
+    """A short secret that the config also has in plain sight, such as "admin", would only garble reports."""
+    plain = [config.app.url, *config.auth, *(account.username or "" for account in config.auth.values())]
+    plain += [step.subject or step.expectation or "" for flow in config.flows for step in flow.steps]
+    words = set(re.findall(r"\w+", " ".join(plain)))
+    return Redactor(
+        {
+            secret: name.strip("[]")
+            for secret, name in config.environment.secrets().items()
+            if len(secret) >= DISTINCTIVE_LENGTH or (len(secret) >= _SHORTEST_SECRET and secret not in words)
+        }
+    )
+
+
+def off_limits(host: str) -> StepError:
+    return StepError(f'{host} is not an allowed host. If the flow belongs there, add it to "app.allowed_hosts"')
+
+
+class Site:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.url = config.app_url
+        self.redactor = redactor_for(config)
+        hostname = urlsplit(self.url).hostname or ""
+        own = f"[{hostname}]" if ":" in hostname else hostname
+        hosts = [own, *map(config.environment.fill, config.app.allowed_hosts)]
+        self._hosts = f"^({'|'.join(map(wildcard_source, hosts))})(:\\d+)?$"
+        self._ignored = [wildcard_source(config.environment.fill(pattern)) for pattern in config.checks.ignore]
+
+    def allows(self, url: str) -> bool:
+        parts = urlsplit(url.replace("\\", "/"))
+        host = parts.netloc.rpartition("@")[2]
+        return parts.scheme in ("http", "https") and bool(re.match(self._hosts, host, re.IGNORECASE))
+
+    def address(self, link: str) -> str:
+        """Resolve a link against the app's URL, and refuse one that leaves the allowed hosts."""
+        url = urljoin(self.url, link)
+        if not self.allows(url):
+            raise off_limits(urlsplit(url).hostname or url)
+        return url
+
+    def ignores(self, text: str) -> bool:
+        return any(re.search(pattern, text) for pattern in self._ignored)
+
+    def init_script(self, *, discovering: bool) -> str:
+        settings = {"hosts": self._hosts, "ignore": self._ignored, "discovering": discovering}
+        return f"({page_code(discovering=discovering)})({json.dumps(settings)})"

@@ -1,0 +1,71 @@
+"""Errors that a page shows to its console and its network, whatever the flow checks."""
+
+from dataclasses import dataclass
+
+from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+
+from qagent.browser.site import Site
+from qagent.core.run import Severity
+
+_READING_METHODS = ("GET", "HEAD", "OPTIONS")
+_MOST_KEPT = 50
+
+
+@dataclass(frozen=True)
+class Observed:
+    severity: Severity
+    text: str
+
+
+class Watch:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._observed: dict[Observed, None] = {}
+        # The first error that fails the flow.
+        self.grave: Observed | None = None
+
+    def attach(self, context: BrowserContext) -> None:
+        if self._site.config.checks.console:
+            context.on("console", self._on_console)
+            context.on("weberror", self._on_exception)
+        if self._site.config.checks.network:
+            context.on("response", self._on_response)
+            context.on("requestfailed", self._on_failure)
+
+    def drain(self) -> list[Observed]:
+        """What was observed since the last call."""
+        observed, self._observed = list(self._observed), {}
+        return observed
+
+    def _note(self, severity: Severity, text: str, source: str = "") -> None:
+        if self._site.ignores(text) or (source and self._site.ignores(source)):
+            return
+        observed = Observed(severity, self._site.redactor.text(text)[:1000])
+        if severity == "high":
+            self.grave = self.grave or observed
+        if severity == "high" or len(self._observed) < _MOST_KEPT:
+            self._observed[observed] = None
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        # The browser logs each failed request as well, and those are reported from the network.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self._note("low", f"console error: {message.text}", message.location["url"])
+
+    def _on_exception(self, event: WebError) -> None:
+        stack = event.error.stack or ""
+        source = next((word.strip("()") for word in stack.partition("\n")[2].split() if "://" in word), "")
+        foreign = source.startswith("http") and not self._site.allows(source)
+        self._note("low" if foreign else "medium", f"uncaught exception: {event.error.message}", source)
+
+    def _on_response(self, response: Response) -> None:
+        if response.status < 400:
+            return
+        request = response.request
+        severity: Severity = "low"
+        if response.status >= 500 and self._site.allows(response.url):
+            severity = "high" if request.is_navigation_request() or request.method not in _READING_METHODS else "medium"
+        self._note(severity, f"{request.method} {response.url} answered {response.status}")
+
+    def _on_failure(self, request: Request) -> None:
+        if request.failure and "ABORTED" not in request.failure:
+            self._note("low", f"{request.method} {request.url} failed: {request.failure}")

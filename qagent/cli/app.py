@@ -1,0 +1,104 @@
+"""The commands and their flags."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Exit, Option
+
+app = typer.Typer(
+    help="Browser tests in plain words. Exit 0: all passed. 1: a flow failed. 2: something could not be tested.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ConfigPath = Annotated[Path | None, Option("--config", metavar="PATH", help="The config, or its folder.")]
+Url = Annotated[str | None, Option("--url", metavar="URL", help="Use this in place of app.url.")]
+Headed = Annotated[bool, Option("--headed", help="Show the browser.")]
+Quiet = Annotated[bool, Option("--quiet", help="Print only what did not pass, and the totals.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("qagent-flows"))
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(url: Annotated[str | None, Argument(help="Where the app runs.")] = None) -> None:
+    """Write a first qagent.json in the current folder."""
+    from qagent.cli.init import write_first_config
+
+    write_first_config(url)
+
+
+@app.command()
+def doctor(config: ConfigPath = None, url: Url = None) -> None:
+    """Check the config, the secrets, the browser and the app."""
+    from qagent.cli.doctor import examine
+
+    raise Exit(examine(config, url))
+
+
+@app.command()
+def demo(headed: Headed = False) -> None:
+    """Compile and run flows on a bundled shop, then catch a bug in it."""
+    from qagent.cli.demo import show
+
+    raise Exit(show(headed=headed))
+
+
+@app.command("compile")
+def compile_command(
+    flows: Annotated[list[str] | None, Argument(metavar="[FLOW]...", help="Compile these, even if current.")] = None,
+    force: Annotated[bool, Option("--force", help="Also replace current scripts and edited specs.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Only list stale, missing and orphaned scripts; exit 1 if any.")
+    ] = False,
+    config: ConfigPath = None,
+    url: Url = None,
+    headed: Headed = False,
+    quiet: Quiet = False,
+) -> None:
+    """Walk each stale or missing flow in a browser, and write its script and its spec."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.compile import check_scripts, compile_scripts
+
+    invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
+    named = invocation.named(flows or [])
+    raise Exit(check_scripts(invocation, named) if check else compile_scripts(invocation, named, force=force))
+
+
+@app.command()
+def test(
+    where: Annotated[str | None, Argument(metavar="[CONFIG | URL]", help="The config, or the app's URL.")] = None,
+    flow: Annotated[list[str] | None, Option("--flow", metavar="NAME", help="Run this flow and its parents.")] = None,
+    tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Run the flows with this tag.")] = None,
+    strict: Annotated[bool, Option("--strict", help="A stale or missing script is an error.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Record every step in a failed flow's trace. Slower.")] = False,
+    config: ConfigPath = None,
+    url: Url = None,
+    headed: Headed = False,
+    quiet: Quiet = False,
+) -> None:
+    """Run the flows."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.test import run_tests, select
+
+    if where and "://" in where:
+        url = where
+    elif where:
+        config = Path(where)
+    invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
+    raise Exit(run_tests(invocation, select(invocation, flow or [], tag or []), strict=strict, trace=trace))

@@ -1,0 +1,101 @@
+"""What the commands share: the config, the terminal, and the pieces that a run is built from."""
+
+import contextlib
+import os
+import shlex
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from qagent.config.load import find_config, load_config
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.core.flow import Flow
+from qagent.core.redaction import Redactor
+
+if TYPE_CHECKING:
+    from qagent.core.resolver import Resolver
+    from qagent.report.console import ConsoleReporter
+    from qagent.run.stage import Options
+
+# The configs of this process, whose secrets a traceback must not show.
+_loaded: list[Config] = []
+
+
+def print_crash() -> None:
+    text = traceback.format_exc()
+    for config in _loaded:
+        text = Redactor(config.environment.secrets()).text(text)
+    print(f"{text}\nThis is a bug in QAgent. Please report it with the lines above.", file=sys.stderr)
+
+
+def unknown(kind: str, name: str, known: Sequence[str]) -> QAgentError:
+    nearest = get_close_matches(name, known, 1)
+    listing = f"There are: {', '.join(known[:20])}{', …' if len(known) > 20 else ''}" if known else "There are none."
+    return QAgentError(f'There is no {kind} "{name}". ' + (f'Did you mean "{nearest[0]}"?' if nearest else listing))
+
+
+@dataclass(frozen=True)
+class Invocation:
+    config: Config
+    headed: bool = False
+    quiet: bool = False
+    # The flags that another command needs in order to reach the same config and app.
+    flags: str = ""
+
+    @classmethod
+    def load(cls, path: Path | None, url: str | None, *, headed: bool = False, quiet: bool = False) -> Self:
+        config = load_config(find_config(path), url=url)
+        _loaded.append(config)
+        flags = shlex.join([*(["--config", str(path)] if path else []), *(["--url", url] if url else [])])
+        return cls(config, headed, quiet, Redactor(config.environment.secrets()).distinctive(flags) if flags else "")
+
+    @property
+    def in_ci(self) -> bool:
+        if self.config.trigger != "auto":
+            return self.config.trigger == "ci"
+        return any(os.environ.get(name, "").lower() not in ("", "0", "false", "no") for name in ("CI", "QAGENT_CI"))
+
+    @property
+    def can_ask(self) -> bool:
+        return not self.in_ci and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def named(self, names: Sequence[str]) -> list[Flow]:
+        by_name = {flow.name: flow for flow in self.config.flows}
+        for name in names:
+            if name not in by_name:
+                raise unknown("flow", name, list(by_name))
+        return [by_name[name] for name in names]
+
+    @contextlib.contextmanager
+    def reporting(self, command: str, flag: str = "") -> "Iterator[ConsoleReporter]":
+        from rich.console import Console
+
+        from qagent.report.console import ConsoleReporter
+
+        again = " ".join(filter(None, ("qagent", command, self.flags, flag)))
+        with ConsoleReporter(Console(highlight=False), again, quiet=self.quiet) as reporter:
+            yield reporter
+
+    def options(self, reporter: "ConsoleReporter", **settings: Any) -> "Options":
+        from qagent.run.stage import Options
+
+        return Options(cache(self.resolvers), reporter, headed=self.headed, **settings)
+
+    def resolvers(self) -> "list[Resolver]":
+        from qagent.resolve.builtin import BuiltinResolver
+
+        return [BuiltinResolver()]
+
+
+def choose(question: str, choices: Sequence[str]) -> str:
+    """Ask at the terminal. The first choice is the default."""
+    from rich.prompt import Prompt
+    from rich.text import Text
+
+    return Prompt.ask(Text(question), choices=list(choices), default=choices[0], case_sensitive=False)

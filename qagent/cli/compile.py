@@ -1,0 +1,44 @@
+"""`qagent compile`."""
+
+from collections.abc import Sequence
+
+from qagent.cli.common import Invocation
+from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.flow import Flow
+from qagent.script.store import Store
+
+
+def check_scripts(invocation: Invocation, named: Sequence[Flow]) -> ExitCode:
+    store = Store(invocation.config)
+    flows = store.chains.with_parents(named) if named else invocation.config.flows
+    lines = []
+    for flow in flows:
+        standing = store.standing(flow)
+        if standing.state != "current":
+            lines.append(f"{standing.state:<9} {flow.name}" + (f" ({standing.reason})" if standing.reason else ""))
+    advice = ["Run: qagent compile"] if lines else []
+    if orphans := [] if named else store.orphans():
+        lines += [f"orphaned  {store.folder.name}/{path.name}" for path in orphans]
+        advice.append("An orphan belongs to no flow: delete it.")
+    print("\n".join([*lines, *advice]) or f"Every script is current ({len(flows)}).")
+    return ExitCode.FAILED if lines else ExitCode.PASSED
+
+
+def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: bool = False) -> ExitCode:
+    import asyncio
+
+    from qagent.run.compile import compile_flows
+    from qagent.script.scaffold import write_scaffold
+
+    config = invocation.config
+    if not config.flows:
+        raise QAgentError(f'{config.path.name} has no flows to compile. Add one to "flows".')
+    flows = Store(config).to_compile(named, force=force)
+    if not flows:
+        write_scaffold(config)
+        print(f"Every script is current ({len(config.flows)}).")
+        return ExitCode.PASSED
+    with invocation.reporting("compile") as reporter:
+        run = asyncio.run(compile_flows(config, flows, invocation.options(reporter), force=force))
+    reporter.summarise(run)
+    return run.exit_code

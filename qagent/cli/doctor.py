@@ -1,0 +1,73 @@
+"""`qagent doctor`."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from qagent.browser.find import find_browser
+from qagent.browser.launch import Launcher
+from qagent.browser.site import Site
+from qagent.cli.common import Invocation
+from qagent.config.load import config_for_url
+from qagent.config.model import Config
+from qagent.core.errors import ExitCode, QAgentError, StepError
+from qagent.run.app import is_local, probe
+from qagent.run.foreign import playwright_test_command
+from qagent.run.stage import require_values
+from qagent.script.store import Store
+
+
+def _browser(config: Config) -> str:
+    async def version() -> str:
+        async with Launcher(config) as launcher:
+            return (await launcher.browser()).version
+
+    return f"Chromium {asyncio.run(version())} at {find_browser()}"
+
+
+def _secrets(config: Config) -> str:
+    require_values(config, config.flows)
+    return "every one that the flows use is set"
+
+
+def _app(config: Config) -> str:
+    site = Site(config)
+    url = site.redactor.text(site.url)
+    if not (cause := probe(site)):
+        return f"{url} answers"
+    if config.app.start and is_local(site.url):
+        return f"{url} is down, and app.start will be run"
+    raise QAgentError(f"{url} is down: {cause}. Start it, or correct app.url.")
+
+
+def _scripts(config: Config) -> str:
+    store = Store(config)
+    standings = [store.standing(flow) for flow in config.flows]
+    for standing in standings:
+        if standing.state == "damaged":
+            raise QAgentError(standing.reason)
+        if standing.foreign:
+            playwright_test_command(store.folder)
+    states = Counter(standing.state for standing in standings)
+    advice = ". Run: qagent compile" if set(states) - {"current"} else ""
+    return (", ".join(f"{number} {state}" for state, number in states.items()) or "no flows yet") + advice
+
+
+def examine(path: Path | None, url: str | None) -> ExitCode:
+    checks: dict[str, Callable[[Config], str]] = {"browser": _browser}
+    sound = True
+    try:
+        config = Invocation.load(path, url).config
+        print(f"✓ config: {config.path}", *(f"  Warning: {warning}" for warning in config.warnings), sep="\n")
+        checks |= {"secrets": _secrets, "app": _app, "scripts": _scripts}
+    except QAgentError as error:
+        print(f"✗ config: {error}")
+        config, sound = config_for_url("http://localhost", Path.cwd()), False
+    for name, check in checks.items():
+        try:
+            print(f"✓ {name}: {check(config)}")
+        except (QAgentError, StepError) as error:
+            print(f"✗ {name}: {error}")
+            sound = False
+    return ExitCode.PASSED if sound else ExitCode.UNTESTED

@@ -1,0 +1,37 @@
+"""`qagent init`."""
+
+import json
+from pathlib import Path
+
+from qagent.config.load import CONFIG_NAME, config_for_url
+from qagent.core.errors import QAgentError
+from qagent.core.files import write_atomically
+
+_DEFAULT_URL = "http://localhost:3000"
+_IGNORED = (".env", "qagent-reports/")
+
+
+def _ignore_in_git(folder: Path) -> None:
+    path = folder / ".gitignore"
+    old = path.read_bytes() if path.is_file() else b""
+    if lacking := [entry for entry in _IGNORED if entry.encode() not in old.split()]:
+        gap = b"" if old.endswith(b"\n") or not old else b"\n"
+        write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())
+
+
+def write_first_config(url: str | None) -> None:
+    folder = Path.cwd()
+    if (folder / CONFIG_NAME).exists():
+        raise QAgentError(f"There is a {CONFIG_NAME} here already. Edit it, or check it with: qagent doctor")
+    url = url or _DEFAULT_URL
+    config = config_for_url(url if "://" in url else f"http://{url}", folder)
+    first = {
+        "name": "home-page",
+        "description": 'Add what the page must show, such as: {"action": "verify", "expect": "\'Welcome\' is shown"}',
+        "steps": [{"action": "navigate", "target": "./"}, {"action": "verify", "expect": "no error message is shown"}],
+    }
+    document = {"version": 1, "app": {"name": folder.name, "url": config.app.url}, "inference": "advisory"}
+    write_atomically(config.path, json.dumps(document | {"flows": [first]}, indent=2, ensure_ascii=False) + "\n")
+    _ignore_in_git(folder)
+    print(f"Wrote {CONFIG_NAME}, and added {' and '.join(_IGNORED)} to .gitignore.")
+    print("Next: write your flows in it, then run qagent compile and qagent test.")

@@ -1,0 +1,70 @@
+"""`qagent test`."""
+
+import asyncio
+from collections.abc import Sequence
+
+from qagent.cli.common import Invocation, choose, unknown
+from qagent.cli.compile import compile_scripts
+from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.flow import Flow
+from qagent.core.run import Run
+from qagent.report.json_file import write_json_report
+from qagent.report.runs import save_run
+from qagent.run.suite import run_suite
+from qagent.script.store import Store
+
+
+def select(invocation: Invocation, names: Sequence[str], tags: Sequence[str]) -> list[Flow]:
+    """The named flows and the tagged ones, or all of them."""
+    flows = invocation.config.flows
+    if not flows:
+        raise QAgentError(f'{invocation.config.path.name} has no flows to run. Add one to "flows".')
+    known = list(dict.fromkeys(tag for flow in flows for tag in flow.tags))
+    for tag in tags:
+        if tag not in known:
+            raise unknown("tag", tag, known)
+    if not names and not tags:
+        return list(flows)
+    return [*invocation.named(names), *(flow for flow in flows if set(flow.tags) & set(tags))]
+
+
+def _listing(flows: Sequence[Flow]) -> str:
+    return ", ".join(flow.name for flow in flows[:5]) + (f" and {len(flows) - 5} more" if len(flows) > 5 else "")
+
+
+def _settle_scripts(invocation: Invocation, flows: Sequence[Flow]) -> set[str]:
+    """Ask what to do about stale and missing scripts. Returns the flows to run live in spite of a script."""
+    store = Store(invocation.config)
+    standings = [(flow, store.standing(flow)) for flow in store.chains.with_parents(flows)]
+    stale = [flow for flow, standing in standings if standing.state == "stale" and not standing.foreign]
+    missing = [flow for flow, standing in standings if standing.state == "missing"]
+    about_stale = stale and choose(f"Stale scripts: {_listing(stale)}.", ["recompile", "stale", "live"])
+    about_missing = missing and choose(f"No script yet: {_listing(missing)}.", ["compile", "live"])
+    if wanted := (stale if about_stale == "recompile" else []) + (missing if about_missing == "compile" else []):
+        compile_scripts(invocation, wanted)
+    # A script that could not be compiled again no longer says what its flow says.
+    live = stale if about_stale in ("live", "recompile") else []
+    return {flow.name for flow in live if store.standing(flow).state == "stale"}
+
+
+def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
+    store = Store(invocation.config)
+    failed = invocation.named([flow.name for flow in run.flows if (flow.status, flow.mode) == ("failed", "script")])
+    ours = [flow for flow in failed if not store.standing(flow).foreign]
+    if ours and choose(f"If the page changed on purpose, recompile {_listing(ours)}?", ["no", "yes"]) == "yes":
+        compile_scripts(invocation, ours)
+
+
+def run_tests(invocation: Invocation, flows: Sequence[Flow], *, strict: bool = False, trace: bool = False) -> ExitCode:
+    config = invocation.config
+    live = _settle_scripts(invocation, flows) if invocation.can_ask and not strict else set()
+    with invocation.reporting("test", "--flow") as reporter:
+        run = asyncio.run(run_suite(config, flows, invocation.options(reporter, strict=strict, trace=trace), live=live))
+    reporter.summarise(run)
+    save_run(config.reports_folder, run)
+    for settings in config.reporters:
+        if settings.type == "json":
+            write_json_report(config.folder / config.environment.fill(settings.path or config.reports_folder.name), run)
+    if invocation.can_ask:
+        _offer_to_recompile(invocation, run)
+    return run.exit_code

@@ -1,0 +1,239 @@
+"""The closed union of actions and checks. A resolver proposes them, a script stores them, and texts are templates."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Part(Data, frozen=True):
+    """One link of a locator: a query inside the link before it, and the filters that narrow it."""
+
+    by: Literal["role", "label", "text", "placeholder", "alt", "title", "testid", "css"]
+    value: str
+    name: str | None = None
+    # Match the name, label or text by whole words, where the rest of it may change between runs.
+    loose: bool = False
+    showing: str | None = None
+    showing_loose: bool = False
+    visible: bool = False
+    nth: int | None = None
+    # The match is an iframe, and the next link looks inside it.
+    frame: bool = False
+
+
+Locator = tuple[Part, ...]
+
+
+class Element(Data, tag="element", frozen=True):
+    locator: Locator
+
+
+class Hop(Data, frozen=True):
+    """Nodes of the snapshot: one, or a family of alike ones that a position or a text may narrow."""
+
+    refs: tuple[int, ...]
+    family: bool = False
+    nth: int | None = None
+    showing: str | None = None
+
+
+class Pick(Data, tag="pick", frozen=True):
+    """What a resolver points at, outermost first. Discovery turns it into an `Element`, and no script holds one."""
+
+    hops: tuple[Hop, ...]
+
+    @classmethod
+    def of(cls, ref: int) -> "Pick":
+        return cls((Hop((ref,)),))
+
+
+Target = Element | Pick
+
+
+class BaseAction(Data, tag_field="do", kw_only=True, frozen=True):
+    # Wait for the page's short timers too, and not only for its requests, before acting.
+    patient: bool = False
+    # The action opens a tab or a pop-up, in which the flow goes on.
+    opens_page: bool = False
+
+
+class Navigate(BaseAction, tag="navigate", frozen=True):
+    url: str
+
+
+class History(BaseAction, tag="history", frozen=True):
+    go: Literal["back", "forward", "reload"]
+
+
+class Click(BaseAction, tag="click", frozen=True):
+    target: Target
+    double: bool = False
+
+
+class Hover(BaseAction, tag="hover", frozen=True):
+    target: Target
+
+
+class Fill(BaseAction, tag="fill", frozen=True):
+    target: Target
+    value: str
+    # Typed only on an allowed host. Discovery sets it.
+    secret: bool = False
+
+
+class Select(BaseAction, tag="select", frozen=True):
+    target: Target
+    option: str
+
+
+class SetChecked(BaseAction, tag="set-checked", frozen=True):
+    target: Target
+    checked: bool
+
+
+class Press(BaseAction, tag="press", frozen=True):
+    key: str
+    target: Target | None = None
+
+
+class Upload(BaseAction, tag="upload", frozen=True):
+    target: Target
+    file: str
+
+
+class Drag(BaseAction, tag="drag", frozen=True):
+    target: Target
+    onto: Target
+
+
+class Settle(BaseAction, tag="settle", frozen=True):
+    pass
+
+
+class UseCookies(BaseAction, tag="use-cookies", frozen=True):
+    header: str
+
+
+class SwitchRole(BaseAction, tag="switch-role", frozen=True):
+    role: str
+
+
+Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Press | Upload | Drag | Settle) | (
+    UseCookies | SwitchRole
+)
+
+
+class BaseCheck(Data, tag_field="do", kw_only=True, frozen=True):
+    # Where to look. With none, the whole page.
+    target: Target | None = None
+    negated: bool = False
+    # Text that shows the right page was reached. Discovery records it for every check that a blank page would satisfy.
+    anchor: str | None = None
+    # A negated check of something that is meant to come and go, so that its coming is no failure.
+    passing: bool = False
+
+    @property
+    def is_absence(self) -> bool:
+        return self.negated
+
+
+# `words`: whole words. `stated`: the same, and not right after a "not". `exact`: all the text of one element.
+Match = Literal["words", "stated", "exact"]
+Tone = Literal["success", "error", "warning"]
+Widget = Literal["dialog", "spinner", "menu", "table", "form"]
+State = Literal[
+    "checked",
+    "enabled",
+    "selected",
+    "expanded",
+    "focused",
+    "editable",
+    "required",
+    "invalid",
+    "struck",
+    "bold",
+    "italic",
+]
+
+
+class Shows(BaseCheck, tag="shows", frozen=True):
+    text: str
+    match: Match = "words"
+    among: Literal["items", "controls", "headings", "placeholders"] | None = None
+    column: str | None = None
+    # The target is a family, and one of its members showing the text is enough.
+    many: bool = False
+
+
+class Message(BaseCheck, tag="message", frozen=True):
+    """A toast, flash message or validation error that holds all of `words`, and denies them only if `denies`."""
+
+    tone: Tone | None = None
+    words: tuple[str, ...] = ()
+    denies: bool | None = None
+
+
+class Visible(BaseCheck, tag="visible", frozen=True):
+    """The target itself, or any `widget` inside it."""
+
+    widget: Widget | None = None
+
+
+class Count(BaseCheck, tag="count", frozen=True):
+    least: int = 0
+    most: int | None = None
+    # Count the rows and list items inside the target, for a list that has none now to build a locator from.
+    inside: bool = False
+
+    @property
+    def is_absence(self) -> bool:
+        return self.least == 0
+
+
+class Order(BaseCheck, tag="order", frozen=True):
+    texts: tuple[str, ...]
+
+
+class Holds(BaseCheck, tag="holds", frozen=True):
+    """The value of a field."""
+
+    value: str
+    partly: bool = False
+
+
+class InState(BaseCheck, tag="state", frozen=True):
+    state: State
+    every: bool = False
+
+    @property
+    def is_absence(self) -> bool:
+        """Never: the element has to be there to be in a state, or out of it."""
+        return False
+
+
+class Address(BaseCheck, tag="address", frozen=True):
+    part: Literal["url", "title"]
+    text: str
+    relation: Literal["is", "contains", "ends"] = "contains"
+
+
+class SignedIn(BaseCheck, tag="signed-in", frozen=True):
+    pass
+
+
+Check = Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn
+Move = Action | Check
+
+
+def retarget(move: Move, target: Target | None) -> Move:
+    return replace(move, target=target)
+
+
+def target_of(move: Move) -> Target | None:
+    target: Target | None = getattr(move, "target", None)
+    return target

@@ -1,0 +1,53 @@
+"""What discovery asks of a resolver, and what it may answer."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from qagent.core.flow import Step
+from qagent.core.moves import Move
+from qagent.core.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Ask:
+    step: Step
+    # A step is resolved in up to two parts: what it does, then what it expects.
+    goal: Literal["act", "check"]
+    snapshot: Snapshot
+    # The role whose credentials a login uses.
+    role: str | None = None
+    # What has been performed for this part so far.
+    done: tuple[Move, ...] = ()
+    # The page before each earlier action, newest first. It tells what a thing that is now gone looked like.
+    earlier: tuple[Snapshot, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answer:
+    moves: tuple[Move, ...]
+    # False asks for a new look at the page once the moves are performed.
+    finished: bool = True
+    interpreted: str | None = None
+
+
+class Declined(Exception):
+    """The resolver cannot place the step without guessing."""
+
+    def __init__(self, reason: str, *, nearest: tuple[str, ...] = (), wording: str = "", page_may_help: bool = False):
+        super().__init__(reason)
+        self.reason = reason
+        self.nearest = nearest
+        self.wording = wording
+        # The sentence was understood, and its element may yet appear.
+        self.page_may_help = page_may_help
+
+    def __str__(self) -> str:
+        nearest = f" Nearest: {', '.join(self.nearest)}." if self.nearest else ""
+        wording = f" A wording that would work: {self.wording}" if self.wording else ""
+        return f"{self.reason}.{nearest}{wording}"
+
+
+class Resolver(Protocol):
+    async def resolve(self, ask: Ask) -> Answer:
+        """Return the next moves, or raise `Declined`."""
+        ...

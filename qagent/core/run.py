@@ -1,0 +1,76 @@
+"""The record of a run, as it is written to `qagent-reports/`."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct, field
+
+from qagent.core.errors import ExitCode
+
+RUN_FORMAT = 1
+
+Status = Literal["passed", "failed", "error", "skipped"]
+Severity = Literal["critical", "high", "medium", "low"]
+_BEST_TO_WORST: tuple[Status, ...] = ("passed", "skipped", "error", "failed")
+
+
+class StepResult(Struct):
+    id: str
+    intent: str
+    status: Status | Literal["issue"] = "skipped"
+    source: Literal["flow", "observed"] = "flow"
+    observation: str | None = None
+    expected: str | None = None
+    seen: str | None = None
+    interpreted: str | None = None
+    screenshot: str | None = None
+    severity: Severity | None = None
+    duration: float = 0
+
+
+class FlowResult(Struct):
+    id: str
+    name: str
+    role: str | None = None
+    source: Literal["config", "inferred"] = "config"
+    reasoning: str = ""
+    status: Status = "skipped"
+    mode: Literal["script", "live"] = "script"
+    # Why a flow did not start or did not pass, when no step says so.
+    observation: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    trace: str | None = None
+    duration: float = 0
+    steps: list[StepResult] = field(default_factory=list)
+
+    @property
+    def problem(self) -> StepResult | None:
+        return next((step for step in self.steps if step.status in ("failed", "error")), None)
+
+    @property
+    def issues(self) -> list[StepResult]:
+        return [step for step in self.steps if step.status == "issue"]
+
+
+def worst(results: Iterable[FlowResult]) -> FlowResult:
+    return max(results, key=lambda result: _BEST_TO_WORST.index(result.status))
+
+
+class Run(Struct, kw_only=True):
+    format: int = RUN_FORMAT
+    app: str
+    url: str
+    commit: str | None = None
+    started_at: str
+    duration: float = 0
+    warnings: list[str] = field(default_factory=list)
+    flows: list[FlowResult] = field(default_factory=list)
+
+    def count(self, status: Status) -> int:
+        return sum(flow.status == status for flow in self.flows)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        if self.count("failed"):
+            return ExitCode.FAILED
+        return ExitCode.UNTESTED if self.count("error") or not self.count("passed") else ExitCode.PASSED

@@ -1,0 +1,29 @@
+"""A compiled flow."""
+
+from qagent.core.moves import Data, Move
+
+SCRIPT_FORMAT = 1
+
+
+class ScriptStep(Data, frozen=True):
+    intent: str
+    moves: tuple[Move, ...]
+    # How a paraphrase was read, when the step did not quote the page.
+    interpreted: str | None = None
+    # Seconds that the step and its checks may take, when the flow says so.
+    timeout: float | None = None
+    waits: bool = False
+    optional: bool = False
+
+
+class Script(Data, frozen=True):
+    format: int
+    flow: str
+    hash: str
+    compiled_at: str
+    # Of all else that the script was compiled from: parents, and how its roles log in.
+    inputs_digest: str
+    spec_digest: str
+    steps: tuple[ScriptStep, ...]
+    role: str | None = None
+    parent: str | None = None

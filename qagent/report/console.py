@@ -1,0 +1,102 @@
+"""Progress and results at the terminal. Everything is printed as `Text`, so that a page's words are never markup."""
+
+import shlex
+from collections import Counter
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.padding import Padding
+from rich.text import Text
+
+from qagent.core.events import Event, FlowFinished, Notice, RunStarted, StepStarted
+from qagent.core.run import FlowResult, Run, Status
+from qagent.report.wording import counts, plain
+
+_MARKS: dict[Status, tuple[str, str]] = {
+    "passed": ("✓", "green"),
+    "failed": ("✗", "red"),
+    "error": ("!", "yellow"),
+    "skipped": ("-", "dim"),
+}
+_MOST_ISSUES = 10
+
+
+class ConsoleReporter:
+    def __init__(self, console: Console, command: str, *, quiet: bool = False) -> None:
+        """`command` is what runs one flow again when the flow's name is added to it."""
+        self._console = console
+        self._command = command
+        self._quiet = quiet
+        self._compiling = " compile" in command
+        self._running: dict[str, str] = {}
+        self._total = self._finished = 0
+        self._said: set[str] = set()
+        self._live = Live(console=console, get_renderable=self._progress, transient=True, refresh_per_second=6)
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal and not self._quiet:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def _progress(self) -> Text:
+        lines = [f"{self._finished} of {self._total} flows", *(f"  {a}: {b}" for a, b in list(self._running.items()))]
+        return Text("\n".join(map(plain, lines)), style="dim", no_wrap=True, overflow="ellipsis")
+
+    def _say(self, text: str, style: str = "", indent: int = 0) -> None:
+        line = Text(plain(text), style=style)
+        if self._console.is_terminal:
+            self._console.print(Padding(line, (0, 0, 0, indent), expand=False))
+        else:
+            self._console.print(Text(" " * indent) + line, soft_wrap=True)
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case RunStarted(flows=flows):
+                self._total = len(flows)
+            case StepStarted(flow=flow, intent=intent):
+                self._running[flow] = intent
+            case Notice(text=text) if not self._quiet:
+                self._say(text, "dim")
+            case FlowFinished(result=result):
+                self._finished += 1
+                self._running.pop(result.name, None)
+                if not self._quiet or result.status != "passed":
+                    self._flow(result)
+
+    def _flow(self, result: FlowResult) -> None:
+        mark, colour = _MARKS[result.status]
+        notes: list[str] = [] if result.status == "passed" else [result.status]
+        notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
+        notes += [f"{result.duration:.1f}s"] if result.duration else []
+        self._say(f"{mark} {result.name} ({', '.join(notes)})", colour)
+        for step in result.steps:
+            if step.interpreted and (self._compiling or result.mode == "live"):
+                self._say(f"{step.id} read as: {step.interpreted}", "dim", 4)
+        if result.observation and (result.status == "skipped" or result.observation not in self._said):
+            self._said.add(result.observation)
+            self._say(result.observation, indent=4)
+        if problem := result.problem:
+            self._say(f"step {problem.id[1:]}: {problem.intent}", "bold", 4)
+            facts = {"Expected": problem.expected, "Instead": problem.seen}
+            facts = facts if problem.expected else {"Why": problem.observation}
+            facts |= {"Screenshot": problem.screenshot}
+            facts |= {"Trace": result.trace and f"playwright show-trace {shlex.quote(result.trace)}"}
+            facts |= {"Rerun": f"{self._command} {shlex.quote(result.name)}"}
+            for label, fact in facts.items():
+                if fact:
+                    self._say(f"{label + ':':<12}{fact}", indent=4)
+
+    def summarise(self, run: Run) -> None:
+        issues = Counter((issue.severity, issue.observation) for flow in run.flows for issue in flow.issues)
+        worst_first = sorted(issues.items(), key=lambda item: ["high", "medium", "low"].index(item[0][0] or "low"))
+        for (severity, observation), times in [] if self._quiet else worst_first[:_MOST_ISSUES]:
+            first_line = (observation or "").partition("\n")[0][:200]
+            self._say(f"Observed ({severity}{f', {times} times' if times > 1 else ''}): {first_line}", "dim")
+        for warning in run.warnings:
+            self._say(f"Warning: {warning}", "yellow")
+        summary = counts(run).replace("passed", "compiled") if self._compiling else counts(run)
+        self._say(f"{summary} in {run.duration:.1f}s", "bold " + ("green", "red", "yellow")[run.exit_code])

@@ -1,0 +1,33 @@
+"""The `json` reporter: a summary, the failures and the observed errors, with the whole run."""
+
+from pathlib import Path
+
+from msgspec import to_builtins
+
+from qagent.core.files import write_atomically
+from qagent.core.run import RUN_FORMAT, Run
+from qagent.report.runs import as_json, stamped_path
+
+
+def write_json_report(folder: Path, run: Run) -> Path:
+    failures = [
+        {"flow": flow.name, "status": flow.status, "observation": flow.observation} | to_builtins(flow.problem or {})
+        for flow in run.flows
+        if flow.status in ("failed", "error")
+    ]
+    issues = [{"flow": flow.name} | to_builtins(issue) for flow in run.flows for issue in flow.issues]
+    summary = {
+        "app": run.app,
+        "url": run.url,
+        "total_flows": len(run.flows),
+        "passed": run.count("passed"),
+        "failed": run.count("failed"),
+        "errors": run.count("error"),
+        "skipped": run.count("skipped"),
+        "issues": len(issues),
+        "duration": run.duration,
+    }
+    report = {"format": RUN_FORMAT, "summary": summary, "failures": failures, "issues": issues, "full_plan": run}
+    path = stamped_path(folder, "qagent-report", run)
+    write_atomically(path, as_json(report))
+    return path

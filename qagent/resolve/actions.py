@@ -1,0 +1,213 @@
+"""Turns a step's action into moves."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from qagent.core import moves as m
+from qagent.core.flow import Step
+from qagent.core.resolver import Answer, Declined
+from qagent.core.snapshot import Node
+from qagent.resolve import vocabulary as v
+from qagent.resolve.grammar import parse
+from qagent.resolve.page import Page, around
+from qagent.resolve.scoring import Use
+from qagent.resolve.targets import Ambiguous, Finder, Found, find
+from qagent.resolve.words import bare, fold, read
+
+_ADDRESS = re.compile(r"(https?://|[/?#]|\.\.?/|\$\{|\{\{|secret:)\S*|[\w-]+(/\S*|\.\w{2,5})|\.")
+_HOME = ("home", "home page", "homepage", "start page", "app", "site")
+
+# Plain sentences that are one known action. The slots are the keys of a step.
+SENTENCES = (
+    ("login", "log_in|login|sign_in|log_on"),
+    ("reload", "reload|refresh the? page?"),
+    ("back", "go|navigate back"),
+    ("forward", "go|navigate forward"),
+    ("verify", "verify|assert|ensure|expect|check_that|confirm_that|make_sure that? {expect}"),
+    ("wait", "wait for|until {expect}"),
+    ("navigate", "go_to|navigate_to|visit|open {target}"),
+    ("double-click", "double-click|double_click on? {target}"),
+    ("click", "click|tap on? {target}"),
+    ("hover", "hover over|on? {target}"),
+    ("fill", "type|enter|write {value} in|into {target}"),
+    ("fill", "fill in|out? {target} with {value}"),
+    ("search", "search for {value}"),
+    ("select", "select|choose|pick {value} from|in|as {target}"),
+    ("check", "check|tick {target}"),
+    ("uncheck", "uncheck|untick {target}"),
+    ("press", "press|hit the? {key} key?"),
+    ("upload", "upload|attach {value} to|in|with|using {target}"),
+    ("drag", "drag {target} to|onto|into {to}"),
+)
+
+
+def as_known_action(step: Step) -> Step:
+    """Read a sentence such as "click the Save button" as the step that it is."""
+    sentence = read(step.action)
+    several = any(word in ("and", "then", ",", ";") for word in sentence.words)
+    for action, pattern in SENTENCES:
+        found = parse(pattern, sentence)
+        if not found or (several and action not in ("verify", "wait")):
+            continue
+        slots = found.slots
+        # "Enter a valid email in the form" names no value.
+        if (value := slots.get("value")) and not value.quoted and (value.words[0] in v.ARTICLES or not value.has_name):
+            continue
+        given = {key: phrase.source[phrase.tokens[0].start : phrase.tokens[-1].end] for key, phrase in slots.items()}
+        given |= {key: slots[key].text for key in ("value", "key") if key in slots}
+        if not any(getattr(step, key) for key in given if key != "expect") and not (step.subject and "target" in given):
+            return replace(step, action=action, **given)
+    raise Declined(
+        "this sentence takes several actions or real paraphrase, which needs a model",
+        wording='one step for each action, such as {"action": "click", "target": "Save"}',
+    )
+
+
+def key_name(written: str) -> str:
+    parts = [part.strip() for part in re.split(r"(?<=.)\+|(?<=\w\w)-(?=\w)", written)]
+    names = [v.KEYS.get(part.lower().replace(" ", "").removesuffix("key"), part) for part in parts]
+    if not all(
+        len(name) == 1 or name in v.KEYS.values() or re.fullmatch(r"F\d\d?|Key[A-Z]|Digit\d", name) for name in names
+    ):
+        raise Declined(f'"{written}" is not a key', wording='"Enter", "Escape", "Tab" or "Control+a"')
+    # With a modifier, "A" would mean Shift too.
+    return "+".join(name.lower() if len(name) == 1 and len(names) > 1 else name for name in names)
+
+
+class Acting:
+    def __init__(self, page: Page, step: Step, done: tuple[m.Move, ...]) -> None:
+        self.page = page
+        self.step = step
+        self.done = done
+
+    def answer(self) -> Answer:
+        step = self.step
+        match step.action:
+            case "navigate":
+                return self._navigate(step.subject or step.to or step.value or "")
+            case "reload" | "back" | "forward":
+                return Answer((m.History(step.action),))
+            case "wait":
+                return Answer((m.Settle(),))
+            case "click":
+                return self._on("click", m.Click)
+            case "double-click":
+                return self._on("point", lambda target: m.Click(target, double=True))
+            case "hover":
+                return self._on("point", m.Hover)
+            case "fill":
+                return self._on("fill", lambda target: m.Fill(target, step.value or ""))
+            case "search":
+                field = find(self.page, "the search field", "fill").pick
+                return Answer((m.Fill(field, step.value or ""), m.Press("Enter", field)))
+            case "check" | "uncheck":
+                return self._tick(find(self.page, step.subject or "", "tick"), step.action == "check")
+            case "select":
+                return self._select(step.value or "")
+            case "press":
+                return self._press()
+            case "upload":
+                return self._upload(step.value or "")
+            case "drag":
+                onto = find(self.page, step.to or "", "point").pick
+                return self._on("point", lambda target: m.Drag(target, onto))
+        raise Declined(f'"{step.action}" cannot be done here')
+
+    def _on(self, use: Use, move: Callable[[m.Pick], m.Move], text: str | None = None) -> Answer:
+        text = text or self.step.subject or ""
+        return self._with(find(self.page, text, use), move, text)
+
+    def _with(self, found: Found, move: Callable[[m.Pick], m.Move], text: str) -> Answer:
+        if not found.node.shown and found.node.attributes.get("type") != "file":
+            holder = next(one for one in found.node.ancestors() if one.shown and one.text)
+            if not any(isinstance(one, m.Hover) for one in self.done):
+                return Answer((m.Hover(m.Pick((*found.via, m.Hop((holder.ref,))))),), finished=False)
+            if "faded" not in found.node.flags:
+                raise Declined(f"the {found.node.describe()} is hidden", page_may_help=True)
+        return Answer(
+            (move(found.pick),), interpreted=None if found.literal else f'"{text}" is the {found.node.describe()}'
+        )
+
+    def _navigate(self, where: str) -> Answer:
+        phrase = read(where).after(v.ARTICLES)
+        address = phrase.text if phrase.quoted else where.strip()
+        if _ADDRESS.fullmatch(address) or address.startswith(("/", "http://", "https://")):
+            return Answer((m.Navigate(address),))
+        if " ".join(phrase.words) in _HOME:
+            return Answer((m.Navigate(""),))
+        links = Finder(self.page, "click").search(phrase.before({"page", "screen", "section"}))
+        if len(links) != 1 or not links[0].literal or links[0].node.role not in ("link", "tab", "menuitem"):
+            raise Declined(
+                f'"{where}" is neither an address nor a link on this page', wording='a path, such as "/settings"'
+            )
+        return Answer((m.Click(links[0].pick),), interpreted=f'"{where}" is where the {links[0].node.describe()} leads')
+
+    def _tick(self, found: Found, checked: bool) -> Answer:
+        def move(target: m.Pick) -> m.Move:
+            return m.SetChecked(target, checked)
+
+        node = found.node
+        if "proxied" in node.flags:
+            labels = [one for one in around(node) if one.tag == "label"]
+            labels += [one for one in self.page.nodes if one.tag == "label" and bare(one.text) == bare(node.name)]
+            if labels:
+                found = Found(labels[0], found.score, found.via, found.literal)
+        return self._with(found, move, self.step.subject or "")
+
+    def _select(self, option: str) -> Answer:
+        subject = self.step.subject
+        if self.done:
+            return self._on("click", m.Click, f'"{option}" option')
+        if not subject:
+            holders = [node for node in self.page.nodes if _option_in(node, option)]
+            if len(holders) != 1:
+                return self._on("click", m.Click, f'"{option}" option')
+            found = Found(holders[0], 0)
+        else:
+            try:
+                found = find(self.page, subject, "select")
+            except Ambiguous:
+                raise
+            except Declined:
+                radios = Finder(self.page, "tick").search(read(f'"{option}" under "{subject}"'))
+                if len(radios) != 1:
+                    raise
+                return self._tick(radios[0], True)
+        node = found.node
+        if node.tag == "select":
+            label = _option_in(node, option) or option
+            return self._with(found, lambda target: m.Select(target, label), subject or option)
+        if node.role in ("listbox", "radiogroup") or "expanded" in node.flags:
+            return self._on("click", m.Click, f'"{option}" option')
+        typed = (m.Fill(found.pick, option),) if "editable" in node.flags else ()
+        return Answer((m.Click(found.pick), *typed), finished=False)
+
+    def _press(self) -> Answer:
+        step = self.step
+        written = step.key or step.value
+        try:
+            key = key_name(written or step.subject or "")
+        except Declined:
+            # "Press the Save button".
+            if step.subject and written:
+                raise
+            return self._on("click", m.Click, written)
+        if written and step.subject:
+            return self._on("any", lambda target: m.Press(key, target))
+        return Answer((m.Press(key),))
+
+    def _upload(self, file: str) -> Answer:
+        inputs = [node for node in self.page.front.subtree() if node.attributes.get("type") == "file"]
+        try:
+            return self._on("upload", lambda target: m.Upload(target, file), self.step.subject or "the file input")
+        except Declined:
+            if len(inputs) != 1 or read(self.step.subject or "").has_name:
+                raise
+        return Answer((m.Upload(m.Pick.of(inputs[0].ref), file),), interpreted="the page's only file input")
+
+
+def _option_in(node: Node, option: str) -> str | None:
+    same = [label for label in node.options if fold(label) == fold(option)]
+    return next(iter(same or [label for label in node.options if bare(label) == bare(option)]), None)

@@ -1,0 +1,21 @@
+"""The resolver that needs no key and no network. It acts only on a clear reading, and declines the rest."""
+
+from qagent.core.flow import KNOWN_ACTIONS
+from qagent.core.resolver import Answer, Ask
+from qagent.resolve.actions import Acting, as_known_action
+from qagent.resolve.expectations import expect
+from qagent.resolve.login import Login
+from qagent.resolve.page import Page
+
+
+class BuiltinResolver:
+    async def resolve(self, ask: Ask) -> Answer:
+        page = Page(ask.snapshot, ask.earlier)
+        step = ask.step
+        if ask.goal == "act" and step.action not in KNOWN_ACTIONS:
+            step = as_known_action(step)
+        if step.expectation and (ask.goal == "check" or step.action in ("verify", "wait")):
+            return expect(page, step.expectation, ask.done, waits=step.action == "wait")
+        if step.action == "login":
+            return Login(page, ask.role or "", ask.done).answer()
+        return Acting(page, step, ask.done).answer()

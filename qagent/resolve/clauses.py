@@ -1,0 +1,288 @@
+"""The grammar of one clause of an expectation. The first production that fits, and does not pass, reads it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from qagent.core import moves as m
+from qagent.core.resolver import Declined
+from qagent.resolve import vocabulary as v
+from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, find_place, unplaced
+from qagent.resolve.counts import amount_in, counted, nothing_listed
+from qagent.resolve.grammar import Parse, parse
+from qagent.resolve.listings import find_item, listing_with
+from qagent.resolve.messages import message_kind, quoted_message, reported
+from qagent.resolve.page import Page
+from qagent.resolve.presence import Presence, on_page, text_named
+from qagent.resolve.states import all_of, in_state
+from qagent.resolve.values import (
+    field_holds,
+    find_field,
+    find_labelled,
+    item_named,
+    item_shows,
+    labelled_is,
+    literal_value,
+)
+from qagent.resolve.words import Phrase, fold, has_words, read, senses, terms
+
+# A builder passes by returning None.
+Builder = Callable[[Page, Parse], Claim | None]
+# Sources of reported speech that name no place on the page.
+_SPEAKERS = senses(terms("counter text label summary search result status total"))
+
+
+def _address(page: Page, found: Parse) -> Claim | None:
+    value, verb = found["value"], found.get("verb")
+    if len(value) != 1:
+        return None
+    if verb:
+        return claim(
+            m.Address(
+                "url", value.text, "ends" if verb.words[0].startswith("end") else "contains", negated=found.negated
+            )
+        )
+    return claim(m.Address("url", value.text, "is", negated=found.negated))
+
+
+def _arrived(page: Page, found: Parse) -> Claim | None:
+    where = found["where"]
+    if len(where) == 1 and where.text.startswith(("/", "http", "#")):
+        return claim(m.Address("url", where.text, "is", negated=found.negated))
+    if arrived := on_page(page, where, negated=found.negated):
+        return arrived
+    raise Declined(
+        f'nothing shows that this page is "{where.text}"', wording='the URL contains "/orders"', page_may_help=True
+    )
+
+
+def _title(page: Page, found: Parse) -> Claim | None:
+    text, title = literal_value(page, found["value"]), page.snapshot.title
+    # A site adds its own name to a page's title.
+    whole = not found.get("verb") and fold(text) not in [
+        fold(part) for part in re.split(r" [|–—·:-] ", title) if part != title
+    ]
+    return claim(m.Address("title", text, "is" if whole else "contains", negated=found.negated))
+
+
+def _heading(page: Page, found: Parse) -> Claim | None:
+    match: m.Match = "words" if found.get("verb") else "exact"
+    return claim(m.Shows(literal_value(page, found["value"]), match, "headings", negated=found.negated))
+
+
+def _signed_in(page: Page, found: Parse) -> Claim | None:
+    if found.negated:
+        raise Declined("only the app can show that nobody is signed in", wording='the "Sign in" link is shown')
+    return claim(m.SignedIn())
+
+
+def _hint(page: Page, found: Parse) -> Claim | None:
+    field = find_field(page, found["field"])
+    text = literal_value(page, found["value"])
+    return claim(m.Shows(text, among="placeholders", target=field.pick, negated=found.negated)) if field else None
+
+
+def _says(page: Page, found: Parse) -> Claim | None:
+    source, content = found["source"], found["content"]
+    kind = message_kind(source)
+    verbatim = content.quoted or (page.showing(content.text) and not amount_in(content))
+    if kind and not kind[1]:
+        if verbatim:
+            return quoted_message(page, kind[0], content.text, negated=found.negated)
+        return None if found.negated else reported(page, Place.of(page.root), content, in_messages=True, tone=kind[0])
+    if item := item_named(page, source):
+        return item_shows(page, item, content, negated=found.negated, exact=found["verb"].words[0].startswith("read"))
+    if field := find_field(page, source) if set(source.words) & set(v.CONTROL_KINDS) else None:
+        return field_holds(page, field, content, negated=found.negated)
+    holder = find_labelled(page, source)
+    place = Place.of(holder) if holder else find_place(page, source)
+    speaker = senses(terms(source.text)) <= _SPEAKERS
+    if speaker and not holder:
+        place = Place.of(page.root)
+    if not place:
+        if content.quoted and not found.negated:
+            return at_least(page, content.text, unplaced(source.text))
+        raise unplaced(source.text)
+    if verbatim:
+        return claim(place.shows(content.text, "words" if content.quoted else "stated", negated=found.negated))
+    if found.negated:
+        raise Declined("a denial needs the very words that must not be there", wording=QUOTE_IT)
+    return reported(page, place, content, in_messages=False)
+
+
+def _presence(*, absent: bool = False, listed: bool = False, place: str | None = None) -> Builder:
+    def build(page: Page, found: Parse) -> Claim | None:
+        where = found.get("place") or (read(place) if place else None)
+        return Presence(page, found.negated != absent, where, listed).of(found["thing"])
+
+    return build
+
+
+def _seen(page: Page, found: Parse) -> Claim | None:
+    """For forms in which nothing but an "in" parts the thing from its place."""
+    thing = found["thing"]
+    if not page.knows(thing.after(v.ARTICLES).text):
+        for what, _, place in reversed(list(thing.cuts(v.CLASSES["in"] - {"at"}))):
+            if what.tokens[-1].quoted or find_place(page, place) or set(place.words) & set(v.LISTING_KINDS):
+                return Presence(page, found.negated, place).of(what.before({"listed", "shown"}))
+    listed = thing.words[-1] == "listed"
+    return Presence(page, found.negated, listed=listed).of(thing[:-1] if listed and len(thing) > 1 else thing)
+
+
+def _shown_with(page: Page, found: Parse) -> Claim | None:
+    return None if found.negated else Presence(page).of(found["thing"]) + Presence(page).of(found["other"])
+
+
+def _order(page: Page, found: Parse) -> Claim | None:
+    first, second = text_named(page, found["first"]), text_named(page, found["second"])
+    if not first or not second or found.negated:
+        raise Declined("an order needs two texts of the page", wording='"Ada" is listed before "Bob"')
+    texts = (first[0], second[0]) if found["way"].words[0] in ("before", "above") else (second[0], first[0])
+    listing = listing_with(page, texts[0])
+    within = listing if listing and listing.showing(texts[1]) else None
+    return claim(m.Order(texts, target=m.Pick((within.hop(),)) if within else None))
+
+
+def _state(page: Page, found: Parse) -> Claim | None:
+    return in_state(page, found["thing"], found["state"], negated=found.negated)
+
+
+def _empty(page: Page, found: Parse) -> Claim | None:
+    thing = found["thing"]
+    sentence = f"{thing.after(v.ARTICLES).text} is empty"
+    if not found.negated and page.showing(sentence):
+        return claim(m.Shows(sentence), reading=f'the page says "{sentence}"')
+    if field := find_field(page, thing):
+        return claim(m.Holds("", target=field.pick, negated=found.negated))
+    if found.negated and (amount := amount_in(read("at least 1 item"))):
+        return counted(page, amount, thing, listed=True, negated=False)
+    return nothing_listed(page, None, thing)
+
+
+def _value(page: Page, found: Parse) -> Claim | None:
+    label, value = found["label"], found["value"]
+    if field := find_field(page, label):
+        return field_holds(page, field, value, negated=found.negated)
+    if holder := find_labelled(page, label):
+        return labelled_is(page, label, holder, value, negated=found.negated)
+    return None
+
+
+def _contains(page: Page, found: Parse) -> Claim | None:
+    subject, content, negated = found["subject"], found["content"], found.negated
+    if (only := parse("just|only {content}", content)) and not amount_in(content) and not negated:
+        parts = only["content"].split({"and", ","})
+        amount = amount_in(read(f"{len(parts)} items"))
+        length = counted(page, amount, subject, listed=True, negated=False) if amount else claim()
+        return length + Presence(page, place=subject).of(only["content"])
+    kind = message_kind(subject)
+    if kind and not kind[1]:
+        return _says(page, Parse({"source": subject, "content": content, "verb": found["verb"]}, negated))
+    if " ".join(subject.after(v.ARTICLES).words) in v.WHOLE_PAGE:
+        return _seen(page, Parse({"thing": content}, negated))
+    if subject.words[-1] in ("page", "screen") and (arrived := on_page(page, subject)):
+        return arrived + Presence(page, negated).of(content)
+    is_list = bool(set(subject.words) & set(v.LISTING_KINDS))
+    if not is_list and not find_item(page, subject):
+        holder = find_labelled(page, subject)
+        if not holder and (field := find_field(page, subject)) and (field.literal or not find_place(page, subject)):
+            partly = found["verb"].words[0].startswith(("contain", "includ"))
+            return field_holds(page, field, content, negated=negated, partly=partly)
+        if holder and (content.quoted or not amount_in(content)):
+            text = literal_value(page, content)
+            check = Place.of(holder).shows(text, "words" if negated else "stated", negated=negated)
+            present = [m.Visible(target=check.target)] if negated else []
+            return claim(*present, check, reading=f'"{subject.text}" is the text beside its label')
+    if (item := item_named(page, subject)) and (find_item(page, subject) or not find_place(page, subject)):
+        return item_shows(page, item, content, negated=negated)
+    return Presence(page, negated, subject).of(content)
+
+
+def _is(page: Page, found: Parse) -> Claim | None:
+    """The loosest form, "A is B"."""
+    label, value, negated = found["label"], found["value"], found.negated
+    if (item := find_item(page, value)) and not item.key and not negated:
+        return item_shows(page, item, label, negated=False)
+    if not negated and (every := all_of(page, label)):
+        listing, length = every
+        showing = m.Pick((listing.hop(showing=literal_value(page, value)),))
+        if length.most is None:
+            raise Declined('"all" needs their number', wording=f"all {len(listing.items)} rows are {value.text}")
+        return claim(length, m.Count(length.least, length.most, target=showing))
+    called = parse("<called> {value}", value)
+    marked = parse("marked|shown|listed as {value}", value)
+    if (called or marked or find_item(page, label)) and (item := item_named(page, label)):
+        return item_shows(page, item, (called or marked or found)["value"], negated=negated, exact=bool(called))
+    if held := _value(page, found):
+        return held
+    kind = message_kind(label)
+    if kind and not kind[1] and value.quoted:
+        return quoted_message(page, kind[0], value.text, negated=negated)
+    sentence = (
+        label.source[label.after(v.ARTICLES).tokens[0].start : value.tokens[-1].end] if label.after(v.ARTICLES) else ""
+    )
+    if has_words(page.root.text, sentence) and not label.quotations:
+        return claim(m.Shows(sentence), reading=f'the page says "{sentence}"')
+    reason = Declined(f'nothing on the page is plainly "{label.text}"', wording=QUOTE_IT, page_may_help=True)
+    named = text_named(page, value)
+    if (
+        named
+        and not negated
+        and value.has_name
+        and not any(has_words(node.value or "", named[0]) for node in page.nodes)
+    ):
+        return at_least(page, named[0], reason)
+    raise reason
+
+
+def _with_verb(builder: Builder, verb: str) -> Builder:
+    return lambda page, found: builder(page, replace(found, slots=found.slots | {"verb": read(verb)}))
+
+
+_IN_PLACE = "<in>|from {place}"
+PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
+    ("<url> IS {value}", _address),
+    ("<url> ~ {verb=<shows>|ends_with|end_with|ends_in} {value}", _address),
+    ("<reader> IS back? on|at|redirected_to|taken_to|sent_to {where}", _arrived),
+    ("<reader>|the_page? ~ land_on|lands_on|redirect_to|redirects_to|redirected_to {where}", _arrived),
+    ("<title> IS {value}", _title),
+    ("<title> ~ {verb=<shows>|<says>} {value}", _title),
+    ("the? page|main? heading|headline IS {value}", _heading),
+    ("the? page|main? heading|headline ~ {verb=<shows>|<says>} {value}", _heading),
+    ("<reader> IS logged_in|signed_in", _signed_in),
+    ("the? hint|placeholder in|of {field} ~ <says>|<shows> {value}", _hint),
+    ("the? hint|placeholder in|of {field} IS {value}", _hint),
+    ("<reader>? ~ <see> {thing}", _seen),
+    ("there IS {thing}", _seen),
+    ("{first} IS listed|shown|displayed? {way=before|above|after|below} {second}", _order),
+    ("{first} ~ comes|come|appears|appear {way=before|above|after|below} {second}", _order),
+    ("{thing} IS {state=<state>}", _state),
+    ("{thing} IS empty|blank", _empty),
+    ("{thing} IS <shown>", _presence()),
+    ("{thing} IS <shown> with {other}", _shown_with),
+    ("{thing} IS <gone>", _presence(absent=True)),
+    ("{thing} IS listed", _presence(listed=True)),
+    ("{thing} IS named|mentioned", _presence()),
+    ("{thing} IS suggested", _presence(listed=True, place="the suggestions")),
+    (f"{{thing}} IS <shown>|listed {_IN_PLACE}", _presence()),
+    (f"{{thing}} IS <gone>|removed {_IN_PLACE}", _presence(absent=True)),
+    ("{source} ~ {verb=<says>} that? {content}", _says),
+    ("{thing} ~ <appears>", _presence()),
+    (f"{{thing}} ~ <appears> {_IN_PLACE}", _presence()),
+    ("{thing} ~ has|have? <vanishes>", _presence(absent=True)),
+    (f"{{thing}} ~ has|have? <vanishes> {_IN_PLACE}", _presence(absent=True)),
+    ("{thing} IS in|inside|within|on|under|among {place}", _presence()),
+    ("{label} ~ has|have|shows|holds the? value {value}", _value),
+    ("{label} IS set_to|down_to|up_to|at {value}", _value),
+    ("{subject} ~ {verb=<shows>} {content}", _contains),
+    (
+        "{subject} does|do {not=not} list|name {content}",
+        _with_verb(lambda p, f: _contains(p, replace(f, negated=True)), "list"),
+    ),
+    ("{label} IS {value}", _is),
+)
+
+
+def verbless(page: Page, phrase: Phrase) -> Claim:
+    """A thing alone, such as "a success message", says that it is shown."""
+    return _seen(page, Parse({"thing": phrase})) or claim()

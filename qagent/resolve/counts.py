@@ -1,0 +1,95 @@
+"""Expectations about how many there are."""
+
+from dataclasses import dataclass
+
+from qagent.core import moves as m
+from qagent.core.resolver import Declined
+from qagent.resolve import vocabulary as v
+from qagent.resolve.claims import Claim, claim, unplaced
+from qagent.resolve.grammar import parse
+from qagent.resolve.listings import Listing, content_listings, find_listing
+from qagent.resolve.nouns import noun, own_terms
+from qagent.resolve.page import Page
+from qagent.resolve.words import Phrase, fold, number, stem, terms
+
+# Each way to give an amount, with the least and the most that it allows for a number n.
+_AMOUNTS = (
+    ("exactly|only|just|all? #n {noun}", lambda n: (n, n)),
+    ("at_least #n {noun}", lambda n: (n, None)),
+    ("#n or_more {noun}", lambda n: (n, None)),
+    ("more_than #n {noun}", lambda n: (n + 1, None)),
+    ("at_most|no_more_than|up_to #n {noun}", lambda n: (0, n)),
+    ("fewer_than|less_than #n {noun}", lambda n: (0, n - 1)),
+    ("a_single|only_a_single {noun}", lambda _: (1, 1)),
+    ("no {noun}", lambda _: (0, 0)),
+)
+
+
+@dataclass(frozen=True)
+class Amount:
+    least: int
+    most: int | None
+    noun: Phrase
+
+
+def amount_in(phrase: Phrase) -> Amount | None:
+    for pattern, bounds in _AMOUNTS:
+        found = parse(pattern, phrase)
+        if found and not found["noun"].has_name and not set(found["noun"].words) & v.QUALIFIERS:
+            least, most = bounds(number(found["n"].words[0]) or 0 if "n" in found.slots else 0)
+            return Amount(least, most, found["noun"])
+    return None
+
+
+def listing_for(page: Page, items: Phrase | None, place: Phrase | None, *, listed: bool) -> Listing | None:
+    """The list of these items in this place."""
+    says_which = place and own_terms(noun(place, v.LISTING_KINDS).name)
+    if place and (says_which or not items or len(own_terms(items)) < 2):
+        listing = find_listing(page, place)
+        # "3 completed todos in the list" counts only some of its items.
+        return listing if not items or len(own_terms(items)) < 2 else None
+    return find_listing(page, items, any_items=listed)
+
+
+def counter_text(page: Page, amount: Amount) -> str | None:
+    """The page's own way to say "N results", where it counts them itself."""
+    wanted = terms(amount.noun.text)
+    for line in page.front.lines if wanted and amount.least == amount.most else ():
+        words = line.split()
+        for index, word in enumerate(words):
+            following = words[index + 1 : index + 1 + len(amount.noun)]
+            if word.replace(",", "").isdecimal() and terms(" ".join(following)) == wanted:
+                return " ".join([f"{amount.least:,}" if "," in word else str(amount.least), *following]).rstrip(".,:)")
+    return None
+
+
+def nothing_listed(page: Page, items: Phrase | None, place: Phrase | None) -> Claim:
+    """An empty list has no items to take a locator from, so this counts whatever could be one."""
+    if listing := listing_for(page, items, place, listed=True):
+        return claim(m.Count(0, 0, target=m.Pick((listing.hop(),))))
+    before = next(filter(None, (listing_for(one, items, place, listed=True) for one in page.earlier)), None)
+    tables = page.snapshot.with_role("table", "grid")
+    plain = not any(own_terms(noun(phrase, v.LISTING_KINDS).name) for phrase in (items, place) if phrase)
+    if (before.kind != "cards" if before else plain and bool(tables)) and not content_listings(page):
+        return claim(m.Count(0, 0, inside=True, target=m.Pick.of(tables[0].ref) if len(tables) == 1 else None))
+    raise unplaced(" in ".join(phrase.text for phrase in (items, place) if phrase))
+
+
+def counted(page: Page, amount: Amount, place: Phrase | None, *, listed: bool, negated: bool) -> Claim:
+    if negated:
+        raise Declined("a count cannot be denied", wording='"the list has 3 items", or "at most 2 items are listed"')
+    about_rows = place or listed or stem(amount.noun.words[-1]) == "row"
+    if not about_rows and (text := counter_text(page, amount)):
+        same = fold(text) == fold(f"{amount.least} {amount.noun.text}")
+        return claim(m.Shows(text), reading=None if same else f'the page counts them itself, as "{text}"')
+    if amount.most == 0:
+        return nothing_listed(page, amount.noun, place)
+    listing = listing_for(page, amount.noun, place, listed=listed)
+    if not listing:
+        reason = unplaced(f"a list of {amount.noun.text}")
+        if content_listings(page) or not amount.least or not about_rows:
+            raise reason
+        return Claim((m.Count(1, inside=True),), unplaced=reason)
+    first = listing.members[0].lines[0][:40] if listing.members[0].lines else ""
+    check = m.Count(amount.least, amount.most, target=m.Pick((listing.hop(),)))
+    return claim(check, reading=f'"{amount.noun.text}" are the items of the list that starts with "{first}"')

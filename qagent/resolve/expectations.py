@@ -1,0 +1,106 @@
+"""Turns an expectation into checks: cuts it into clauses, and reads each with the grammar."""
+
+from msgspec.structs import replace
+
+from qagent.core import moves as m
+from qagent.core.resolver import Answer, Declined
+from qagent.resolve import vocabulary as v
+from qagent.resolve.claims import QUOTE_IT, Claim, claim
+from qagent.resolve.clauses import PRODUCTIONS, verbless
+from qagent.resolve.grammar import MOST_TOKENS, parse, parses
+from qagent.resolve.page import Page
+from qagent.resolve.words import Phrase, read
+
+_JOINERS = frozenset({"and", "but", ",", ";", "while"})
+_RESTING = (
+    "the? page|it ~ load|loads|settle|settles|finish_loading|finishes_loading",
+    "the? page IS loaded|ready|idle",
+    "page? load|navigation|network_idle|networkidle",
+    "#amount second|seconds|s|ms|milliseconds",
+)
+
+
+def _trimmed(phrase: Phrase) -> Phrase:
+    phrase = phrase.after(_JOINERS | {"that"}).before(_JOINERS)
+    for words in v.AFTERTHOUGHTS:
+        if len(phrase) > len(words) + 1 and phrase.words[-len(words) :] == words:
+            return _trimmed(phrase[: -len(words)])
+    return phrase
+
+
+def _is_clause(phrase: Phrase) -> bool:
+    phrase = _trimmed(phrase)
+    return any(parse(pattern, phrase) for pattern in (*(pattern for pattern, _ in PRODUCTIONS), "{thing} IS"))
+
+
+def _clauses(phrase: Phrase) -> list[Phrase]:
+    """An "and" joins clauses only where both sides are one: "Ada and Bob are listed" stays whole."""
+    for left, _, right in phrase.cuts(_JOINERS):
+        first = right.split(_JOINERS)[:1]
+        if (
+            _is_clause(left)
+            and _is_clause(right)
+            and (_is_clause(first[0]) or right.words[0] in (*_JOINERS, "both") or not left.words[-1])
+        ):
+            return [_trimmed(left), *_clauses(_trimmed(right))]
+    return [_trimmed(phrase)]
+
+
+def _completed(clause: Phrase, previous: Phrase | None) -> Phrase:
+    """ "Ada is listed but Bob is not" says "Bob is not listed"."""
+    before = previous and parse("{thing} IS {rest}", previous)
+    if before and parse("{thing} IS", clause):
+        return read(f"so {clause.source[clause.tokens[0].start : clause.tokens[-1].end]} {before['rest'].text}")[1:]
+    return clause
+
+
+def _read(page: Page, clause: Phrase) -> Claim:
+    if clause.quoted:
+        return claim(m.Shows(clause.text))
+    fitted = False
+    for pattern, build in PRODUCTIONS:
+        declined = None
+        for found in parses(pattern, clause):
+            fitted = True
+            try:
+                if result := build(page, found):
+                    return result
+            except Declined as error:
+                declined = declined or error
+        # A looser production must not find another meaning for a clause that this one understood.
+        if declined:
+            raise declined
+    if fitted:
+        raise Declined(
+            f'"{clause.text}" is not plainly about anything on this page', wording=QUOTE_IT, page_may_help=True
+        )
+    return verbless(page, clause)
+
+
+def expect(page: Page, sentence: str, done: tuple[m.Move, ...], *, waits: bool) -> Answer:
+    phrase = _trimmed(read(sentence))
+    if not phrase or len(phrase) > MOST_TOKENS or "" in (text.strip() for text in phrase.quotations):
+        raise Declined(
+            f"an expectation needs between 1 and {MOST_TOKENS} words, and no empty quotation", wording=QUOTE_IT
+        )
+    if waits and any(parse(pattern, phrase) for pattern in _RESTING):
+        return Answer((m.Settle(),), interpreted="wait until the page is at rest")
+    chooses = {"or", "either", "if", "unless"} & set(phrase.words) and not {"not", "no", "more"} & set(phrase.words)
+    if chooses and not page.showing(phrase.text):
+        raise Declined("an expectation with a choice in it does not say what is right", wording=QUOTE_IT)
+    total = claim()
+    clauses = _clauses(phrase)
+    for previous, clause in zip([None, *clauses], clauses, strict=False):
+        found = _read(page, _completed(clause, previous))
+        if waits or parse("{thing} ~ has|have? <vanishes>", clause):
+            checks = [
+                replace(one, passing=True) if isinstance(one, m.BaseCheck) and one.negated else one
+                for one in found.checks
+            ]
+            found = Claim(tuple(checks), found.readings, found.unplaced)
+        total += found
+    if total.unplaced and done:
+        raise total.unplaced
+    return Answer(
+        total.checks, finished=not total.unplaced, interpreted="; ".join(dict.fromkeys(total.readings)) or None
+    )

@@ -1,0 +1,219 @@
+"""Finds the lists on a page, whatever they are made of, and the one that a phrase names."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from qagent.core.moves import Hop
+from qagent.core.snapshot import Node
+from qagent.resolve import vocabulary as v
+from qagent.resolve.grammar import parse
+from qagent.resolve.nouns import noun, own_terms
+from qagent.resolve.page import ITEM_ROLES, Page, around, caption, in_message, is_field, markup
+from qagent.resolve.regions import find_regions
+from qagent.resolve.words import Phrase, bare, has_words, ordinal, senses, terms
+
+# How much larger than the next a list must be to be "the list".
+_DOMINANCE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    container: Node
+    # With any row that only says that there are none.
+    members: tuple[Node, ...]
+    kind: str
+    # Navigation, tabs and the like, which are never "the list".
+    frame: bool
+
+    @property
+    def items(self) -> list[Node]:
+        return [member for member in self.members if "placeholder" not in member.flags]
+
+    @property
+    def area(self) -> int:
+        return sum(item.box.width * item.box.height for item in self.members)
+
+    @property
+    def columns(self) -> list[str]:
+        return [node.text for node in self.container.descendants() if node.role == "columnheader" and node.text]
+
+    def hop(self, *, nth: int | None = None, showing: str | None = None) -> Hop:
+        return Hop(tuple(member.ref for member in self.members), family=True, nth=nth, showing=showing)
+
+    def showing(self, text: str) -> list[Node]:
+        """The items that have this as one of their texts, or else those that show it."""
+        found = [item for item in self.items if has_words(item.text, text)]
+        return [item for item in found if any(bare(inner.text) == bare(text) for inner in item.subtree())] or found
+
+    def labels(self) -> frozenset[str]:
+        holders = [one for one in around(self.container)[:5] if one.parent]
+        holders = [one for one in holders if len(one.text) < len(self.container.text) + 300]
+        siblings = self.container.parent.children if self.container.parent else [self.container]
+        before = siblings[: siblings.index(self.container)][-1:]
+        titles = [*map(caption, holders), *(one.text for one in before if one.role == "heading"), *self.columns[:2]]
+        return senses(terms(" ".join(titles))).union(*map(markup, [*holders, *self.members[:1]]))
+
+
+def _signature(node: Node) -> tuple[str, str]:
+    return node.tag, node.attributes.get("testid", "").rstrip("0123456789") or node.attributes.get(
+        "class", ""
+    ).partition(" ")[0]
+
+
+def _shape(node: Node) -> list[tuple[str, str]]:
+    return [_signature(inner) for inner in node.subtree()[:4]]
+
+
+def _cards(parent: Node) -> Iterator[list[Node]]:
+    """Siblings with no role that are built alike."""
+    alike: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    for child in parent.children:
+        if (
+            child.shown
+            and child.text
+            and child.role in ("", "link", "button", "figure")
+            and "inline" not in child.flags
+        ):
+            alike[_signature(child)].append(child)
+    for group in alike.values():
+        forms = any(is_field(inner) and inner.role != "spinbutton" for inner in group[0].descendants())
+        same = all(_shape(one) == _shape(group[0]) for one in group)
+        if len(group) > 1 and group[0].children and group[0].tag != "p" and same and not forms:
+            yield group
+
+
+def _groups(page: Page) -> Iterator[tuple[Node, list[Node], str]]:
+    by_role: dict[tuple[Node, str], list[Node]] = defaultdict(list)
+    holders = {"row": ("table", "grid", "treegrid"), "option": ("listbox",), "treeitem": ("tree",)}
+    for node in page.nodes:
+        if node.role in ITEM_ROLES and node.parent and (node.text or node.role == "row"):
+            if node.role == "row" and not any(
+                cell.role in ("cell", "gridcell", "rowheader") for cell in node.descendants()
+            ):
+                continue
+            holder = next((one for one in node.ancestors() if one.role in holders.get(node.role, ())), node.parent)
+            by_role[holder, node.role].append(node)
+        if node.role not in ITEM_ROLES and len(node.children) > 1:
+            yield from ((node, cards, "cards") for cards in _cards(node))
+    for (holder, role), members in by_role.items():
+        members = [one for one in members if not any(up.tag in ("thead", "tfoot") for up in one.ancestors())]
+        if members:
+            yield holder, members, {"row": "table", "option": "options"}.get(role, "list")
+
+
+def _is_link_bar(members: list[Node]) -> bool:
+    return all(len(one.lines) == 1 and one.box.y == members[0].box.y for one in members) and len(members) > 1
+
+
+@lru_cache(maxsize=16)
+def listings(page: Page) -> list[Listing]:
+    """Largest first."""
+    found = [
+        Listing(holder, tuple(members), kind, page.in_frame(holder) or in_message(members[0]) or _is_link_bar(members))
+        for holder, members, kind in _groups(page)
+    ]
+    # Alike wrappers around real lists, or around the page's own title, are layout.
+    real = [one.container for one in found if one.kind == "table" or (one.kind != "cards" and len(one.members) > 2)]
+    real += [one for one in page.headings if one.attributes.get("level") == "1"]
+    found = [
+        one
+        for one in found
+        if one.kind in ("table", "options") or not any(m.contains(r) for m in one.members for r in real)
+    ]
+    members = {member for one in found if not one.frame for member in one.members}
+    inner = [one for one in found if members.intersection(around(one.container))]
+    return sorted(found, key=lambda one: (one in inner, -one.area))
+
+
+def content_listings(page: Page) -> list[Listing]:
+    found = [one for one in listings(page) if not one.frame and page.front.contains(one.container)]
+    members = {member for one in found for member in one.members}
+    return [one for one in found if not members.intersection(around(one.container))]
+
+
+def _clear_winner(found: list[Listing]) -> Listing | None:
+    popped = [
+        one for one in found if one.kind == "options" and any("floating" in up.flags for up in around(one.container))
+    ]
+    found = popped or found
+    return found[0] if found and (len(found) == 1 or found[0].area >= _DOMINANCE * found[1].area) else None
+
+
+def find_listing(page: Page, phrase: Phrase | None = None, *, any_items: bool = False) -> Listing | None:
+    """The list that a phrase names. With `any_items`, one plain noun for its items need not be on the page."""
+    found = content_listings(page)
+    if not phrase:
+        return _clear_winner(found)
+    named = parse("{kind} of {items}", phrase)
+    thing = noun(named["kind"] if named else phrase, v.LISTING_KINDS)
+    words = own_terms(thing.name) + (own_terms(named["items"]) if named else [])
+    if thing.kind in ("table", "options"):
+        found = [one for one in found if one.kind == thing.kind]
+    if not words:
+        return _clear_winner(found)
+    wanted = senses(words)
+    for choices in (found, [] if thing.kind in ("table", "options") else listings(page)):
+        if labelled := [one for one in choices if wanted <= one.labels()]:
+            return _clear_winner(labelled)
+    if regions := [] if thing.kind else find_regions(page, phrase):
+        inside = [one for one in listings(page) if any(region.contains(one.container) for region in regions)]
+        return _clear_winner([one for one in inside if not one.frame] or inside)
+    main = _clear_winner(found)
+    return main if main and (wanted <= page.subject | main.labels() or (any_items and len(words) == 1)) else None
+
+
+@dataclass(frozen=True)
+class Item:
+    """A phrase that names one member of a list, by its position or by a text of its own."""
+
+    listing: Listing | None
+    nth: int | None = None
+    key: str | None = None
+    # The phrase says that there is only one.
+    only: bool = False
+
+    @property
+    def nodes(self) -> list[Node]:
+        if not self.listing:
+            return []
+        items = self.listing.showing(self.key) if self.key else self.listing.items
+        return items if self.nth is None else items[self.nth :][:1]
+
+    @property
+    def hop(self) -> Hop:
+        assert self.listing
+        return self.listing.hop(nth=self.nth, showing=self.key)
+
+
+def listing_with(page: Page, text: str) -> Listing | None:
+    """The list in which one item is known by this text."""
+    for found in (content_listings(page), listings(page)):
+        holding = [one for one in found if one.showing(text)]
+        exact = [one for one in holding if any(bare(n.text) == bare(text) for n in one.showing(text)[0].subtree())]
+        if holding:
+            return _clear_winner(exact or holding)
+    return None
+
+
+def find_item(page: Page, phrase: Phrase) -> Item | None:
+    """Reads "the first product", "the second row of the table", "the row for Ada" and "the Teapot card"."""
+    phrase = phrase.after(v.ARTICLES)
+    nth = ordinal(phrase.words[0]) if len(phrase) > 1 else None
+    if nth is not None or phrase.words[:1] == ("only",):
+        placed = parse("{noun} <in>|of {place}", phrase[1:])
+        kind = placed["noun"] if placed else phrase[1:]
+        if kind.has_name or not kind:
+            return None
+        generic = not placed or not own_terms(noun(placed["place"], v.LISTING_KINDS).name)
+        listing = find_listing(page, placed["place"]) if placed else None
+        if generic and (not listing or own_terms(kind)) and not (listing and len(own_terms(kind)) == 1):
+            listing = find_listing(page, kind, any_items=True)
+        return Item(listing, nth, only=nth is None) if listing else None
+    nouns = "|".join(v.ITEM_NOUNS)
+    keyed = parse(f"{nouns} for|of|with|containing|<called> {{key}}", phrase) or parse(f"{{key}} {nouns}", phrase)
+    if not keyed:
+        return None
+    key = keyed["key"] if page.showing(keyed["key"].text) else keyed["key"].after(v.ARTICLES)
+    return Item(listing_with(page, key.text), key=key.text) if key else None

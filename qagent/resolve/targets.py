@@ -1,0 +1,276 @@
+"""Finds the element that a phrase names, and only when it is the clear winner."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from rapidfuzz import fuzz, process, utils
+
+from qagent.core.moves import Hop, Pick
+from qagent.core.resolver import Declined
+from qagent.core.snapshot import Node
+from qagent.resolve import vocabulary as v
+from qagent.resolve.grammar import MOST_TOKENS, parse
+from qagent.resolve.listings import find_item, find_listing, listings
+from qagent.resolve.nouns import Noun, nouns
+from qagent.resolve.page import Page, around, common_ancestor, innermost, is_field, is_tick
+from qagent.resolve.regions import find_regions
+from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
+from qagent.resolve.words import Phrase, bare, read
+
+_PLACES = frozenset({"in", "inside", "within", "on", "of", "under", "below", "above", "among", "from", "at", "for"})
+_NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
+_PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of"})
+_CUTS = _PLACES | _NEIGHBOURS | _PURPOSES
+_FRESH = "that|which appears|appeared|opens|opened|pops_up|shows_up"
+# A reading that cuts the phrase up must not beat one that takes it whole.
+_COST_OF_A_CUT = 6
+
+
+@dataclass(frozen=True)
+class Found:
+    node: Node
+    score: int
+    # The list items through which it was reached, outermost first.
+    via: tuple[Hop, ...] = ()
+    literal: bool = True
+    # The element and its like, when the phrase picks one by position.
+    family: Hop | None = None
+
+    @property
+    def pick(self) -> Pick:
+        return Pick((*self.via, self.family or Hop((self.node.ref,))))
+
+
+class Ambiguous(Declined):
+    pass
+
+
+def _best(found: list[Found]) -> list[Found]:
+    top = max((one.score for one in found), default=0)
+    return [one for one in found if one.score > top - MARGIN]
+
+
+class Finder:
+    def __init__(self, page: Page, use: Use) -> None:
+        self.page = page
+        self.use = use
+        usable = [node for node in page.front.subtree() if USABLE[use](node) and (node.shown or self._reachable(node))]
+        if page.front is not page.root:
+            # A list that drops down from a dialog is often drawn outside it.
+            outside = [node for node in page.nodes if USABLE[use](node) and not page.front.contains(node)]
+            usable += [
+                node
+                for node in outside
+                if node.ref > page.front.ref and "covered" not in node.flags and "new" in node.flags
+            ]
+        self.candidates = [node for node in usable if not self._is_part_of_a_control(node)]
+
+    def _reachable(self, node: Node) -> bool:
+        if node.attributes.get("type") == "file":
+            return self.use == "upload"
+        in_item = any(member.contains(node) for one in listings(self.page) if not one.frame for member in one.members)
+        return self.use in ("click", "tick") and "control" in node.flags and ("faded" in node.flags or in_item)
+
+    @staticmethod
+    def _is_part_of_a_control(node: Node) -> bool:
+        holder = next((one for one in node.ancestors() if "clickable" in one.flags), None)
+        return bool(holder and "control" not in node.flags and holder.text == node.text)
+
+    def _named(self, thing: Noun, among: list[Node]) -> list[Found]:
+        found = []
+        for node in among:
+            name = name_score(self.page, node, thing)
+            other = None if name is None else other_score(self.page, node, thing, self.use)
+            if name is not None and other is not None:
+                found.append(Found(node, name + other, literal=name >= LITERAL - MARGIN * 2))
+        return found
+
+    def _heads(self, phrase: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
+        """Each reading of a phrase that says what the element is, and not where."""
+        for thing in nouns(phrase, v.CONTROL_KINDS):
+            if thing.name or (thing.kind and thing.kind != "item"):
+                yield thing, self._named(thing, self.candidates)
+        for head, _, purpose in phrase.cuts(_PURPOSES):
+            thing = next(nouns(head, v.CONTROL_KINDS))
+            if thing.kind and not thing.name:
+                listed = parse("the? list|page of|for {name}", purpose)
+                thing = replace(thing, name=(listed["name"] if listed else purpose).after(v.ARTICLES))
+                yield thing, self._named(thing, self.candidates)
+
+    def _readings(self, phrase: Phrase) -> Iterator[list[Found]]:
+        whole = Noun(phrase)
+        yield [one for one in self._named(whole, self.candidates) if one.literal]
+        for thing, found in self._heads(phrase):
+            yield self._by_position(thing, [replace(one, score=one.score - 1) for one in found])
+        if fresh := parse(f"{{head}} {_FRESH}", phrase):
+            for thing, found in self._heads(fresh["head"]):
+                yield self._by_position(thing, [one for one in found if "new" in one.node.flags])
+        for head, word, place in phrase.cuts(_CUTS):
+            for thing, found in self._heads(head):
+                narrowed = self._narrowed(found, word, place.after({"to"})) if found else []
+                yield self._by_position(thing, [replace(one, score=one.score - _COST_OF_A_CUT) for one in narrowed])
+        yield self._item(phrase)
+
+    def _by_position(self, thing: Noun, found: list[Found]) -> list[Found]:
+        if thing.nth is None or not found:
+            return found
+        top = max(one.score for one in found)
+        alike = [one for one in found if one.score >= top - 3 * MARGIN and one.node.shown]
+        alike = [one for one in alike if one.node.role == _best(found)[0].node.role] if not thing.name else alike
+        chosen = alike[thing.nth :][:1]
+        same = len({one.node.name for one in alike}) == 1 and len(alike) > 1
+        family = Hop(tuple(one.node.ref for one in alike), family=True, nth=thing.nth) if same else None
+        return [replace(one, score=top, family=family) for one in chosen]
+
+    def _narrowed(self, found: list[Found], word: str, place: Phrase) -> list[Found]:
+        """Those that stand where the rest of the phrase says."""
+        page = self.page
+        if edge := parse("the? far|very? {edge=top|bottom|left|right}", place):
+            return self._at_edge(found, edge["edge"].words[0])
+        if (edge := parse("the? far|very? {edge=top|bottom|left|right} of {place}", place)) and word in ("at", "on"):
+            return self._at_edge(self._narrowed(found, "in", edge["place"]), edge["edge"].words[0])
+        if word not in _PLACES | _NEIGHBOURS:
+            return []
+        if (item := find_item(page, place)) and len(item.nodes) == 1:
+            return [replace(one, via=(item.hop,)) for one in found if item.nodes[0].contains(one.node)]
+        listing = find_listing(page, place)
+        regions = find_regions(page, place) or ([listing.container] if listing else [])
+        if word in ("above", "below") and listing:
+            return [
+                one
+                for one in found
+                if (one.node.ref < listing.container.ref) == (word == "above") and not page.in_frame(one.node)
+            ]
+        inside = [one for one in found if any(region.contains(one.node) for region in regions)]
+        if inside and word not in _NEIGHBOURS | {"for", "above", "below"}:
+            return inside
+        if beside := self._beside(found, place):
+            return beside
+        for near, link, far in place.cuts(_PLACES | _NEIGHBOURS):
+            if both := self._narrowed(self._narrowed(found, link, far.after({"to"})), word, near):
+                return both
+        return []
+
+    @staticmethod
+    def _at_edge(found: list[Found], edge: str) -> list[Found]:
+        def distance(one: Found) -> int:
+            box = one.node.box
+            return {"top": box.y, "bottom": -box.y, "left": box.x, "right": -box.x}[edge]
+
+        shown = [one for one in _best(found) if one.node.shown]
+        return [one for one in shown if distance(one) <= min(map(distance, shown)) + 4]
+
+    def _beside(self, found: list[Found], place: Phrase) -> list[Found]:
+        """Those that share the smallest box with a text, and never across the edge of a list's item."""
+        readings = [place, *(thing.name for thing in nouns(place, v.CONTROL_KINDS) if thing.name)]
+        marks = next((marks for one in readings if (marks := self.page.named(one.text, self.page.front))), [])
+        members = {member for listing in listings(self.page) for member in listing.members}
+        nearest: list[Found] = []
+        for mark in marks:
+            own = next((one for one in around(mark) if one in members), None)
+            boxes = {
+                one: common_ancestor(one.node, mark)
+                for one in found
+                if not one.node.contains(mark) or len(one.node.lines) > 1
+            }
+            for one, box in boxes.items():
+                theirs = next((up for up in around(one.node) if up in members), None)
+                titles = any(up.role == "heading" or up.tag in ("summary", "legend", "caption") for up in around(mark))
+                apart = (own and not own.contains(one.node)) or (theirs and not theirs.contains(mark) and not titles)
+                small = len(box.text) < 400 or (own and own.contains(box)) or (titles and box is not self.page.root)
+                if small and not apart and box in innermost(boxes.values()):
+                    nearest.append(
+                        replace(one, score=one.score + (MARGIN if own and not self.page.in_frame(own) else 0))
+                    )
+        return nearest
+
+    def _item(self, phrase: Phrase) -> list[Found]:
+        """To click "the first result" is to click its own link."""
+        if (
+            self.use not in ("click", "point", "tick")
+            or not (item := find_item(self.page, phrase))
+            or len(item.nodes) != 1
+        ):
+            return []
+        row = item.nodes[0]
+        score = SCORES["synonyms"] if item.key is None else SCORES["part of the label"]
+        inside = [node for node in self.candidates if row.contains(node) and node.shown]
+        if self.use == "tick":
+            return [Found(node, score, (item.hop,)) for node in inside]
+        links = [node for node in inside if node.role == "link" and node.text and node.text in row.lines[0]]
+        titles = [node for node in inside if node.own_text and "control" not in node.flags]
+        whole = self.use == "point" or "clickable" in row.flags
+        chosen = (
+            [row]
+            if whole
+            else links[:1] or [node for node in titles[:1] if any("clickable" in up.flags for up in around(node))]
+        )
+        return [Found(node, score, (item.hop,), literal=False) for node in chosen]
+
+    def _distinct(self, found: list[Found]) -> list[Found]:
+        """Without the same link twice, or a control and its own label."""
+        kept: list[Found] = []
+        for one in sorted(found, key=lambda one: (-one.score, "control" not in one.node.flags, not one.via)):
+            if not any(_same(one.node, other.node) for other in kept):
+                kept.append(one)
+        return kept
+
+    def search(self, phrase: Phrase) -> list[Found]:
+        """The winner, or those that tie."""
+        if not phrase or len(phrase) > MOST_TOKENS:
+            return []
+        best = self._distinct(_best([one for reading in self._readings(phrase) for one in reading]))
+        content = [one for one in best if not self.page.in_frame(one.node)]
+        # "The search box" is the page's own, and not the one that filters its navigation.
+        return content if len(content) == 1 and is_field(content[0].node) else best
+
+    def find(self, phrase: Phrase) -> Found:
+        best = self.search(phrase)
+        if len(best) == 1:
+            return best[0]
+        if best:
+            raise Ambiguous(
+                f'"{phrase.text}" fits {len(best)} elements',
+                nearest=tuple(_placed(self.page, one.node) for one in best[:4]),
+                wording=_placed(self.page, best[0].node, as_step=True),
+                page_may_help=True,
+            )
+        labels = {node: next((name for name, _ in names(node) if name), "") for node in self.candidates if node.shown}
+        labels = {
+            node: label
+            for node, label in labels.items()
+            if label and ("clickable" in node.flags or self.use != "click")
+        }
+        ranked = process.extract(phrase.text, labels, scorer=fuzz.WRatio, processor=utils.default_process, limit=8)
+        nearest = list({node.describe(): labels[node] for _, _, node in ranked}.items())[:4]
+        raise Declined(
+            f'nothing on the page is plainly "{phrase.text}"',
+            nearest=tuple(description for description, _ in nearest),
+            wording=f'its label as the page shows it, such as "{nearest[0][1][:60]}"' if nearest else "",
+            page_may_help=True,
+        )
+
+
+def _same(one: Node, other: Node) -> bool:
+    if one is other or one.does_the_same_as(other):
+        return True
+    outer, inner = (one, other) if one.contains(other) else (other, one)
+    if outer.contains(inner):
+        return "control" not in inner.flags or outer.text == inner.text
+    label = next((node for node in (one, other) if node.tag == "label"), None)
+    return bool(label) and any(
+        (is_tick(node) or is_field(node)) and bare(node.name) == bare(label.text) for node in (one, other) if label
+    )
+
+
+def _placed(page: Page, node: Node, *, as_step: bool = False) -> str:
+    item = next((member for one in listings(page) for member in one.members if member.contains(node)), None)
+    key = next((line for line in item.lines if line != node.text), None) if item else None
+    label = node.name or node.text
+    if not as_step:
+        return node.describe() + (f' in the row for "{key[:40]}"' if key else "")
+    return f'"{label}" in the row for "{key[:40]}"' if key else f'the first "{label}", or "{label}" in the … section'
+
+
+def find(page: Page, text: str, use: Use) -> Found:
+    return Finder(page, use).find(read(text))

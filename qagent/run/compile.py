@@ -1,0 +1,140 @@
+"""Compiles flows: discovers each one, proves its script in a fresh context, and stores it."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from qagent.config.model import Config
+from qagent.core.flow import Flow
+from qagent.core.moves import BaseAction, Locator
+from qagent.core.run import FlowResult, Run
+from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
+from qagent.run.schedule import concurrency, run_all
+from qagent.run.stage import Options, Stage, open_stage, require_values
+from qagent.run.tally import Tally
+from qagent.run.walk import Leg, Walk
+from qagent.script.hashing import flow_hash
+from qagent.script.scaffold import write_scaffold
+from qagent.script.store import Store
+
+_MOST_REPAIRS = 2
+
+
+def _gist(steps: Sequence[ScriptStep]) -> list[ScriptStep]:
+    """Without what depends on the timing of one walk."""
+    return [
+        replace(step, moves=tuple(replace(m, patient=False) if isinstance(m, BaseAction) else m for m in step.moves))
+        for step in steps
+    ]
+
+
+class Compilation:
+    def __init__(self, stage: Stage, store: Store, flows: Sequence[Flow], *, force: bool) -> None:
+        self.stage = stage
+        self.store = store
+        self.force = force
+        self.wanted = {flow.name for flow in flows}
+        self.tally = Tally(stage, flows, flows)
+        self.fresh: dict[str, Script] = {}
+
+    async def run(self) -> Run:
+        chains = self.store.chains
+        roots = {root.name: root for name in self.tally.ids for root in chains.lineage(chains.by_name[name])[:1]}
+        await run_all(roots.values(), self._family, concurrency(self.stage.config))
+        return await asyncio.to_thread(self.tally.run)
+
+    async def _family(self, root: Flow) -> None:
+        """Parents first, each saved as soon as it is proven."""
+        family = self.store.chains.family(root)
+        theirs = not self.force and self.store.standing(root).foreign
+        broken: set[str | None] = set()
+        for flow in family:
+            if flow.depends_on in broken:
+                broken.add(flow.name)
+            if flow.name not in self.wanted:
+                continue
+            result = Leg(flow, self.tally.ids[flow.name]).result
+            if theirs:
+                spec = self.store.spec_path(flow).name
+                result.status = "error"
+                result.observation = f"{spec} was edited or has no script. To replace it: qagent compile --force"
+            elif flow.name in broken:
+                result.observation = f'its parent "{flow.depends_on}" did not compile'
+            else:
+                result = await self._flow(flow)
+            if result.status == "passed":
+                self.store.save(root, self.fresh)
+            else:
+                broken.add(flow.name)
+            self.tally.add(result)
+
+    async def _walk(self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = ()) -> Leg:
+        parents = self.store.chains.lineage(flow)[:-1]
+        flow_id = self.tally.ids[flow.name]
+        legs = [Leg(one, flow_id, self.fresh.get(one.name) or self.store.standing(one).script) for one in parents]
+        leg = Leg(flow, flow_id, script)
+        await Walk(self.stage, [*legs, leg], avoid).run()
+        for parent in legs:
+            if problem := parent.result.problem:
+                leg.result.status = parent.result.status
+                leg.result.observation = (
+                    f'its parent "{parent.flow.name}" stopped at "{problem.intent}": {problem.observation}'
+                )
+        return leg
+
+    async def _flow(self, flow: Flow) -> FlowResult:
+        avoid: list[Locator] = []
+        smoke: Leg | None = None
+        for _ in range(_MOST_REPAIRS + 1):
+            found = await self._walk(flow, None, avoid)
+            if found.result.status != "passed":
+                break
+            script = self._script(flow, found.steps)
+            smoke = await self._walk(flow, script)
+            if smoke.result.status == "passed":
+                self.fresh[flow.name] = script
+                smoke.result.duration += found.result.duration
+                smoke.result.warnings += [
+                    f'the optional step "{step.intent}" found nothing to act on, so its script leaves it out.'
+                    " Compile the flow again when it is there"
+                    for step in script.steps
+                    if not step.moves
+                ]
+                return smoke.result
+            if not smoke.lost:
+                break
+            avoid.append(smoke.lost)
+        if not smoke:
+            return found.result
+        smoke.result.warnings.append(
+            "it passed once and then not again. If it creates something, put {{unique}} in the name"
+        )
+        return smoke.result
+
+    def _script(self, flow: Flow, steps: Sequence[ScriptStep]) -> Script:
+        """The stored script when nothing has changed, so that compiling again leaves no diff."""
+        old = self.store.standing(flow)
+        if old.state == "current" and old.script and _gist(old.script.steps) == _gist(steps):
+            return old.script
+        return Script(
+            format=SCRIPT_FORMAT,
+            flow=flow.name,
+            hash=flow_hash(flow),
+            compiled_at=datetime.now(UTC).isoformat(timespec="seconds").replace("+00:00", "Z"),
+            inputs_digest=self.store.inputs_digest(flow),
+            spec_digest="",
+            steps=tuple(steps),
+            role=flow.starting_role,
+            parent=flow.depends_on,
+        )
+
+
+async def compile_flows(config: Config, flows: Sequence[Flow], options: Options, *, force: bool = False) -> Run:
+    """Compile just these flows. `Store.to_compile` says which ones need it."""
+    store = Store(config)
+    require_values(config, store.chains.with_parents(flows))
+    write_scaffold(config)
+    async with open_stage(config, options) as stage:
+        return await Compilation(stage, store, flows, force=force).run()

@@ -1,0 +1,126 @@
+"""The one discovery: an object that is driven from outside, and records what was performed as a script's steps."""
+
+import asyncio
+import re
+from collections import deque
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from playwright.async_api import Page
+
+from qagent.browser.candidates import Wording
+from qagent.browser.locate import Locating
+from qagent.browser.observe import Observation, observe
+from qagent.browser.perform import perform, unfrozen
+from qagent.browser.session import Session
+from qagent.core import moves as m
+from qagent.core.flow import Step
+from qagent.core.script import ScriptStep
+from qagent.core.snapshot import Snapshot
+from qagent.run.anchors import choose_anchor
+
+_PAGES_REMEMBERED = 8
+
+
+def _expected_texts(move: m.Move) -> tuple[str, ...]:
+    if isinstance(move, m.Shows):
+        return (move.text,)
+    return move.words if isinstance(move, m.Message) else ()
+
+
+class Discovery:
+    """Call `begin`, then `observe` and `apply` as often as the step needs, then `finish`."""
+
+    def __init__(self, session: Session, avoid: Sequence[m.Locator] = ()) -> None:
+        self.session = session
+        self._avoid = avoid
+        self._actions = 0
+        self._earlier: deque[Snapshot] = deque(maxlen=_PAGES_REMEMBERED)
+        self._observation: Observation | None = None
+        self.begin(Step("wait"))
+
+    def begin(self, step: Step) -> None:
+        self.step = step
+        self.moves: list[m.Move] = []
+        self._readings: list[str] = []
+        intent = self.session.site.redactor.distinctive(step.intent)
+        self._draft = ScriptStep(intent, (), timeout=step.timeout, waits=step.action == "wait", optional=step.optional)
+
+    def finish(self) -> ScriptStep:
+        return replace(self._draft, moves=tuple(self.moves), interpreted="; ".join(self._readings) or None)
+
+    @property
+    def earlier(self) -> tuple[Snapshot, ...]:
+        return tuple(self._earlier)
+
+    async def observe(self, *, settled: bool = True) -> Snapshot:
+        """Without `settled`, short timers are not waited for, so that a toast is seen before it goes."""
+        async with unfrozen(self.session):
+            await (self.session.settled() if settled else self.session.ready())
+            self._observation = await observe(self.session, since=self._actions, step_texts=self.step.texts())
+        return self._observation.snapshot
+
+    async def apply(self, moves: Sequence[m.Move], interpreted: str | None = None) -> None:
+        """Give each pick of the latest snapshot a locator, then perform the moves. Only what succeeds is recorded."""
+        async with unfrozen(self.session):
+            pinned = [await self._pin(move) for move in moves]
+        if interpreted:
+            self._readings.append(interpreted)
+        for move in pinned:
+            if isinstance(move, m.BaseAction):
+                move = await self._act(move)
+            else:
+                await perform(self.session, move, self._draft)
+            self.moves.append(move)
+
+    async def _pin(self, move: m.Move) -> m.Move:
+        observation = self._observation
+        is_check = isinstance(move, m.BaseCheck)
+        said = " ".join(self.step.texts())
+        # An element that is found by the very text it is checked for would pass wherever that text stands.
+        for expected in _expected_texts(move):
+            said = re.sub(re.escape(expected), " ", said, flags=re.IGNORECASE)
+        wording = Wording(said, content=not is_check or isinstance(move, m.InState | m.Visible))
+        picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}
+        if isinstance(move, m.Fill):
+            move = replace(move, secret=self.session.site.config.environment.is_secret(move.value))
+        if not observation:
+            return move
+        locating = Locating(self.session, observation, self._avoid)
+        elements = {key: m.Element(await locating.locator(pick, wording)) for key, pick in picks.items()}
+        move = replace(move, **elements)
+        if isinstance(move, m.BaseAction):
+            # A position means something only once the list has stopped changing.
+            by_position = any(part.nth is not None for element in elements.values() for part in element.locator)
+            patient = observation.timers_mattered or by_position
+            observation.timers_mattered = False
+            return replace(move, patient=patient)
+        if isinstance(move, m.BaseCheck) and move.is_absence:
+            nodes = observation.snapshot.nodes
+            containers = [nodes[ref] for pick in picks.values() for ref in pick.hops[-1].refs]
+            return replace(move, anchor=choose_anchor(observation.snapshot, containers, wording))
+        return move
+
+    async def _act(self, action: m.Action) -> m.Action:
+        session = self.session
+        if self._observation and not (self._earlier and self._earlier[0] is self._observation.snapshot):
+            self._earlier.appendleft(self._observation.snapshot)
+        self._actions += 1
+        page = session.page
+        opened: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
+
+        def note(popup: Page) -> None:
+            if not opened.done():
+                opened.set_result(popup)
+
+        page.on("popup", note)
+        try:
+            await perform(session, action, self._draft)
+            if isinstance(action, m.Click | m.Press) and await session.asked_for_page(page):
+                await asyncio.wait([opened], timeout=session.site.config.timeouts.expect)
+        finally:
+            page.remove_listener("popup", note)
+        if not opened.done():
+            return action
+        await session.follow(opened.result())
+        return replace(action, opens_page=True)

@@ -1,0 +1,151 @@
+"""Runs specs that a person wrote or edited through Playwright Test, and reads its report back."""
+
+import asyncio
+import contextlib
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.core.errors import StepError
+from qagent.core.run import FlowResult, StepResult
+from qagent.run.schedule import concurrency
+from qagent.run.stage import Stage
+from qagent.run.walk import Leg
+from qagent.script.page_code import escape_pattern
+from qagent.script.store import Store
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+Json = dict[str, Any]
+
+
+def playwright_test_command(folder: Path) -> list[str]:
+    runner = next(
+        (path for one in (folder, *folder.parents) if (path := one / "node_modules/@playwright/test/cli.js").is_file()),
+        None,
+    )
+    node = shutil.which("node")
+    if not (runner and node):
+        raise StepError(
+            "its spec was edited or has no script, so it needs Node and Playwright Test."
+            f" Run npm install in {folder.name}, or replace the spec with: qagent compile --force"
+        )
+    return [node, str(runner), "test"]
+
+
+async def _report(stage: Stage, store: Store, legs: Sequence[Leg]) -> Json:
+    config = stage.config
+    files = {f"(^|[\\\\/]){escape_pattern(store.spec_path(leg.flow).name)}$" for leg in legs}
+    # Playwright's own traces and error files hold what was typed, so they go to a folder that is thrown away.
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Path(scratch, "report.json")
+        variables = config.environment.variables() | {
+            "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report),
+            BROWSER_PATH_VARIABLE: find_browser(headed=stage.options.headed),
+        }
+        flags = ["--reporter=json", "--retries=0", f"--workers={concurrency(config)}", f"--output={scratch}/output"]
+        process = await asyncio.create_subprocess_exec(
+            *playwright_test_command(store.folder),
+            *sorted(files),
+            *flags,
+            *(["--headed"] if stage.options.headed else []),
+            *_only(store, legs),
+            cwd=store.folder,
+            env=os.environ | variables,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+        )
+        try:
+            output, _ = await asyncio.wait_for(process.communicate(), stage.time_left)
+        except TimeoutError:
+            raise StepError(f"timeouts.session ({config.timeouts.session:g}s) ran out") from None
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                process.terminate()
+        if not report.is_file():
+            raise StepError(f"Playwright Test did not run: {_plain(stage, output.decode(errors='replace'))}")
+        parsed: Json = json.loads(report.read_bytes())
+        return parsed
+
+
+def _only(store: Store, legs: Sequence[Leg]) -> list[str]:
+    """Leave out the flows of these specs that were not selected. A test that names no flow still runs."""
+    chosen = {leg.flow.name for leg in legs}
+    roots = [leg.flow for leg in legs if not leg.flow.depends_on]
+    others = [flow.name for root in roots for flow in store.chains.family(root) if flow.name not in chosen]
+    others = [name for name in others if not any(one.endswith(f" {name}") for one in chosen)]
+    return [f"--grep-invert= ({'|'.join(map(escape_pattern, others))})$"] if others else []
+
+
+def _plain(stage: Stage, message: str) -> str:
+    """Without colours, and without the call log, which may quote a page's password field."""
+    text = re.split(r"\n\s*(?:Call log:|at )", _COLOUR.sub("", message))[0]
+    return stage.site.redactor.text(text).strip()[:1000]
+
+
+def _tests(suite: Json) -> Iterator[tuple[str, str, Json]]:
+    for spec in suite.get("specs", ()):
+        yield from ((Path(spec["file"]).name, spec["title"], test) for test in spec["tests"])
+    for inner in suite.get("suites", ()):
+        yield from _tests(inner)
+
+
+def _read(stage: Stage, result: FlowResult, tests: Sequence[Json]) -> None:
+    attempts = [test["results"][-1] for test in tests if test["results"]]
+    failed = next((attempt for attempt in attempts if attempt["status"] not in ("passed", "skipped")), None)
+    if not failed and (not attempts or any(attempt["status"] == "skipped" for attempt in attempts)):
+        result.status, result.observation = "error", "its spec skipped the test"
+        return
+    attempt = failed or attempts[0]
+    result.status, result.duration = "failed" if failed else "passed", attempt["duration"] / 1000
+    steps = attempt.get("steps") or [{"title": result.name, "duration": attempt["duration"]}]
+    result.steps = [
+        StepResult(f"s{number}", _plain(stage, step["title"]), "passed", duration=step["duration"] / 1000)
+        for number, step in enumerate(steps, 1)
+    ]
+    if failed:
+        step = next(
+            (ours for ours, theirs in zip(result.steps, steps, strict=True) if "error" in theirs), result.steps[-1]
+        )
+        step.status, step.severity = "failed", "high"
+        step.observation = _plain(stage, failed.get("error", {}).get("message") or failed["status"])
+
+
+async def run_foreign(stage: Stage, store: Store, legs: Sequence[Leg]) -> None:
+    """Fill in each leg's result. Parents come before their children."""
+    for leg in legs:
+        leg.result.mode, leg.result.status, leg.result.steps = "script", "error", []
+    try:
+        if stage.halted:
+            raise StepError(stage.halted)
+        report = await _report(stage, store, legs)
+    except StepError as error:
+        for leg in legs:
+            leg.result.observation = str(error)
+        return
+    tests = list(_tests(report))
+    results = {leg.flow.name: leg.result for leg in legs}
+    down = await stage.app.why_down()
+    for leg in sorted(legs, key=lambda leg: len(store.chains.lineage(leg.flow))):
+        result, file, parent = leg.result, store.spec_path(leg.flow).name, results.get(leg.flow.depends_on or "")
+        # Tests that a person added under another title count towards the root.
+        titled = [
+            test
+            for path, title, test in tests
+            if path == file and (title == result.name or (not parent and title not in store.chains.by_name))
+        ]
+        if parent and parent.status != "passed":
+            result.status, result.observation = "skipped", f'its parent "{parent.name}" did not pass'
+        elif titled:
+            _read(stage, result, titled)
+        else:
+            errors = [_plain(stage, error.get("message", "")) for error in report.get("errors", ())]
+            result.observation = errors[0] if errors else f'{file} has no test titled "{result.name}"'
+        if down and result.status == "failed":
+            result.status, result.observation, result.steps = "error", down, []

@@ -1,0 +1,115 @@
+"""Drives a discovery with resolvers: the first that does not decline places the step."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from qagent.browser.locate import Unlocatable
+from qagent.core import moves as m
+from qagent.core.errors import StepError, StepFailed
+from qagent.core.flow import Step
+from qagent.core.resolver import Answer, Ask, Declined, Resolver
+from qagent.core.script import ScriptStep
+from qagent.core.template import credential
+from qagent.run.discovery import Discovery
+
+Goal = Literal["act", "check"]
+_MOST_ROUNDS = 12
+_RETRY_SECONDS = 0.25
+
+
+def _holds_on_any_page(answer: Answer) -> bool:
+    """Whether an answer owes nothing to the page's structure, and so need not wait for the page to settle."""
+    return all(
+        isinstance(move, m.Message | m.Shows | m.Visible | m.Address)
+        and not (move.target or move.is_absence or getattr(move, "among", None))
+        for move in answer.moves
+    )
+
+
+class Live:
+    def __init__(self, discovery: Discovery, resolvers: Sequence[Resolver]) -> None:
+        self.discovery = discovery
+        self.resolvers = resolvers
+        self.session = discovery.session
+        self.config = self.session.site.config
+
+    async def step(self, step: Step, role: str | None) -> ScriptStep:
+        """Perform a step as a role, and return what it compiles to."""
+        step = self._without_secrets(step)
+        self.discovery.begin(step)
+        if role and role != self.session.role:
+            known = self.session.has_context(role)
+            await self.discovery.apply([m.SwitchRole(role)])
+            if not known and step.action != "login":
+                await self._log_in(Step("login"))
+        try:
+            if step.action == "login":
+                await self._log_in(step)
+            elif step.action != "verify" and not (step.action == "wait" and step.expectation):
+                await self._resolve(step, "act")
+            if step.expectation:
+                await self._resolve(step, "check")
+        except (StepError, StepFailed):
+            if not step.optional or self.session.watch.grave:
+                raise
+        return self.discovery.finish()
+
+    def _without_secrets(self, step: Step) -> Step:
+        """A step may spell out a password that the config also holds. The script gets its placeholder."""
+        stand_in = self.config.environment.secrets().get(step.value or "", "")
+        known = step.value in self.session.site.redactor.secrets and stand_in.startswith(("${", "secret:"))
+        return replace(step, value=stand_in) if known else step
+
+    async def _log_in(self, step: Step) -> None:
+        role = self.session.role
+        account = self.config.auth.get(role)
+        if not account:
+            raise StepError(f'the role "{role}" has no entry in "auth"' if role else "login needs a role")
+        if account.cookie and self.config.environment.has_value(account.cookie):
+            await self.discovery.apply([m.UseCookies(credential(role, "cookie")), m.Navigate(""), m.SignedIn()])
+        elif account.password:
+            await self._resolve(step, "act")
+        else:
+            raise StepError(f"auth.{role} has neither a password nor a cookie to log in with")
+
+    async def _resolve(self, step: Step, goal: Goal) -> None:
+        start = len(self.discovery.moves)
+        declined: Exception | None = None
+        for resolver in self.resolvers:
+            try:
+                await self._drive(resolver, step, goal, start)
+                return
+            except (Declined, Unlocatable) as error:
+                declined = error
+        raise StepError(str(declined))
+
+    async def _drive(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
+        waits = step.timeout or (self.config.timeouts.step if step.action == "wait" else self.config.timeouts.expect)
+        deadline = time.monotonic() + (0 if step.optional else waits)
+        settled, rounds = goal == "act", 0
+        while rounds < _MOST_ROUNDS:
+            snapshot = await self.discovery.observe(settled=settled)
+            done = tuple(self.discovery.moves[start:])
+            try:
+                answer = await resolver.resolve(
+                    Ask(step, goal, snapshot, self.session.role, done, self.discovery.earlier)
+                )
+                if not settled and not _holds_on_any_page(answer):
+                    settled = True
+                    continue
+                await self.discovery.apply(answer.moves, answer.interpreted)
+            except (Declined, Unlocatable) as error:
+                may_change = not isinstance(error, Declined) or error.page_may_help
+                if settled and not (may_change and time.monotonic() < deadline):
+                    raise
+                await asyncio.sleep(_RETRY_SECONDS if settled else 0)
+                settled = True
+                continue
+            if answer.finished:
+                return
+            rounds += 1
+        raise Declined(f"the step was not done after {_MOST_ROUNDS} looks at the page")

@@ -1,0 +1,54 @@
+"""Collects the results of a run's paths, and reports each flow once, with its worst result."""
+
+import subprocess
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from qagent.core.events import FlowFinished, RunStarted
+from qagent.core.flow import Flow
+from qagent.core.run import FlowResult, Run, worst
+from qagent.run.stage import Stage
+
+
+def _commit(folder: Path) -> str | None:
+    try:
+        done = subprocess.run(["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return done.stdout.strip()
+
+
+class Tally:
+    def __init__(self, stage: Stage, flows: Sequence[Flow], due: Iterable[Flow]) -> None:
+        """`due` has each flow once for each result that it will get."""
+        self._stage = stage
+        self.ids = {flow.name: f"flow-{number}" for number, flow in enumerate(flows, 1)}
+        self.warnings: dict[str, list[str]] = defaultdict(list)
+        self._due = Counter(flow.name for flow in due)
+        self._results: dict[str, FlowResult] = {}
+        stage.options.emit(RunStarted(tuple(self.ids)))
+
+    def add(self, result: FlowResult) -> None:
+        name = result.name
+        kept = self._results[name] = worst([self._results.get(name, result), result])
+        self._due[name] -= 1
+        if not self._due[name]:
+            kept.warnings += self.warnings[name]
+            self._stage.options.emit(FlowFinished(kept))
+
+    def run(self) -> Run:
+        stage = self._stage
+        redact = stage.site.redactor.text
+        flows = [self._results[name] for name in self.ids if name in self._results]
+        warnings = [f"{flow.name}: {warning}" for flow in flows for warning in flow.warnings]
+        return Run(
+            app=redact(stage.config.app.name or stage.site.url),
+            url=redact(stage.site.url),
+            commit=_commit(stage.config.folder),
+            started_at=stage.started_at.isoformat(timespec="seconds"),
+            duration=round(time.monotonic() - stage.began, 3),
+            warnings=[*map(redact, stage.config.warnings), *warnings],
+            flows=flows,
+        )

@@ -1,0 +1,184 @@
+"""Walks one path of flows in one session, by script or live, and says how each flow ended."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playwright.async_api import Error
+
+from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace
+from qagent.browser.perform import as_step_problem, unfrozen
+from qagent.browser.session import Session
+from qagent.core.errors import ElementNotFound, QAgentError, StepError, StepFailed
+from qagent.core.events import StepStarted
+from qagent.core.flow import Flow
+from qagent.core.moves import Locator
+from qagent.core.run import FlowResult, StepResult
+from qagent.core.script import Script, ScriptStep
+from qagent.run.replay import replay_step
+from qagent.run.stage import Stage
+
+if TYPE_CHECKING:
+    from qagent.run.live import Live
+
+_EVIDENCE_SECONDS = 10
+
+
+@dataclass
+class Leg:
+    """One flow of a path. With no script it is walked live."""
+
+    flow: Flow
+    id: str
+    script: Script | None = None
+    result: FlowResult = field(init=False)
+    # What a live walk compiled to.
+    steps: list[ScriptStep] = field(default_factory=list)
+    # The locator that ended a replay by matching nothing, or too much.
+    lost: Locator | None = None
+
+    def __post_init__(self) -> None:
+        flow = self.flow
+        intents = [step.intent for step in (self.script or flow).steps]
+        self.result = FlowResult(
+            self.id, flow.name, flow.role, flow.source, flow.reasoning, mode="script" if self.script else "live"
+        )
+        self.result.steps = [StepResult(f"s{number}", intent) for number, intent in enumerate(intents, 1)]
+
+
+class Walk:
+    def __init__(self, stage: Stage, legs: Sequence[Leg], avoid: Sequence[Locator] = ()) -> None:
+        self.stage = stage
+        self.legs = legs
+        self.avoid = avoid
+        self.redact = stage.site.redactor.text
+        self._live: Live | None = None
+
+    async def run(self) -> None:
+        """Fill in each leg's result. Nothing that the app or the browser does makes this raise."""
+        stage = self.stage
+        for leg in self.legs:
+            for step in leg.result.steps:
+                step.intent = self.redact(step.intent)
+        if stage.time_left <= 0:
+            stage.halted = stage.halted or f"the run reached timeouts.session ({stage.config.timeouts.session:g}s)"
+        try:
+            browser = None if stage.halted else await stage.launcher.browser()
+        except QAgentError as error:
+            stage.halted, browser = str(error), None
+        if not browser:
+            for leg in self.legs:
+                leg.result.status, leg.result.observation = "error", stage.halted
+            return
+        discovering = any(not leg.script for leg in self.legs)
+        self.session = Session(stage.site, browser, discovering=discovering, tracing=stage.options.trace)
+        try:
+            stopped_by = None
+            for leg in self.legs:
+                if stopped_by:
+                    leg.result.observation = f'its parent "{stopped_by}" did not pass'
+                    continue
+                await self._flow(leg)
+                stopped_by = None if leg.result.status == "passed" else leg.flow.name
+        finally:
+            await self.session.close()
+
+    async def _flow(self, leg: Leg) -> None:
+        result, began = leg.result, time.monotonic()
+        timeouts = self.stage.config.timeouts
+        limit = min(timeouts.flow, self.stage.time_left)
+        steps = list(result.steps)
+        current = steps[0]
+        try:
+            async with asyncio.timeout(limit):
+                if not self.session.started:
+                    await self.session.switch_to(leg.flow.starting_role or "")
+                for index, current in enumerate(steps):
+                    await self._step(leg, index, current)
+                async with unfrozen(self.session):
+                    await self.session.ready()
+            result.status = "passed"
+        except TimeoutError:
+            name = "flow" if limit == timeouts.flow else "session"
+            await self._end(leg, current, StepError(f"timeouts.{name} ({getattr(timeouts, name):g}s) ran out"))
+        except Error as error:
+            await self._end(leg, current, as_step_problem(error))
+        except (StepFailed, StepError) as problem:
+            await self._end(leg, current, problem)
+        self._note_observed(result, current)
+        result.duration = round(time.monotonic() - began, 3)
+        await self._keep_evidence(result, current)
+
+    async def _step(self, leg: Leg, index: int, result: StepResult) -> None:
+        self.stage.options.emit(StepStarted(leg.flow.name, result.intent))
+        began = time.monotonic()
+        step = (leg.script or leg.flow).steps[index]
+        self.session.allow(step.timeout)
+        try:
+            if isinstance(step, ScriptStep):
+                happened = await replay_step(self.session, step)
+            else:
+                role = step.role or (leg.flow.role if index == 0 else None)
+                step = await self._live_driver().step(step, role)
+                leg.steps.append(step)
+                happened = bool(step.moves)
+        finally:
+            result.duration = round(time.monotonic() - began, 3)
+        result.status = "passed" if happened else "skipped"
+        result.observation = None if happened else "optional, and the page gave no occasion for it"
+        result.interpreted = step.interpreted and self.redact(step.interpreted)
+        self._note_observed(leg.result, result)
+
+    def _live_driver(self) -> "Live":
+        from qagent.run.discovery import Discovery
+        from qagent.run.live import Live
+
+        self._live = self._live or Live(Discovery(self.session, self.avoid), self.stage.options.resolvers())
+        return self._live
+
+    async def _end(self, leg: Leg, step: StepResult, problem: StepFailed | StepError) -> None:
+        if down := await self.stage.app.why_down():
+            self.stage.halted = down
+            problem = StepError(down)
+        with contextlib.suppress(Error, TimeoutError):
+            if self.session.started:
+                await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)
+        leg.result.status = step.status = "failed" if isinstance(problem, StepFailed) else "error"
+        step.observation = self.redact(str(problem))
+        if isinstance(problem, StepFailed):
+            step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
+            step.severity = "critical" if step.intent.endswith("login") else "high"
+        if isinstance(problem, ElementNotFound):
+            leg.lost = problem.locator
+
+    def _note_observed(self, result: FlowResult, step: StepResult) -> None:
+        for observed in self.session.watch.drain():
+            noted = sum(other.id.startswith(f"{step.id}.") for other in result.steps)
+            issue = StepResult(f"{step.id}.{noted + 1}", observed.text.partition("\n")[0][:100], "issue", "observed")
+            issue.observation, issue.severity = observed.text, observed.severity
+            result.steps.insert(result.steps.index(step) + noted + 1, issue)
+
+    async def _keep_evidence(self, result: FlowResult, step: StepResult) -> None:
+        stage, passed = self.stage, result.status == "passed"
+        checks = stage.config.checks
+        if not self.session.started or stage.halted:
+            return
+        # A crashed or frozen page has none to give, and that changes no verdict.
+        with contextlib.suppress(Error, TimeoutError, OSError):
+            async with asyncio.timeout(_EVIDENCE_SECONDS):
+                if checks.screenshot_on_pass if passed else checks.screenshot_on_fail:
+                    path = stage.evidence_path("screenshots", f"{result.id}-{step.id}.png")
+                    await save_screenshot(self.session, path)
+                    step.screenshot = self._shown(path)
+                if not passed:
+                    path = stage.evidence_path("traces", f"{result.id}.zip")
+                    walked = [one.intent for one in result.steps if one.status not in ("skipped", "issue")]
+                    await save_trace(self.session, path, walked)
+                    result.trace = self._shown(path)
+
+    def _shown(self, path: Path) -> str:
+        return path.relative_to(self.stage.config.folder).as_posix()

@@ -1,0 +1,32 @@
+"""The JavaScript that runs in the page. QAgent injects it, and writes the same code beside the specs."""
+
+import re
+from functools import cache
+
+from qagent.core.files import shipped
+
+_SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "checks")
+_EXPORTS = "judge, rest, stay, frameReport"
+
+
+@cache
+def page_code(*, discovering: bool = False) -> str:
+    """A function expression that takes the page's settings. Only discovery needs the snapshot."""
+    names = (*_SOURCES, "snapshot") if discovering else _SOURCES
+    exports = f"{_EXPORTS}, snapshot, placesOf, askedForPage" if discovering else _EXPORTS
+    body = "\n".join(shipped(f"templates/page/{name}.js").read_text(encoding="utf-8") for name in names)
+    return (
+        "// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.\n"
+        f"(settings) => {{\nif (window.__qagent) return;\n\n{body}\n"
+        f"Object.defineProperty(window, '__qagent', {{ value: {{ {exports} }} }});\n}}\n"
+    )
+
+
+def escape_pattern(text: str) -> str:
+    """Unlike `re.escape`, this gives a pattern that JavaScript reads the same way."""
+    return re.sub(r"[.*+?^${}()|[\]\\/]", r"\\\g<0>", text)
+
+
+def wildcard_source(pattern: str) -> str:
+    """A regular expression in which only `*` is special."""
+    return ".*".join(map(escape_pattern, pattern.split("*")))

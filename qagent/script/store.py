@@ -1,0 +1,158 @@
+"""Reads and writes `qagent-scripts/`, and knows how each flow's script stands."""
+
+import contextlib
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from qagent.config.model import Config
+from qagent.core.chains import Chains
+from qagent.core.files import write_atomically
+from qagent.core.flow import Flow
+from qagent.core.moves import Pick, target_of
+from qagent.core.script import SCRIPT_FORMAT, Script
+from qagent.script.hashing import digest, flow_hash, stringify
+from qagent.script.render import HEADER, render
+
+_SPEC, _SCRIPT = ".spec.ts", ".script.json"
+_UNSAFE_IN_FILE_NAME = re.compile(r"[^\w .-]|^[ .-]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)
+_LONGEST_FILE_NAME = 60
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: Literal["current", "stale", "missing", "damaged"]
+    script: Script | None = None
+    # The flow's spec was edited, or has no script, so Playwright Test runs it and only `--force` overwrites it.
+    foreign: bool = False
+    reason: str = ""
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _read(path: Path) -> str | None:
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
+
+
+def _header_hash(spec: str) -> str | None:
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        return str(json.loads(spec.partition("\n")[0].removeprefix(HEADER))["hash"])
+    return None
+
+
+class Store:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.folder = config.scripts_folder
+        self.chains = Chains(config.flows)
+        self._namesakes = Counter(flow.name.casefold() for flow in config.flows)
+
+    def _stem(self, name: str) -> str:
+        """The flow's name where every file system can hold it, else as much of it as is safe, with a digest."""
+        safe = _UNSAFE_IN_FILE_NAME.sub("_", name)[:_LONGEST_FILE_NAME]
+        clashes = self._namesakes[name.casefold()] > 1 and name != name.casefold()
+        return name if safe == name and not clashes else f"{safe}-{digest(stringify(name))[:6]}"
+
+    def spec_path(self, flow: Flow) -> Path:
+        return self.folder / (self._stem(self.chains.lineage(flow)[0].name) + _SPEC)
+
+    def script_path(self, flow: Flow) -> Path:
+        return self.folder / (self._stem(flow.name) + _SCRIPT)
+
+    def inputs_digest(self, flow: Flow) -> str:
+        lineage = self.chains.lineage(flow)
+        roles = {role for link in lineage for role in (link.role, *(step.role for step in link.steps)) if role}
+        accounts = {role: self.config.auth[role] for role in sorted(roles) if role in self.config.auth}
+        logins = {role: [bool(account.password), bool(account.cookie)] for role, account in accounts.items()}
+        parents = [flow_hash(parent) for parent in lineage[:-1]]
+        return digest(stringify([parents, logins, self.config.browser.test_id_attribute]))
+
+    def _load(self, flow: Flow) -> Script | None:
+        """Raises `ValueError`, with the cause, for a file that must not be run."""
+        text = _read(self.script_path(flow))
+        if text is None:
+            return None
+        try:
+            if (version := msgspec.json.decode(text, type=_Versioned).format) > SCRIPT_FORMAT:
+                raise ValueError(f"is in format {version}, which is newer than this QAgent reads. Upgrade QAgent")
+            script = msgspec.json.decode(text, type=Script)
+        except msgspec.DecodeError as error:
+            raise ValueError(f"is damaged ({error}). Restore it from git, or compile with --force") from None
+        unplaced = any(isinstance(target_of(move), Pick) for step in script.steps for move in step.moves)
+        hollow = not script.steps or any(not step.moves and not step.optional for step in script.steps)
+        if script.flow != flow.name or unplaced or hollow:
+            raise ValueError("is not a whole script of this flow. Restore it from git, or compile with --force")
+        return script
+
+    def standing(self, flow: Flow) -> Standing:
+        try:
+            script = self._load(flow)
+        except ValueError as error:
+            return Standing("damaged", reason=f"{self.folder.name}/{self.script_path(flow).name} {error}")
+        spec = _read(self.spec_path(flow))
+        if spec is None:
+            return Standing("missing")
+        if script is None:
+            return self._standing_without_script(flow, spec)
+        if script.parent != flow.depends_on:
+            return Standing("missing")
+        foreign = script.spec_digest != digest(spec)
+        if script.hash != flow_hash(flow):
+            return Standing("stale", script, foreign, "its steps changed")
+        if script.inputs_digest != self.inputs_digest(flow):
+            return Standing(
+                "stale", script, foreign, "a parent, a login or a setting that it was compiled with changed"
+            )
+        return Standing("current", script, foreign)
+
+    def _standing_without_script(self, flow: Flow, spec: str) -> Standing:
+        if flow.depends_on:
+            root = self.standing(self.chains.lineage(flow)[0])
+            titled = re.search(rf"""test\(\s*['"`]{re.escape(flow.name)}['"`]""", spec)
+            return Standing(root.state, None, True, root.reason) if root.foreign and titled else Standing("missing")
+        if _header_hash(spec) in (None, flow_hash(flow)):
+            return Standing("current", foreign=True)
+        return Standing("stale", foreign=True, reason="its steps changed")
+
+    def to_compile(self, named: Sequence[Flow] = (), *, force: bool = False) -> list[Flow]:
+        """The named flows and whichever of their parents need it; with no names, all that need it."""
+        flows = self.chains.with_parents(named) if named else list(self.config.flows)
+        names = {flow.name for flow in named} or ({flow.name for flow in flows} if force else set())
+        return [flow for flow in flows if flow.name in names or self.standing(flow).state != "current"]
+
+    def orphans(self) -> list[Path]:
+        """Scripts and compiled specs that belong to no flow of the config."""
+        known = {path for flow in self.config.flows for path in (self.spec_path(flow), self.script_path(flow))}
+        specs = [path for path in self.folder.glob(f"*{_SPEC}") if path not in known]
+        compiled = [path for path in specs if (_read(path) or "").startswith(HEADER)]
+        return sorted([*compiled, *(path for path in self.folder.glob(f"*{_SCRIPT}") if path not in known)])
+
+    def save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
+        """Write the spec of a root and its descendants: the fresh scripts, and the last good ones of the rest."""
+        scripts: dict[str, Script] = {}
+        for flow in self.chains.family(root):
+            script = fresh.get(flow.name) or self.standing(flow).script
+            if script and (flow is root or flow.depends_on in scripts):
+                scripts[flow.name] = script
+        if root.name not in scripts:
+            return
+        flows = [self.chains.by_name[name] for name in scripts]
+        spec = render([[scripts[flow.name] for flow in path] for path in self.chains.paths(flows)])
+        write_if_changed(self.spec_path(root), spec)
+        for flow in flows:
+            encoded = msgspec.json.encode(replace(scripts[flow.name], spec_digest=digest(spec)))
+            write_if_changed(self.script_path(flow), msgspec.json.format(encoded, indent=2).decode() + "\n")
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    if _read(path) != text:
+        write_atomically(path, text)

@@ -1,0 +1,259 @@
+// The meaning of every check. QAgent's replay and the standalone specs both call `judge`, so they cannot disagree.
+//
+// A matcher gets the scene and its arguments, and gives { holds, expected, seen }. It may add `early`, when what it
+// found cannot belong to the page that is being left, and `final`, when waiting would only let a fault disappear.
+
+const plural = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const listed = (texts, limit = 4) =>
+  texts.slice(0, limit).map((text) => quoted(text, 80)).join(', ') + (texts.length > limit ? ', …' : '');
+
+const PLACES = {
+  items: { words: ' in a list', find: itemsIn },
+  controls: { words: ' on a control', find: (view, root) => view.find(root, (one) => CONTROL_ROLES.has(roleOf(one))) },
+  headings: { words: ' in a heading', find: (view, root) => view.find(root, (one) => roleOf(one) === 'heading') },
+  placeholders: { words: ' as a placeholder', find: (view, root) => view.find(root, (one) => !!one.placeholder) },
+};
+
+function searchText({ view, roots, frames }, text, { match = 'words', among, column } = {}) {
+  let places = roots.filter((root) => root === view.root || !isPlaceholder(view, root) || hasWords(text, view.text(root)));
+  if (among) places = places.flatMap((root) => PLACES[among].find(view, root));
+  if (column) places = places.map((row) => cellUnder(view, row, column)).filter(Boolean);
+  const read = (place) =>
+    among === 'placeholders' ? [place.placeholder] : among === 'controls' ? [view.text(place), nameOf(place)] : [view.text(place)];
+  const texts = places.flatMap(read);
+  if (!among) texts.push(...frames.map((frame) => frame.text));
+  const bare = (line) => folded(line).replace(/^[\s'*:.!]+|[\s'*:.!]+$/g, '');
+  const found =
+    match === 'exact'
+      ? [...texts, ...places.flatMap((place) => view.texts(place))].some((line) => bare(line) === bare(text))
+      : texts.some((line) => hasWords(line, text, { stated: match === 'stated' }));
+  const where = column ? ` under ${quoted(column)}` : (PLACES[among]?.words ?? '');
+  return { found, texts, where };
+}
+
+function whatIsThere(scene, text, texts) {
+  const { view, roots, scoped } = scene;
+  const field = roots.flatMap((root) => view.find(root, (one) => FIELD_ROLES.has(roleOf(one)) && one.type !== 'password'));
+  const typed = field.some((one) => hasWords(valueOf(one), text)) ? ' (it is only the value of a field)' : '';
+  if (scoped && texts.length === 1) return `it shows ${quoted(texts[0], 200)}${typed}`;
+  const nearest = nearestLine(texts.join('\n'), text);
+  if (nearest) return `the nearest text is ${quoted(nearest)}${typed}`;
+  const headlines = [...outermost(messagesIn(view, view.root)), ...PLACES.headings.find(view, view.root)];
+  const instead = scoped ? texts : headlines.map((one) => view.text(one));
+  return `it is not there${typed}${instead.length ? `; there is ${listed(instead)}` : ''}`;
+}
+
+function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
+  const all = roots.flatMap((root) => messagesIn(view, root));
+  const found = all.filter((message) => {
+    const text = view.text(message);
+    const actual = toneOf(view, message);
+    if (tone && actual !== tone) return false;
+    if (!words.every((word) => hasWords(text, word))) return false;
+    if (denies === undefined || !words.length) return true;
+    const sentences = tidy(text).toLowerCase().split(/(?<=[.!?])\s|\n/).filter((part) => words.some((word) => hasWords(part, word)));
+    return denies === sentences.some((part) => DENIAL.test(part)) && (denies || tone === 'error' || actual !== 'error');
+  });
+  const kind = `${tone ?? ''} message${words.length ? ` with ${listed(words, 9)}` : ''}${denies ? ' and a denial' : ''}`.trim();
+  const describe = (messages) => listed(outermost(messages).map((message) => view.text(message)));
+  return { found, kind, seen: all.length ? `the page says ${describe(found.length ? found : all)}` : 'there is no message' };
+}
+
+const widgetsIn = ({ view, roots }, widget) => roots.flatMap((root) => view.find(root, WIDGETS[widget]));
+// Something that an action has just brought up is a finding, even if it would go away by itself.
+const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
+
+const SIGN_IN = /^(sign|log) ?(in|on)$/;
+const SIGN_OUT = /\b(sign|log) ?(out|off)\b/;
+const REFUSAL = /\b(invalid|incorrect|wrong|bad|failed|unable)\b.{0,30}\b(password|credentials?|log ?in|sign ?in|user ?name)|\b(password|credentials?|log ?in|sign.?in|authentication)\b.{0,30}\b(invalid|incorrect|wrong|failed|refused)\b/;
+
+const MATCHERS = {
+  toShow(scene, text, options) {
+    const { found, texts, where } = searchText(scene, text, options);
+    const isMessage = () => messagesIn(scene.view, scene.view.root).some((one) => hasWords(scene.view.text(one), text));
+    const inThisFrame = () => scene.scoped || hasWords(scene.view.text(), text);
+    return {
+      holds: found,
+      early: found && inThisFrame() && (!activity.wasShown(text) || (!activity.busy('ready') && isMessage())),
+      expected: `${quoted(text)}${where}`,
+      seen: found ? 'it is shown' : whatIsThere(scene, text, texts),
+    };
+  },
+
+  toLack(scene, text, options = {}) {
+    const { found, where } = searchText(scene, text, options);
+    const final = found && !options.passing && broughtUp(text);
+    return { holds: !found, final, expected: `no ${quoted(text)}${where}`, seen: 'it is shown' };
+  },
+
+  toShowMessage(scene, options) {
+    const { found, kind, seen } = searchMessages(scene, options);
+    const article = kind.startsWith('e') ? 'an' : 'a';
+    return { holds: found.length > 0, early: !activity.busy('ready'), expected: `${article} ${kind}`, seen };
+  },
+
+  toLackMessage(scene, options = {}) {
+    const { found, kind, seen } = searchMessages(scene, options);
+    const final = !options.passing && found.some((message) => broughtUp(scene.view.text(message)));
+    return { holds: !found.length, final, expected: `no ${kind}`, seen };
+  },
+
+  toShowAny(scene, widget) {
+    const holds = widgetsIn(scene, widget).length > 0;
+    return { holds, fleeting: widget === 'spinner', expected: `a ${widget}`, seen: 'there is none' };
+  },
+
+  toLackAny(scene, widget) {
+    const found = widgetsIn(scene, widget);
+    const text = found.length ? scene.view.text(found[0]).trim() : '';
+    return { holds: !found.length, expected: `no ${widget}`, seen: `there is one${text && `: ${quoted(text)}`}` };
+  },
+
+  toBeShown: ({ roots }) => ({ holds: roots.length > 0, expected: 'the element to be shown', seen: 'it is not' }),
+
+  toBeGone: ({ roots }) => ({ holds: !roots.length, expected: 'the element to be gone', seen: 'it is shown' }),
+
+  toNumber({ view, roots }, wanted, { inside } = {}) {
+    if (inside) roots = outermost(roots.flatMap((root) => itemsIn(view, root)));
+    const { least = 0, most = Infinity } = typeof wanted === 'number' ? { least: wanted, most: wanted } : wanted;
+    const items = roots.filter((item) => !isPlaceholder(view, item)).map((item) => view.text(item));
+    const amount = least === most ? '' : most === Infinity ? 'at least ' : least ? `${least} to ` : 'at most ';
+    return {
+      holds: items.length >= least && items.length <= most,
+      expected: amount + plural(most === Infinity ? least : most, 'item'),
+      seen: items.length ? `there ${items.length === 1 ? 'is' : 'are'} ${items.length}: ${listed(items)}` : 'there are none',
+    };
+  },
+
+  toShowInOrder({ view, roots }, texts) {
+    const all = roots.map((root) => view.text(root)).join('\n');
+    const positions = texts.map((text) => findWords(all, text));
+    const actual = texts.filter((_, index) => positions[index] >= 0).sort((a, b) => findWords(all, a) - findWords(all, b));
+    return {
+      holds: positions.every((at, index) => at > (positions[index - 1] ?? -1)),
+      expected: `${listed(texts, 9)} in this order`,
+      seen: actual.length ? `the page has ${listed(actual, 9)}` : 'none of them is shown',
+    };
+  },
+
+  toHold({ roots: [field] }, value, { partly, negated } = {}) {
+    const actual = field ? valueOf(field) : null;
+    const same = (text) => text.replace(/\s+/g, ' ').trim() === value.replace(/\s+/g, ' ').trim();
+    const matches = field && (partly ? hasWords(actual, value) : same(actual) || (field.localName === 'select' && same(field.value)));
+    return {
+      holds: !!field && !!matches !== !!negated,
+      expected: `${negated ? 'a value other than' : partly ? 'a value with' : 'the value'} ${quoted(value)}`,
+      seen: field?.type === 'password' ? 'it holds another' : `it holds ${quoted(actual ?? '')}`,
+    };
+  },
+
+  toBeInState({ view, roots }, state, { negated, every, orGone } = {}) {
+    const states = roots.map((element) => STATES[state](element.control ?? element, view));
+    const wrong = states.filter((actual) => actual !== !negated);
+    const opposite = wrong.includes(undefined) ? `cannot be ${state}` : negated ? `is ${state}` : `is not ${state}`;
+    return {
+      holds: (roots.length > 0 || !!orGone) && !wrong.length,
+      early: orGone,
+      expected: `${every ? 'every one' : 'it'} ${negated ? 'not ' : ''}to be ${state}`,
+      seen: every ? `${wrong.length} of ${roots.length} ${opposite}` : `it ${opposite}`,
+    };
+  },
+
+  toBeAt(scene, part, text, { relation = 'contains', negated } = {}) {
+    let matches;
+    let actual = document.title;
+    if (part === 'title') {
+      matches = { is: folded(actual) === folded(text), ends: folded(actual).endsWith(folded(text)) }[relation] ?? true;
+      matches &&= hasWords(actual, text);
+    } else {
+      const decode = (address) => { try { return decodeURI(address); } catch { return address; } };
+      const trimmed = (address) => decode(address).replace(/\/$/, '');
+      const whole = /^https?:/.test(text);
+      actual = decode(location.href.slice(whole ? 0 : location.origin.length));
+      // The query often names another page, as in /login?next=/account, so it counts only when the step writes one.
+      const compared = /[?=&]/.test(text) ? actual : actual.replace(/\?[^#]*/, '');
+      const forms = [compared, compared.replace(/#.*/, ''), compared.replace(/^.*#!?(?=\/)/, '')].map(trimmed);
+      if (relation === 'is') matches = forms.includes(trimmed(text));
+      else if (relation === 'ends') matches = forms.some((form) => form.endsWith(trimmed(text))) && hasWords(compared, text.replace(/\/$/, '') || '/');
+      else matches = hasWords(compared.replace(/[-._]/g, '/'), decode(text).replace(/[-._]/g, '/'));
+    }
+    const verb = { is: 'be', contains: 'contain', ends: 'end with' }[relation];
+    return {
+      holds: matches !== !!negated,
+      expected: `the ${part === 'url' ? 'URL' : part} ${negated ? 'not ' : ''}to ${verb} ${quoted(text)}`,
+      seen: `it is ${quoted(actual, 300)}`,
+    };
+  },
+
+  toBeSignedIn({ view }) {
+    const controls = view.find(view.root, (one) => ['button', 'link', 'menuitem'].includes(roleOf(one)));
+    const names = controls.map((control) => folded(nameOf(control)));
+    const messages = outermost(messagesIn(view, view.root)).map((message) => view.text(message));
+    const refusal = tidy(view.text()).split('\n').find((line) => REFUSAL.test(line.toLowerCase()));
+    const asks = view.find(view.root, (one) => one.type === 'password').length > 0 || names.some((name) => SIGN_IN.test(name));
+    const nearlyEmpty = view.text().length < 400;
+    const problem =
+      errorPage(view) ??
+      (names.some((name) => SIGN_OUT.test(name)) ? null : asks || (refusal && nearlyEmpty) ? 'the page still asks to sign in' : null);
+    const said = messages[0] ?? refusal;
+    return {
+      holds: !problem,
+      early: !activity.busy('ready') && !view.find(view.root, isSpinner).length && (!activity.acted() || names.some((name) => SIGN_OUT.test(name))),
+      expected: 'to be signed in',
+      seen: `${problem}${said ? ` and says ${quoted(said)}` : ''}`,
+    };
+  },
+};
+
+// These judge any number of elements. The rest need a locator that names one.
+const takesMany = (matcher, args) =>
+  ['toNumber', 'toShowInOrder', 'toLack', 'toBeGone'].includes(matcher) || args.some((arg) => arg?.every === true || arg?.many);
+
+function errorPage(view) {
+  const status = performance.getEntriesByType('navigation')[0]?.responseStatus;
+  if (status >= 400) return `the page is an error page (${status})`;
+  return view.text().trim() ? null : 'the page is blank';
+}
+
+let heldLastTime = null;
+
+// One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
+// `elements` is null for the whole page, and `frames` holds what the page's visible frames show.
+async function judge(elements, { matcher, args, frames }) {
+  const view = new View();
+  const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root].filter(Boolean);
+  const verdict = MATCHERS[matcher]({ view, roots, frames, scoped: !!elements }, ...args);
+  // A frame does not see the actions on the page around it, so it cannot tell what is new.
+  verdict.early &&= window === top;
+  const anchor = args.find((arg) => typeof arg?.anchor === 'string')?.anchor;
+  if (elements && roots.length > 1 && !takesMany(matcher, args)) {
+    Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
+  } else if (elements && !roots.length && !verdict.holds && matcher !== 'toNumber') {
+    Object.assign(verdict, { lost: true, seen: 'the element is not on the page' });
+  } else if (anchor !== undefined && verdict.holds) {
+    const reached = hasWords(view.text(), anchor) ? null : `the page is not the one expected: it does not show ${quoted(anchor)}`;
+    const problem = errorPage(view) ?? reached;
+    if (problem) Object.assign(verdict, { holds: false, seen: problem });
+  }
+
+  const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
+  const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
+  const waiting = verdict.holds && !verdict.fleeting ? (activity.busy(degree) ?? framesBusy) : null;
+  // The locator was resolved a moment before this call, maybe before the page came to rest, so it must hold twice.
+  const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
+  const passed = key !== null && (!elements || !!verdict.early || heldLastTime === key);
+  heldLastTime = passed ? null : key;
+  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen };
+  if (key !== null || verdict.final) return { ...result, loading: !passed };
+  if (waiting) {
+    await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true };
+  }
+  const loading = /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  await activity.change(100);
+  return { ...result, loading };
+}
+
+const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
+const stay = activity.stay;
+const frameReport = () => ({ text: new View().text(), busy: activity.busy('settled') });
