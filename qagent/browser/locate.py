@@ -102,7 +102,9 @@ class Locating:
         rivals = [
             other
             for other in within.descendants()
-            if other is not node and other.shown and (other.tag == node.tag or (node.role and other.role == node.role))
+            if other.shown
+            and (other.tag == node.tag or (node.role and other.role == node.role))
+            and not (other.text == node.text and (other.contains(node) or node.contains(other)))
         ]
         scopes = self._between(within, node)
         rankings = [by_meaning, by_markup]
@@ -123,6 +125,14 @@ class Locating:
         for scope in scopes[:1]:
             child = Part("css", f"> {tag_of(node)}")
             yield from ((way, child) for way in as_scope(scope, wording))
+        # The step named the item by its position, and its first link is its own.
+        if (
+            not wording.content
+            and within.parent
+            and node.role == "link"
+            and all(rival.ref > node.ref for rival in rivals)
+        ):
+            yield (Part("role", "link", nth=0),)
         # Last of all, a name with a number in it. The smoke run shows whether it holds.
         if node.name and node.role and wording.content:
             yield (Part("role", node.role, name=node.name),)
@@ -141,13 +151,22 @@ class Locating:
         async for locator in self._families(outer, within, members, neutral):
             if locator in self.avoid or await self._places(locator, shown_only=True) != wanted:
                 continue
-            last = locator[-1] if hop.showing is None else narrowed_to(locator[-1], hop.showing, members)
+            last = locator[-1]
+            if hop.showing is not None:
+                last = await self._showing(locator, hop.showing, members)
             if hop.nth is not None:
                 last = replace(last, nth=hop.nth, visible=await self._places(locator) != wanted)
             narrowed = (*locator[:-1], last)
             places = await self._places(narrowed, shown_only=True) if narrowed != locator else []
             return narrowed, members[wanted.index(places[0])] if len(places) == 1 and places[0] in wanted else None
         raise Unlocatable(f"no steady locator names the items around the {members[0].describe()}")
+
+    async def _showing(self, family: Locator, text: str, members: list[Node]) -> Part:
+        """Playwright reads hidden text too, so what is one element's whole text to a user may be only a part to it."""
+        part = narrowed_to(family[-1], text, members)
+        if part.showing_loose or await self._places((*family[:-1], part), shown_only=True):
+            return part
+        return replace(part, showing_loose=True)
 
     async def _families(
         self, outer: Locator, within: Node, members: list[Node], wording: Wording

@@ -8,7 +8,7 @@ from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.listings import Listing, find_item, find_listing
 from qagent.resolve.page import Page
-from qagent.resolve.regions import find_regions
+from qagent.resolve.regions import find_regions, is_whole_page
 from qagent.resolve.words import Phrase
 
 QUOTE_IT = "the page's own words in quotes, such as '\"Saved\" is shown'"
@@ -64,7 +64,7 @@ class Place:
 
 
 def find_place(page: Page, phrase: Phrase) -> Place | None:
-    if " ".join(phrase.after(v.ARTICLES).words) in v.WHOLE_PAGE:
+    if is_whole_page(phrase):
         return Place.of(page.root)
     if (item := find_item(page, phrase)) and len(item.nodes) == 1 and not item.only:
         return Place(tuple(item.nodes), m.Pick((item.hop,)), item.listing)

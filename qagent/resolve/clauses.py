@@ -14,6 +14,7 @@ from qagent.resolve.listings import find_item, listing_with
 from qagent.resolve.messages import message_kind, quoted_message, reported
 from qagent.resolve.page import Page
 from qagent.resolve.presence import Presence, on_page, text_named
+from qagent.resolve.regions import is_whole_page
 from qagent.resolve.states import all_of, in_state
 from qagent.resolve.values import (
     field_holds,
@@ -84,21 +85,21 @@ def _hint(page: Page, found: Parse) -> Claim | None:
 
 def _says(page: Page, found: Parse) -> Claim | None:
     source, content = found["source"], found["content"]
+    if source.words[-1] in ("that", "which"):
+        return None
     kind = message_kind(source)
     verbatim = content.quoted or (page.showing(content.text) and not amount_in(content))
     if kind and not kind[1]:
         if verbatim:
             return quoted_message(page, kind[0], content.text, negated=found.negated)
         return None if found.negated else reported(page, Place.of(page.root), content, in_messages=True, tone=kind[0])
-    if item := item_named(page, source):
-        return item_shows(page, item, content, negated=found.negated, exact=found["verb"].words[0].startswith("read"))
-    if field := find_field(page, source) if set(source.words) & set(v.CONTROL_KINDS) else None:
-        return field_holds(page, field, content, negated=found.negated)
-    holder = find_labelled(page, source)
-    place = Place.of(holder) if holder else find_place(page, source)
     speaker = senses(terms(source.text)) <= _SPEAKERS
-    if speaker and not holder:
-        place = Place.of(page.root)
+    holder = None if is_whole_page(source) else find_labelled(page, source)
+    place = Place.of(holder) if holder else Place.of(page.root) if speaker else find_place(page, source)
+    if not is_whole_page(source) and (item := item_named(page, source)):
+        return item_shows(page, item, content, negated=found.negated, exact=found["verb"].words[0].startswith("read"))
+    if not place and (field := find_field(page, source)):
+        return field_holds(page, field, content, negated=found.negated)
     if not place:
         if content.quoted and not found.negated:
             return at_least(page, content.text, unplaced(source.text))
@@ -178,7 +179,7 @@ def _contains(page: Page, found: Parse) -> Claim | None:
     kind = message_kind(subject)
     if kind and not kind[1]:
         return _says(page, Parse({"source": subject, "content": content, "verb": found["verb"]}, negated))
-    if " ".join(subject.after(v.ARTICLES).words) in v.WHOLE_PAGE:
+    if is_whole_page(subject):
         return _seen(page, Parse({"thing": content}, negated))
     if subject.words[-1] in ("page", "screen") and (arrived := on_page(page, subject)):
         return arrived + Presence(page, negated).of(content)
@@ -254,6 +255,7 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("the? hint|placeholder in|of {field} IS {value}", _hint),
     ("<reader>? ~ <see> {thing}", _seen),
     ("there IS {thing}", _seen),
+    ("{source} ~ {verb=says|say|confirms|reports|tells_me} that? {content}", _says),
     ("{first} IS listed|shown|displayed? {way=before|above|after|below} {second}", _order),
     ("{first} ~ comes|come|appears|appear {way=before|above|after|below} {second}", _order),
     ("{thing} IS {state=<state>}", _state),

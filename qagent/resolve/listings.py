@@ -63,7 +63,7 @@ def _signature(node: Node) -> tuple[str, str]:
 
 
 def _shape(node: Node) -> list[tuple[str, str]]:
-    return [_signature(inner) for inner in node.subtree()[:4]]
+    return [_signature(inner) for inner in node.subtree() if inner.text][:3]
 
 
 def _cards(parent: Node) -> Iterator[list[Node]]:
@@ -107,6 +107,17 @@ def _is_link_bar(members: list[Node]) -> bool:
     return all(len(one.lines) == 1 and one.box.y == members[0].box.y for one in members) and len(members) > 1
 
 
+def _is_layout(page: Page, listing: Listing, others: list[Listing]) -> bool:
+    """Alike wrappers around a table, a few of them around a real list, or any around the page's own title."""
+    few = len(listing.members) < 4
+    held = [
+        one.container for one in others if one.kind == "table" or (few and one.kind != "cards" and len(one.members) > 2)
+    ]
+    held += [one for one in page.headings if one.attributes.get("level") == "1"]
+    members = set(listing.members)
+    return listing.kind in ("cards", "list") and any(members.intersection(around(node)) for node in held)
+
+
 @lru_cache(maxsize=16)
 def listings(page: Page) -> list[Listing]:
     """Largest first."""
@@ -114,14 +125,7 @@ def listings(page: Page) -> list[Listing]:
         Listing(holder, tuple(members), kind, page.in_frame(holder) or in_message(members[0]) or _is_link_bar(members))
         for holder, members, kind in _groups(page)
     ]
-    # Alike wrappers around real lists, or around the page's own title, are layout.
-    real = [one.container for one in found if one.kind == "table" or (one.kind != "cards" and len(one.members) > 2)]
-    real += [one for one in page.headings if one.attributes.get("level") == "1"]
-    found = [
-        one
-        for one in found
-        if one.kind in ("table", "options") or not any(m.contains(r) for m in one.members for r in real)
-    ]
+    found = [one for one in found if not _is_layout(page, one, found)]
     members = {member for one in found if not one.frame for member in one.members}
     inner = [one for one in found if members.intersection(around(one.container))]
     return sorted(found, key=lambda one: (one in inner, -one.area))
@@ -199,7 +203,7 @@ def listing_with(page: Page, text: str) -> Listing | None:
 
 def find_item(page: Page, phrase: Phrase) -> Item | None:
     """Reads "the first product", "the second row of the table", "the row for Ada" and "the Teapot card"."""
-    phrase = phrase.after(v.ARTICLES)
+    definite, phrase = phrase.words[:1] == ("the",), phrase.after(v.ARTICLES)
     nth = ordinal(phrase.words[0]) if len(phrase) > 1 else None
     if nth is not None or phrase.words[:1] == ("only",):
         placed = parse("{noun} <in>|of {place}", phrase[1:])
@@ -211,6 +215,12 @@ def find_item(page: Page, phrase: Phrase) -> Item | None:
         if generic and (not listing or own_terms(kind)) and not (listing and len(own_terms(kind)) == 1):
             listing = find_listing(page, kind, any_items=True)
         return Item(listing, nth, only=nth is None) if listing else None
+    if definite and len(phrase) == 1 and not phrase.has_name:
+        # "The todo", in a list of todos that has one.
+        listing = find_listing(page, phrase)
+        singular = not phrase.words[0].endswith("s") and phrase.words[0] not in v.LISTING_KINDS.keys() | v.WHOLE_PAGE
+        named = listing and (phrase.words[0] in v.ITEM_NOUNS or senses(terms(phrase.text)) <= markup(listing.container))
+        return Item(listing, only=True) if listing and named and singular and len(listing.items) == 1 else None
     nouns = "|".join(v.ITEM_NOUNS)
     keyed = parse(f"{nouns} for|of|with|containing|<called> {{key}}", phrase) or parse(f"{{key}} {nouns}", phrase)
     if not keyed:

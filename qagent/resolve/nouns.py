@@ -26,7 +26,11 @@ def nouns(phrase: Phrase, kinds: Mapping[str, str]) -> Iterator[Noun]:
     rest = phrase[0 if nth is None else 1 :].after(v.FILLERS)
     for size in (3, 2, 1):
         for kind, name in ((rest[-size:], rest[:-size]), (rest[:size], rest[size:])):
-            if len(kind) == size and (words := " ".join(kind.words)) in kinds:
+            # "The link to Help" is for the readings that cut a phrase at its preposition.
+            goes_on = (
+                name.words[:1] and name.words[0] in v.STOP_WORDS - v.ARTICLES and kind.tokens[:1] == rest.tokens[:1]
+            )
+            if len(kind) == size and not goes_on and (words := " ".join(kind.words)) in kinds:
                 yield Noun(name.after(_INTRODUCERS), kinds[words], words, nth)
     yield Noun(rest, nth=nth)
     if len(rest) < len(phrase):

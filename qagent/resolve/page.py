@@ -51,6 +51,14 @@ def is_tick(node: Node) -> bool:
     return node.role in ("checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio")
 
 
+def answers_clicks(node: Node) -> bool:
+    """Whether it is part of something to click. A dialog that listens for clicks around its controls is not."""
+    holder = next((one for one in around(node) if "clickable" in one.flags), None)
+    if not holder or "control" in holder.flags:
+        return bool(holder)
+    return len(holder.text) < 300 and not any(is_field(one) for one in holder.descendants())
+
+
 def caption(node: Node) -> str:
     """The title of a region: its name, else a heading that it starts with."""
     if node.name and node.role not in ("cell", "link", "button"):
@@ -124,7 +132,7 @@ class Page:
         for one in around(node):
             if one.role == "main" or one is self.front or one.role == "listbox":
                 return False
-            small = len(one.text) * 1.25 < len(self.root.text)
+            small = len(one.text) * 2 < len(self.front.text)
             if one.role in _FRAME_ROLES or one.tag == "footer" or (small and markup(one) & _FRAME_MARKUP):
                 return True
         return False

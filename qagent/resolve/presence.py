@@ -30,6 +30,9 @@ def text_named(page: Page, thing: Phrase) -> tuple[str, m.Match] | None:
     plain = thing.after(v.ARTICLES)
     if len(plain) == 2 and len(plain.quotations) == 1 and not set(plain.words) & v.QUALIFIERS:
         return plain.quotations[0], "words"
+    given = parse("{label} as {value}", plain)
+    if given and len(given["label"]) == 1 and not plain[:1].has_name and not given["value"].text.isdecimal():
+        return text_named(page, given["value"]) if given["value"].has_name else None
     if thing.quotations or not plain:
         return None
     for phrase in (thing, plain):
@@ -61,6 +64,10 @@ def on_page(page: Page, name: Phrase, *, negated: bool = False) -> Claim | None:
         if len(name) == 1 and bare(name.text) in fold(one.snapshot.url).partition("?")[0].split("/"):
             check_address = m.Address("url", f"/{bare(name.text)}", negated=negated)
             return claim(check_address, reading=f'"{name.text}" is the page at {check_address.text}')
+        main = [node.text for node in one.headings if node.attributes.get("level") == "1" and not one.in_frame(node)]
+        if len(main) == 1 and not negated and wanted <= senses(terms(main[0])) and not any(map(str.isdigit, main[0])):
+            reading = f'"{name.text}" is the page with the heading "{main[0]}"'
+            return claim(m.Shows(main[0], among="headings"), reading=reading)
     return None
 
 
@@ -130,6 +137,8 @@ class Presence:
             return self._widget(thing, v.WIDGETS[widget.kind_word], widget.name)
         head = next((head for head, _, _ in thing.cuts({"for", "to", "that", "in", "on", "next"})), thing)
         control = noun(head.after({"any"}), v.CONTROL_KINDS)
+        if control.kind_word in _PAGE_NOUNS:
+            return None
         if control.kind == "heading" and control.name and head is thing:
             return self._scoped(claim(m.Shows(control.name.text, among="headings", negated=negated)))
         return (
@@ -231,7 +240,14 @@ class Presence:
 
     def _described(self, thing: Phrase) -> Claim:
         page, negated = self.page, self.negated
-        if self.place or self.listed or set(thing.words) & v.QUALIFIERS:
+        if set(thing.words) & v.QUALIFIERS:
+            raise unplaced(thing.text)
+        # Whatever else it may be, a thing that starts with a name is not there while that name is not.
+        first = thing.after(v.ARTICLES).tokens[:1]
+        if first and thing.is_name(first[0]) and thing.words[-1] not in _PAGE_NOUNS and not page.showing(first[0].text):
+            name = first[0].text
+            return claim(m.Shows(name, negated=True)) if negated else at_least(page, name, unplaced(thing.text))
+        if self.place or self.listed:
             raise unplaced(thing.text)
         plural = thing.words[-1].endswith("s") or thing.words[-1] in v.LISTING_KINDS
         if plural and not negated and (listing := find_listing(page, thing)):

@@ -6,7 +6,7 @@ from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.grammar import parse
 from qagent.resolve.nouns import Noun, nouns
-from qagent.resolve.page import Page, caption, innermost, markup, outermost
+from qagent.resolve.page import Page, caption, innermost, is_field, markup, outermost
 from qagent.resolve.words import Phrase, senses, terms
 
 Test = Callable[[Node], bool]
@@ -61,6 +61,8 @@ def _by_name(page: Page, candidates: list[Node], name: Phrase, *, by_text: bool)
 def _whole_section(page: Page, node: Node) -> Node:
     """A title's wrapper has the same caption as its section, and none of its content."""
     while node.parent and node.parent is not page.root and node.text == caption(node) and node.parent.text:
+        if node.role or node.tag in ("section", "details") or any(map(is_field, node.descendants())):
+            break
         node = node.parent
     return node
 
@@ -87,6 +89,23 @@ def _of_kind(page: Page, thing: Noun) -> list[Node]:
     return list(dict.fromkeys(_whole_section(page, node) for node in innermost(found)))
 
 
+def _open_tab(page: Page, name: Phrase) -> list[Node]:
+    """What the selected tab of this name shows."""
+    tab = next(
+        (
+            one
+            for one in page.snapshot.with_role("tab")
+            if "selected" in one.flags and terms(one.name) == terms(name.text)
+        ),
+        None,
+    )
+    for node in list(tab.ancestors())[:5] if tab else ():
+        following = node.parent.children[node.parent.children.index(node) + 1 :] if node.parent else []
+        if panel := next((one for one in following if one.text), None):
+            return [panel]
+    return []
+
+
 def _at_edge(page: Page, edge: str) -> list[Node]:
     """Bars that are pinned over the page."""
     bars = [
@@ -96,9 +115,13 @@ def _at_edge(page: Page, edge: str) -> list[Node]:
     return outermost(node for node in bars if (node.box.y < 100) == (edge == "top"))
 
 
+def is_whole_page(phrase: Phrase) -> bool:
+    return " ".join(phrase.after(v.ARTICLES).words) in v.WHOLE_PAGE
+
+
 def find_regions(page: Page, phrase: Phrase) -> list[Node]:
     phrase = phrase.after(v.ARTICLES)
-    if " ".join(phrase.words) in v.WHOLE_PAGE:
+    if is_whole_page(phrase):
         return [page.root]
     if placed := parse("bar|toolbar at|on the {edge=top|bottom}", phrase) or parse("{edge=bottom} bar|toolbar", phrase):
         return _at_edge(page, placed["edge"].words[0])
@@ -107,4 +130,4 @@ def find_regions(page: Page, phrase: Phrase) -> list[Node]:
     for thing in nouns(phrase, v.REGION_KINDS):
         if (thing.name or thing.kind) and (found := _of_kind(page, thing)):
             return found if thing.nth is None else found[thing.nth :][:1]
-    return []
+    return _open_tab(page, phrase.before({"tab"}))

@@ -7,7 +7,7 @@ from typing import Literal
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.nouns import Noun
-from qagent.resolve.page import Page, around, caption, is_field, is_tick, markup
+from qagent.resolve.page import Page, answers_clicks, around, caption, is_field, is_tick, markup
 from qagent.resolve.words import bare, fold, has_words, markup_terms, senses, stem, terms
 
 SCORES = {
@@ -20,6 +20,7 @@ SCORES = {
     "the label, and words of the page around it": 68,
     "part of the label": 62,
     "the label and the markup together": 54,
+    "the only field, and a word in common": 46,
     "no name": 40,
     # What else speaks for or against an element.
     "a second name, such as a placeholder": -2,
@@ -27,6 +28,7 @@ SCORES = {
     "a kind that is near the one named": -7,
     "a field, when the step clicks": -12,
     "plain text, when the step clicks": -45,
+    "not a control of its own": -5,
     "hidden until hovered": -14,
     "covered by something else": -8,
     "disabled": -1,
@@ -71,7 +73,7 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
     "dropdown": (USABLE["select"], lambda node: bool(node.flags & {"collapsed", "expanded"})),
     "tab": (lambda node: node.role == "tab", _pressable),
     "option": (lambda node: node.role.startswith(("option", "menuitem", "radio")), _pressable),
-    "suggestion": (lambda node: node.role == "option", _pressable),
+    "suggestion": (lambda node: node.role == "option", lambda node: _pressable(node) and "new" in node.flags),
     "heading": (lambda node: node.role == "heading", lambda node: False),
     "picture": (lambda node: any(one.role == "img" for one in node.subtree()[:12]), lambda node: False),
     "file": (_takes_files, lambda node: False),
@@ -134,7 +136,7 @@ def _match(page: Page, node: Node, label: str, thing: Noun) -> str | None:
         return "the label without its marks and counts"
     if "clickable" in node.flags and len(node.lines) > 1 and label == node.text and bare(node.lines[0]) == bare(said):
         return "the first line of a card or an option"
-    ours, theirs = set(terms(said)), set(terms(label))
+    ours, theirs = set(terms(said)), set(terms(label if re.search(r"\d", said) else _without_counts(label)))
     # "Chapter 1" and "tide-table" are names, whose parts mean nothing apart.
     whole = [token.text for token in thing.name.tokens if token.quoted or re.search(r"\d|\w[-.@_]\w", token.text)]
     if not ours or not all(has_words(label, name) for name in whole):
@@ -162,11 +164,15 @@ def _match(page: Page, node: Node, label: str, thing: Noun) -> str | None:
     return None
 
 
-def name_score(page: Page, node: Node, thing: Noun) -> int | None:
+def name_score(page: Page, node: Node, thing: Noun, *, alone: bool = False) -> int | None:
+    """`alone` says that no other element on the page could serve the step."""
     if not thing.name:
         return SCORES["no name"]
     labels = [(label, cost) for label, cost in names(node) if label] or [("", 0)]
     scores = [SCORES[how] + cost for label, cost in labels if (how := _match(page, node, label, thing))]
+    if alone and not thing.name.has_name and len(thing.name) < 4 and not set(thing.name.words) & v.QUALIFIERS:
+        shared = senses(terms(thing.name.text)) & (_hints(node) | senses(terms(node.name)))
+        scores += [SCORES["the only field, and a word in common"]] if shared and thing.kind else []
     return max(scores, default=None)
 
 
@@ -179,8 +185,8 @@ def other_score(page: Page, node: Node, thing: Noun, use: Use) -> int | None:
     facts = {
         "a kind that is near the one named": not exact(node),
         "a field, when the step clicks": use == "click" and is_field(node) and not thing.kind,
-        "plain text, when the step clicks": use in ("click", "any")
-        and not any("clickable" in one.flags for one in holders),
+        "plain text, when the step clicks": use in ("click", "any") and not answers_clicks(node),
+        "not a control of its own": use in ("click", "any") and "control" not in node.flags,
         "hidden until hovered": not node.shown and not _takes_files(node),
         "covered by something else": "covered" in node.flags and not is_tick(node),
         "disabled": "disabled" in node.flags,

@@ -12,7 +12,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.grammar import MOST_TOKENS, parse
 from qagent.resolve.listings import find_item, find_listing, listings
 from qagent.resolve.nouns import Noun, nouns
-from qagent.resolve.page import Page, around, common_ancestor, innermost, is_field, is_tick
+from qagent.resolve.page import Page, answers_clicks, around, common_ancestor, innermost, is_field, is_tick
 from qagent.resolve.regions import find_regions
 from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
 from qagent.resolve.words import Phrase, bare, read
@@ -22,6 +22,10 @@ _NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
 _PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of"})
 _CUTS = _PLACES | _NEIGHBOURS | _PURPOSES
 _FRESH = "that|which appears|appeared|opens|opened|pops_up|shows_up"
+_FOCUSED = (
+    "the? focused|active|current field|input|box",
+    "the? {thing} being_edited|with_focus|that_has_focus|in_focus",
+)
 # A reading that cuts the phrase up must not beat one that takes it whole.
 _COST_OF_A_CUT = 6
 
@@ -79,7 +83,9 @@ class Finder:
     def _named(self, thing: Noun, among: list[Node]) -> list[Found]:
         found = []
         for node in among:
-            name = name_score(self.page, node, thing)
+            name = name_score(
+                self.page, node, thing, alone=self.use in ("fill", "select") and len(self.candidates) == 1
+            )
             other = None if name is None else other_score(self.page, node, thing, self.use)
             if name is not None and other is not None:
                 found.append(Found(node, name + other, literal=name >= LITERAL - MARGIN * 2))
@@ -90,12 +96,18 @@ class Finder:
         for thing in nouns(phrase, v.CONTROL_KINDS):
             if thing.name or (thing.kind and thing.kind != "item"):
                 yield thing, self._named(thing, self.candidates)
-        for head, _, purpose in phrase.cuts(_PURPOSES):
+        for head, word, purpose in phrase.cuts(_PURPOSES):
             thing = next(nouns(head, v.CONTROL_KINDS))
-            if thing.kind and not thing.name:
-                listed = parse("the? list|page of|for {name}", purpose)
-                thing = replace(thing, name=(listed["name"] if listed else purpose).after(v.ARTICLES))
-                yield thing, self._named(thing, self.candidates)
+            if thing.kind and not thing.name and (word != "of" or thing.kind == "picture"):
+                yield from self._for_purpose(thing, purpose)
+
+    def _for_purpose(self, thing: Noun, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
+        """ "The button that opens the settings" is named by what it is for."""
+        usable = [node for node in self.candidates if answers_clicks(node)]
+        shorter = parse("<leads>? the? list_of|page_of|page_for? {name} page|screen?", purpose)
+        for name in (purpose, *([shorter["name"]] if shorter and len(shorter["name"]) < len(purpose) else [])):
+            named = replace(thing, name=name.after(v.ARTICLES))
+            yield named, self._named(named, usable)
 
     def _readings(self, phrase: Phrase) -> Iterator[list[Found]]:
         whole = Noun(phrase)
@@ -109,6 +121,23 @@ class Finder:
             for thing, found in self._heads(head):
                 narrowed = self._narrowed(found, word, place.after({"to"})) if found else []
                 yield self._by_position(thing, [replace(one, score=one.score - _COST_OF_A_CUT) for one in narrowed])
+        for placed, _, purpose in phrase.cuts({"that", "which"}):
+            for head, word, place in placed.cuts(_PLACES | _NEIGHBOURS):
+                kind = next(nouns(head, v.CONTROL_KINDS))
+                for _, found in self._for_purpose(kind, purpose) if kind.kind and not kind.name else ():
+                    yield self._narrowed(found, word, place.after({"to"}))
+        if self.use in ("fill", "select") and (owned := parse("{head} of {owner}", phrase)) and not phrase.has_name:
+            yield [
+                replace(one, score=SCORES["the label, and words of the page around it"], literal=False)
+                for _, found in self._heads(owned["head"])
+                for one in found
+                if one.literal
+            ]
+        if any(parse(pattern, phrase) for pattern in _FOCUSED):
+            focused = [node for node in self.candidates if "focused" in node.flags]
+            yield [Found(node, SCORES["synonyms"], literal=False) for node in focused]
+        if contrast := parse("{head} ,? and|but? not {other}", phrase):
+            yield [one for _, found in self._heads(contrast["head"]) for one in found if one.literal]
         yield self._item(phrase)
 
     def _by_position(self, thing: Noun, found: list[Found]) -> list[Found]:
@@ -132,15 +161,11 @@ class Finder:
         if word not in _PLACES | _NEIGHBOURS:
             return []
         if (item := find_item(page, place)) and len(item.nodes) == 1:
-            return [replace(one, via=(item.hop,)) for one in found if item.nodes[0].contains(one.node)]
-        listing = find_listing(page, place)
+            return [replace(one, via=(item.hop,)) for one in found if one.node in item.nodes[0].descendants()]
+        listing = find_listing(page, place, any_items="list" in place.words)
         regions = find_regions(page, place) or ([listing.container] if listing else [])
         if word in ("above", "below") and listing:
-            return [
-                one
-                for one in found
-                if (one.node.ref < listing.container.ref) == (word == "above") and not page.in_frame(one.node)
-            ]
+            return [one for one in found if (one.node.ref < listing.container.ref) == (word == "above")]
         inside = [one for one in found if any(region.contains(one.node) for region in regions)]
         if inside and word not in _NEIGHBOURS | {"for", "above", "below"}:
             return inside

@@ -7,8 +7,7 @@ from qagent.core.resolver import Declined
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, unplaced
-from qagent.resolve.grammar import parse
-from qagent.resolve.listings import Item, content_listings, find_item, listing_with
+from qagent.resolve.listings import Item, find_item, listing_with
 from qagent.resolve.page import Page, around, innermost, is_field, markup
 from qagent.resolve.presence import text_named
 from qagent.resolve.targets import Finder, Found
@@ -94,9 +93,6 @@ def item_named(page: Page, phrase: Phrase) -> Item | None:
     """ "The row for Ada", "the first row", "the item" where there is one, or just "Ada" where she is in a list."""
     if item := find_item(page, phrase):
         return item
-    lists = content_listings(page)
-    if parse(f"the {'|'.join(v.ITEM_NOUNS)}", phrase) and len(lists) == 1 and len(lists[0].items) == 1:
-        return Item(lists[0], only=True)
     named = text_named(page, phrase)
     listing = named and listing_with(page, named[0])
     return Item(listing, key=named[0]) if named and listing and not listing.frame else None

@@ -78,7 +78,7 @@ FILLERS = _set("plain main small little big large normal regular ordinary visibl
 CONTROL_KINDS = _by_word(
     {
         "button": "button btn",
-        "link": "link",
+        "link": "link page",
         "icon": "icon arrow cross symbol chevron caret",
         "field": "field input box textbox text_box text_field input_field input_box textarea text_area bar editor"
         " text_editor rich_text_editor",
@@ -171,6 +171,7 @@ CLASSES = {
         " lists names mention mentions give gives"
     ),
     "says": _set("say says saying read reads confirm confirms confirming reports states counts tells_me"),
+    "leads": _set("opens shows lists displays reveals leads_to goes_to links_to says reads"),
     "see": _set("see sees"),
     "reader": _set("i we you user the_user"),
     "in": _set("in inside within on under among at"),

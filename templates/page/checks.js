@@ -51,7 +51,9 @@ function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
     if (tone && actual !== tone) return false;
     if (!words.every((word) => hasWords(text, word))) return false;
     if (denies === undefined || !words.length) return true;
-    const sentences = tidy(text).toLowerCase().split(/(?<=[.!?])\s|\n/).filter((part) => words.some((word) => hasWords(part, word)));
+    const matched = (part) => words.filter((word) => hasWords(part, word)).length;
+    const parts = tidy(text).toLowerCase().split(/(?<=[.!?])\s|\n/);
+    const sentences = parts.filter((part) => matched(part) === Math.max(...parts.map(matched)));
     return denies === sentences.some((part) => DENIAL.test(part)) && (denies || tone === 'error' || actual !== 'error');
   });
   const kind = `${tone ?? ''} message${words.length ? ` with ${listed(words, 9)}` : ''}${denies ? ' and a denial' : ''}`.trim();
