@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from qagent.core.moves import Part
 from qagent.core.snapshot import Node
@@ -20,6 +21,7 @@ _NAMED_BY_CONTENT = frozenset(
 )
 _UNQUERYABLE_ROLES = frozenset({"", "iframe", "generic"})
 _LONGEST_NAME = 80
+_DEEPEST_PATH = 5
 
 _WRITTEN_BY_HAND = re.compile(r"[A-Za-z]+([_-]{1,2}[A-Za-z]+)*\d?")
 _GENERATED = re.compile(
@@ -166,6 +168,34 @@ def narrowed_to(part: Part, text: str, members: Sequence[Node]) -> Part:
     """The members that show a text: as all the text of one element where they have it so, else as whole words."""
     whole = any(inner.text == text for member in members for inner in member.subtree())
     return Part(part.by, part.value, part.name, part.loose, showing=text, showing_loose=not whole)
+
+
+def path_down(outer: Node, inner: Node) -> str:
+    links = [inner, *takewhile(lambda node: node is not outer, inner.ancestors())]
+    return " ".join(f"> {tag_of(link)}" for link in reversed(links))
+
+
+def by_own_title(node: Node, wording: Wording) -> Iterator[Part]:
+    """A section by its heading, or "Total: $24" by its label."""
+    if (head := re.match(r"[^:]+(?=:)", node.text)) and wording.says(head[0]):
+        yield Part("text", head[0], loose=True)
+    if node.role not in ITEM_ROLES:
+        yield from (part for part in as_scope(node, wording) if part.showing)
+
+
+def by_neighbour(scope: Node, node: Node, wording: Wording) -> Iterator[Part]:
+    """A box with no name of its own, by a steady text in it that is not the element's."""
+    written = [one for one in scope.descendants() if one.own_text == one.text != "" and not node.contains(one)]
+    written = [one for one in written if wording.steady(one.text) == (one.text, False) and "{" not in one.text]
+    written = [
+        one
+        for one in written
+        if wording.content or wording.says(one.text) or one.role == "heading" or one.tag in ("label", "dt", "th")
+    ]
+    for one in sorted(written, key=lambda one: (not wording.says(one.text), abs(one.ref - node.ref)))[:2]:
+        path = path_down(scope, one)
+        if path.count(">") <= _DEEPEST_PATH:
+            yield Part("css", f"{tag_of(scope)}:has({path}:text-is({_css_string(one.text)}))")
 
 
 def as_scope(node: Node, wording: Wording) -> Iterator[Part]:

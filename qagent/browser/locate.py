@@ -12,9 +12,12 @@ from qagent.browser.candidates import (
     as_scope,
     by_markup,
     by_meaning,
+    by_neighbour,
+    by_own_title,
     by_test_id,
     for_family,
     narrowed_to,
+    path_down,
     tag_of,
 )
 from qagent.browser.observe import Observation
@@ -25,7 +28,7 @@ from qagent.core.snapshot import Node
 from qagent.script.lower import lower_locator
 
 _PLACES = "(all, shownOnly) => window.__qagent.placesOf(all, shownOnly)"
-_MOST_TRIED = 60
+_MOST_TRIED = 100
 
 
 class Unlocatable(Exception):
@@ -107,7 +110,7 @@ class Locating:
             and not (other.text == node.text and (other.contains(node) or node.contains(other)))
         ]
         scopes = self._between(within, node)
-        rankings = [by_meaning, by_markup]
+        rankings = [by_meaning, by_own_title, by_markup]
         if self.session.site.config.browser.test_id_attribute:
             rankings.insert(0, by_test_id)
         for ranking in rankings:
@@ -122,9 +125,11 @@ class Locating:
                     yield (replace(part, nth=sum(rival.ref < node.ref for rival in clashes[part])),)
                 apart = [scope for scope in scopes if not any(scope.contains(rival) for rival in clashes[part])]
                 yield from islice(((way, part) for way in self._ways_to_scope(apart, wording)), 8)
-        for scope in scopes[:1]:
-            child = Part("css", f"> {tag_of(node)}")
-            yield from ((way, child) for way in as_scope(scope, wording))
+        own = [*by_meaning(node, wording), *by_markup(node, wording)][:1]
+        for scope in scopes[:6]:
+            below = [*own, Part("css", path_down(scope, node))]
+            ways = [*islice(as_scope(scope, wording), 2), *by_neighbour(scope, node, wording)]
+            yield from ((way, part) for way in ways for part in below)
         # The step named the item by its position, and its first link is its own.
         if (
             not wording.content
@@ -182,10 +187,7 @@ class Locating:
                 scope = await self._one(outer, within, holder, wording)
             except Unlocatable:
                 continue
-            path = [*reversed(self._between(holder, members[0])), members[0]]
-            for part in [*parts, Part("css", " ".join(f"> {tag_of(link)}" for link in path))][
-                : None if depth < 4 else -1
-            ]:
+            for part in [*parts, Part("css", path_down(holder, members[0]))][: None if depth < 4 else -1]:
                 yield (*scope, part)
         for part in parts:
             yield (*outer, part)

@@ -90,9 +90,8 @@ def text_beside(node: Node) -> str:
         ):
             break
         written = [one for one in holder.subtree() if one.own_text and not node.contains(one)]
-        written = [one for one in written if not any(up.role in ("button", "link") for up in around(one)[:3])] or (
-            written if is_tick(node) else []
-        )
+        if not is_tick(node):
+            written = [one for one in written if not any(up.role in ("button", "link") for up in around(one)[:3])]
         if written:
             return written[0].own_text if is_tick(node) or written[0].ref < node.ref else ""
     return ""

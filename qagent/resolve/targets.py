@@ -133,6 +133,8 @@ class Finder:
                 for one in found
                 if one.literal
             ]
+        if self.use == "tick" and (phrase.has_name or phrase.text[0].isupper()):
+            yield self._item(read(f'the row for "{phrase.text}"'))
         if any(parse(pattern, phrase) for pattern in _FOCUSED):
             focused = [node for node in self.candidates if "focused" in node.flags]
             yield [Found(node, SCORES["synonyms"], literal=False) for node in focused]
