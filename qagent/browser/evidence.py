@@ -28,6 +28,12 @@ async def note_session_cookies(session: Session) -> None:
     session.site.redactor.add({value: name for value, name in values.items() if len(value) >= 2 * DISTINCTIVE_LENGTH})
 
 
+async def stop_loading(session: Session) -> None:
+    """A page that is waiting for its next document answers no call, so it could give no evidence."""
+    devtools = await session.page.context.new_cdp_session(session.page)
+    await devtools.send("Page.stopLoading")
+
+
 async def _showing_secrets(session: Session) -> list[Locator]:
     """Values are read out of the page and compared here, because a secret handed to a page's script is a leak."""
     redactor = session.site.redactor

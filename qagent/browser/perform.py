@@ -20,6 +20,7 @@ from qagent.script.page_code import escape_pattern
 
 _GRACE_SECONDS = 3
 _CRASHED = re.compile("crashed|has been closed|Connection closed", re.IGNORECASE)
+_LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
 _OBSTACLE = re.compile(
     r"element is not \w+|intercepts pointer events|did not find some options|outside of the viewport"
 )
@@ -65,6 +66,9 @@ async def _explain(session: Session, call: Call, error: Error) -> Exception:
     chain = next((part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)), None)
     if not chain or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
         return as_step_problem(error)
+    if _LOADING.search(error.message):
+        # The action was done, and a page that waits for its next document would not answer the count below.
+        return StepFailed("the next page to load", f"it had not after {session.timeout:g}s")
     written = typescript.expression(chain).removeprefix("page.")
     count = await locator_for(session, chain).count()
     if count != 1:

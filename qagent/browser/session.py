@@ -182,6 +182,8 @@ class Session:
         parts = urlsplit(self.site.url)
         origin = f"{parts.scheme}://{parts.netloc}"
         pairs = re.findall(r"\s*([^=;]+)=([^;]*)", header)
+        if not pairs:
+            raise StepError("the cookie to log in with is empty. Set it, or compile the flow again to use a password")
         await self.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
 
     async def offers(self, element: Locator) -> bool:

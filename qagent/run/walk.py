@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from playwright.async_api import Error
 
-from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace
+from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
 from qagent.browser.perform import as_step_problem, unfrozen
 from qagent.browser.session import Session
 from qagent.core.errors import ElementNotFound, QAgentError, StepError, StepFailed
@@ -170,6 +170,8 @@ class Walk:
         # A crashed or frozen page has none to give, and that changes no verdict.
         with contextlib.suppress(Error, TimeoutError, OSError):
             async with asyncio.timeout(_EVIDENCE_SECONDS):
+                if not passed:
+                    await stop_loading(self.session)
                 if checks.screenshot_on_pass if passed else checks.screenshot_on_fail:
                     path = stage.evidence_path("screenshots", f"{result.id}-{step.id}.png")
                     await save_screenshot(self.session, path)

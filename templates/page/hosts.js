@@ -3,12 +3,32 @@
 const isAllowed = (url) => !/^https?:$/.test(url.protocol) || new RegExp(settings.hosts, 'i').test(url.host);
 let refusedHost = null;
 
+function refuses(address) {
+  const destination = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : location;
+  if (isAllowed(destination)) return false;
+  refusedHost = destination.host;
+  return true;
+}
+
+function refusesForm(form, submitter) {
+  const setting = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? '';
+  return /^(|_self|_top|_parent)$/.test(setting('target')) && setting('method') !== 'dialog' && refuses(setting('action'));
+}
+
 if (window === top) {
   window.navigation?.addEventListener('navigate', (event) => {
-    const destination = new URL(event.destination.url);
-    if (isAllowed(destination) || !event.cancelable) return;
-    refusedHost = destination.host;
-    event.preventDefault();
+    if (event.cancelable && refuses(event.destination.url)) event.preventDefault();
+  });
+  // A form is stopped sooner, because Playwright waits for its navigation even after that has been cancelled.
+  const stopForm = (event) => !event.defaultPrevented && refusesForm(event.target, event.submitter) && event.preventDefault();
+  // Added anew at each submit, so that it runs after the page's own handlers, which may send the form themselves.
+  const goLast = () => {
+    removeEventListener('submit', stopForm);
+    addEventListener('submit', stopForm);
+  };
+  addEventListener('submit', goLast, true);
+  HTMLFormElement.prototype.submit = new Proxy(HTMLFormElement.prototype.submit, {
+    apply: (submit, form) => (refusesForm(form) ? undefined : submit.call(form)),
   });
 }
 
