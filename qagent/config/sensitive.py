@@ -36,6 +36,10 @@ def sounds_secret(name: str) -> bool:
     return any(_SECRET_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
 
 
+def is_secret_header(name: str) -> bool:
+    return bool(_SECRET_HEADER.search(name)) or sounds_secret(name)
+
+
 def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
     for role, account in document.get("auth", {}).items():
         for field in ("password", "cookie"):
@@ -46,7 +50,7 @@ def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
             if field in reporter:
                 yield SecretSetting(reporter[field], f"[{reporter['type']} {field}]")
     for name, value in document.get("browser", {}).get("headers", {}).items():
-        if _SECRET_HEADER.search(name) or sounds_secret(name):
+        if is_secret_header(name):
             yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
 
 

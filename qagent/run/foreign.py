@@ -18,9 +18,12 @@ from qagent.run.schedule import concurrency
 from qagent.run.stage import Stage
 from qagent.run.walk import Leg
 from qagent.script.page_code import escape_pattern
+from qagent.script.scaffold import current_settings
 from qagent.script.store import Store
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# The name of the error that the specs' support files throw for a step that could not be tested.
+_UNTESTED = "CouldNotTest"
 Json = dict[str, Any]
 
 
@@ -44,10 +47,14 @@ async def _report(stage: Stage, store: Store, legs: Sequence[Leg]) -> Json:
     # Playwright's own traces and error files hold what was typed, so they go to a folder that is thrown away.
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
-        variables = config.environment.variables() | {
-            "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report),
-            BROWSER_PATH_VARIABLE: find_browser(headed=stage.options.headed),
-        }
+        variables = (
+            config.environment.variables()
+            | current_settings(config)
+            | {
+                "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report),
+                BROWSER_PATH_VARIABLE: find_browser(headed=stage.options.headed),
+            }
+        )
         flags = ["--reporter=json", "--retries=0", f"--workers={concurrency(config)}", f"--output={scratch}/output"]
         process = await asyncio.create_subprocess_exec(
             *playwright_test_command(store.folder),
@@ -113,8 +120,12 @@ def _read(stage: Stage, result: FlowResult, tests: Sequence[Json]) -> None:
         step = next(
             (ours for ours, theirs in zip(result.steps, steps, strict=True) if "error" in theirs), result.steps[-1]
         )
-        step.status, step.severity = "failed", "high"
         step.observation = _plain(stage, failed.get("error", {}).get("message") or failed["status"])
+        flow_ran_out = f"Test timeout of {round(stage.config.timeouts.flow * 1000)}ms"
+        if step.observation.startswith((_UNTESTED, flow_ran_out)):
+            result.status = step.status = "error"
+        else:
+            step.status, step.severity = "failed", "high"
 
 
 async def run_foreign(stage: Stage, store: Store, legs: Sequence[Leg]) -> None:

@@ -1,10 +1,12 @@
 """The files beside the specs that let them run under plain Playwright Test."""
 
 import json
+import re
 from importlib.metadata import version
 from typing import Any
 
 from qagent.config.model import Config
+from qagent.config.sensitive import is_secret_header
 from qagent.core.files import write_atomically
 from qagent.core.template import credential_name, placeholders
 from qagent.script.lower import WORD_END, WORD_START
@@ -14,10 +16,17 @@ from qagent.script.store import write_if_changed
 from qagent.script.typescript import expression
 
 
+def _header(config: Config, name: str, value: str) -> str:
+    """A secret that is written out in the config, even as a default, becomes a variable here."""
+    found = placeholders([value])
+    written_out = not found or any(placeholder.default for placeholder in found)
+    if written_out and (is_secret_header(name) or config.environment.is_secret(value)):
+        return f"secret:QAGENT_HEADER_{re.sub(r'[^A-Za-z0-9]', '_', name).upper()}"
+    return value
+
+
 def _headers(config: Config) -> dict[str, str]:
-    """A secret that is written out in the config becomes a variable here."""
-    secrets = config.environment.secrets()
-    return {name: secrets.get(value, value) for name, value in config.browser.headers.items()}
+    return {name: _header(config, name, value) for name, value in config.browser.headers.items()}
 
 
 def _settings(config: Config) -> dict[str, Any]:
@@ -39,6 +48,19 @@ def _settings(config: Config) -> dict[str, Any]:
     }
 
 
+def current_settings(config: Config) -> dict[str, str]:
+    """The variable that gives specs the config's settings as they are now, whenever `settings.ts` was written."""
+
+    def filled(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: filled(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(filled, value))
+        return config.environment.fill(value) if isinstance(value, str) else value
+
+    return {"QAGENT_SETTINGS": json.dumps(filled(_settings(config) | {"headers": config.browser.headers}))}
+
+
 def _variables(config: Config) -> list[str]:
     credentials = [
         credential_name(role, field)
@@ -46,7 +68,10 @@ def _variables(config: Config) -> list[str]:
         for field in ("username", "password", "cookie")
         if getattr(account, field)
     ]
-    texts = [*_headers(config).values(), *(text for flow in config.flows for s in flow.steps for text in s.texts())]
+    browser = config.browser
+    texts = [*_headers(config).values(), *browser.args, browser.locale, browser.timezone or ""]
+    texts += [*config.app.allowed_hosts, *config.checks.ignore]
+    texts += [text for flow in config.flows for step in flow.steps for text in step.texts()]
     others = [found.name for found in placeholders(texts) if found.kind != "variable"]
     return list(dict.fromkeys(["QAGENT_APP_URL", *credentials, *others]))
 
