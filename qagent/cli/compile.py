@@ -33,7 +33,10 @@ def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: boo
     config = invocation.config
     if not config.flows:
         raise QAgentError(f'{config.path.name} has no flows to compile. Add one to "flows".')
-    flows = Store(config).to_compile(named, force=force)
+    store = Store(config)
+    if not named:
+        store.refresh_specs()
+    flows = store.to_compile(named, force=force)
     if not flows:
         write_scaffold(config)
         print(f"Every script is current ({len(config.flows)}).")

@@ -14,7 +14,7 @@ from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError, StepError
 from qagent.run.app import is_local, probe
 from qagent.run.foreign import playwright_test_command
-from qagent.run.stage import require_values
+from qagent.run.needs import require_values
 from qagent.script.store import Store
 
 
@@ -27,7 +27,7 @@ def _browser(config: Config) -> str:
 
 
 def _secrets(config: Config) -> str:
-    require_values(config, config.flows)
+    require_values(config, config.flows, reporting=True)
     return "every one that the flows use is set"
 
 

@@ -11,8 +11,9 @@ from qagent.core.flow import Flow
 from qagent.core.moves import BaseAction, Locator
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
+from qagent.run.needs import require_values
 from qagent.run.schedule import concurrency, run_all
-from qagent.run.stage import Options, Stage, open_stage, require_values
+from qagent.run.stage import Options, Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.hashing import flow_hash
@@ -48,7 +49,7 @@ class Compilation:
     async def _family(self, root: Flow) -> None:
         """Parents first, each saved as soon as it is proven."""
         family = self.store.chains.family(root)
-        theirs = not self.force and self.store.standing(root).foreign
+        refusal = None if self.force else self.store.why_protected(root)
         broken: set[str | None] = set()
         for flow in family:
             if flow.depends_on in broken:
@@ -56,10 +57,8 @@ class Compilation:
             if flow.name not in self.wanted:
                 continue
             result = Leg(flow, self.tally.ids[flow.name]).result
-            if theirs:
-                spec = self.store.spec_path(flow).name
-                result.status = "error"
-                result.observation = f"{spec} was edited or has no script. To replace it: qagent compile --force"
+            if refusal:
+                result.status, result.observation = "error", refusal
             elif flow.name in broken:
                 result.observation = f'its parent "{flow.depends_on}" did not compile'
             else:
@@ -134,7 +133,7 @@ class Compilation:
 async def compile_flows(config: Config, flows: Sequence[Flow], options: Options, *, force: bool = False) -> Run:
     """Compile just these flows. `Store.to_compile` says which ones need it."""
     store = Store(config)
-    require_values(config, store.chains.with_parents(flows))
+    require_values(config, flows)
     write_scaffold(config)
     async with open_stage(config, options) as stage:
         return await Compilation(stage, store, flows, force=force).run()

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -12,9 +12,7 @@ from qagent.browser.launch import Launcher
 from qagent.browser.site import Site
 from qagent.config.model import Config
 from qagent.core.events import Emit
-from qagent.core.flow import Flow
 from qagent.core.resolver import Resolver
-from qagent.core.template import credential
 from qagent.run.app import App
 
 
@@ -46,27 +44,6 @@ class Stage:
 
     def evidence_path(self, folder: str, name: str) -> Path:
         return self.config.reports_folder / folder / f"{self.started_at:%Y-%m-%d-%H%M%S}-{name}"
-
-
-def require_values(config: Config, flows: Iterable[Flow]) -> None:
-    """Name every missing secret and variable of these flows at once, before a browser opens."""
-    texts = [config.app.url, *config.app.allowed_hosts, *config.browser.args, *config.browser.headers.values()]
-    by_name = {flow.name: flow for flow in config.flows}
-    for flow in flows:
-        parent = by_name.get(flow.depends_on or "")
-        inherited = parent
-        while inherited and not inherited.role:
-            inherited = by_name.get(inherited.depends_on or "")
-        role = (inherited and inherited.role) or None if parent else flow.role
-        for step in flow.steps:
-            texts += step.texts()
-            wanted = step.role or (flow.role if step is flow.steps[0] else None) or role
-            if wanted in config.auth and (step.action == "login" or wanted != role):
-                account = config.auth[wanted]
-                texts += [credential(wanted, key) for key in ("username", "password") if getattr(account, key)]
-                texts += [credential(wanted, "cookie")] if account.cookie and not account.password else []
-            role = wanted
-    config.environment.require(texts)
 
 
 @contextlib.asynccontextmanager

@@ -7,8 +7,9 @@ from qagent.config.model import Config
 from qagent.core.chains import FlowPath
 from qagent.core.flow import Flow
 from qagent.core.run import Run
+from qagent.run.needs import require_values
 from qagent.run.schedule import concurrency, run_all
-from qagent.run.stage import Options, Stage, open_stage, require_values
+from qagent.run.stage import Options, Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.store import Standing, Store
@@ -70,6 +71,6 @@ async def run_suite(config: Config, flows: Sequence[Flow], options: Options, *, 
     """Run these flows and their parents. Those named in `live` are walked live, whatever script they have."""
     store = Store(config)
     flows = store.chains.with_parents(flows)
-    require_values(config, flows)
+    require_values(config, flows, reporting=True)
     async with open_stage(config, options) as stage:
         return await Suite(stage, store, flows, live).run()

@@ -55,12 +55,15 @@ class Store:
         self.folder = config.scripts_folder
         self.chains = Chains(config.flows)
         self._namesakes = Counter(flow.name.casefold() for flow in config.flows)
+        self._spec_names = {path.name for path in self.folder.glob(f"*{_SPEC}")}
 
     def _stem(self, name: str) -> str:
         """The flow's name where every file system can hold it, else as much of it as is safe, with a digest."""
         safe = _UNSAFE_IN_FILE_NAME.sub("_", name)[:_LONGEST_FILE_NAME]
         clashes = self._namesakes[name.casefold()] > 1 and name != name.casefold()
-        return name if safe == name and not clashes else f"{safe}-{digest(stringify(name))[:6]}"
+        # A spec that was written without QAgent has the flow's name as it is.
+        usable = safe == name or name + _SPEC in self._spec_names
+        return name if usable and not clashes else f"{safe}-{digest(stringify(name))[:6]}"
 
     def spec_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(self.chains.lineage(flow)[0].name) + _SPEC)
@@ -106,6 +109,9 @@ class Store:
         if script.parent != flow.depends_on:
             return Standing("missing")
         foreign = script.spec_digest != digest(spec)
+        if foreign and flow.depends_on and not self.standing(self.chains.lineage(flow)[0]).foreign:
+            # No one edited the spec: it was written again without this flow.
+            return Standing("missing")
         if script.hash != flow_hash(flow):
             return Standing("stale", script, foreign, "its steps changed")
         if script.inputs_digest != self.inputs_digest(flow):
@@ -127,7 +133,26 @@ class Store:
         """The named flows and whichever of their parents need it; with no names, all that need it."""
         flows = self.chains.with_parents(named) if named else list(self.config.flows)
         names = {flow.name for flow in named} or ({flow.name for flow in flows} if force else set())
-        return [flow for flow in flows if flow.name in names or self.standing(flow).state != "current"]
+        standings = ((flow, self.standing(flow)) for flow in flows)
+        return [
+            flow
+            for flow, standing in standings
+            # A spec is written from scripts, so replacing one takes a script for every parent.
+            if flow.name in names or standing.state != "current" or (force and not standing.script)
+        ]
+
+    def why_protected(self, root: Flow) -> str | None:
+        """Why only `--force` may replace this root's spec. With a damaged script, there is no telling who wrote it."""
+        standing = self.standing(root)
+        if standing.foreign:
+            return f"{self.spec_path(root).name} was edited or has no script. To replace it: qagent compile --force"
+        return standing.reason if standing.state == "damaged" else None
+
+    def refresh_specs(self) -> None:
+        """Write QAgent's own specs again from their scripts, so that a flow that left the config leaves its chain."""
+        for root in self.config.flows:
+            if not root.depends_on and not any(map(self.why_protected, self.chains.family(root))):
+                self.save(root, {})
 
     def orphans(self) -> list[Path]:
         """Scripts and compiled specs that belong to no flow of the config."""
