@@ -98,4 +98,8 @@ def choose(question: str, choices: Sequence[str]) -> str:
     from rich.prompt import Prompt
     from rich.text import Text
 
-    return Prompt.ask(Text(question), choices=list(choices), default=choices[0], case_sensitive=False)
+    try:
+        return Prompt.ask(Text(question), choices=list(choices), default=choices[0], case_sensitive=False)
+    except EOFError:
+        print()
+        raise QAgentError("The question got no answer. To be asked none, set QAGENT_CI=true.") from None

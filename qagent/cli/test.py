@@ -66,5 +66,9 @@ def run_tests(invocation: Invocation, flows: Sequence[Flow], *, strict: bool = F
         if settings.type == "json":
             write_json_report(config.folder / config.environment.fill(settings.path or config.reports_folder.name), run)
     if invocation.can_ask:
-        _offer_to_recompile(invocation, run)
+        try:
+            _offer_to_recompile(invocation, run)
+        except QAgentError as error:
+            # The run has its verdict, and nothing after it changes the exit code.
+            print(f"Not recompiled: {error}")
     return run.exit_code

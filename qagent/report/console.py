@@ -28,7 +28,7 @@ class ConsoleReporter:
         self._console = console
         self._command = command
         self._quiet = quiet
-        self._compiling = " compile" in command
+        self._compiling = command.startswith("qagent compile")
         self._running: dict[str, str] = {}
         self._total = self._finished = 0
         self._said: set[str] = set()
