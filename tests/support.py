@@ -1,7 +1,9 @@
 """A web app that a test defines, and a project folder in which the real commands run."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -12,6 +14,11 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.config.load import load_config
+from qagent.core.script import SCRIPT_FORMAT, Script
+from qagent.script.hashing import flow_hash
+from qagent.script.scaffold import write_scaffold
+from qagent.script.store import Store
 
 QAGENT = [sys.executable, "-m", "qagent"]
 NODE_MODULES = Path(sys.prefix, "playwright-test/node_modules")
@@ -123,6 +130,10 @@ class Result:
     # The run that this command recorded, if any.
     run: dict | None = None
 
+    def __post_init__(self):
+        # pytest shows this in full when the test fails.
+        print(self)
+
     def __repr__(self):
         return f"exit {self.exit_code}\n{self.output}"
 
@@ -144,6 +155,14 @@ def _specs(suite):
         yield from _specs(inner)
 
 
+def _error(part):
+    return part.get("error", {}).get("message")
+
+
+def _step(step):
+    return {"intent": step["title"], "status": "failed" if _error(step) else "passed", "observation": _error(step)}
+
+
 class Project:
     def __init__(self, folder, url):
         self.folder = folder
@@ -153,6 +172,7 @@ class Project:
         self.reports = folder / "qagent-reports"
         # Added to the environment of every command.
         self.env = {}
+        self._recorded_at = None
 
     def write(self, flows, *, app=None, timeouts=None, **settings):
         """Write qagent.json. `app` and `timeouts` are laid over the defaults."""
@@ -161,12 +181,15 @@ class Project:
 
     def run(self, *arguments, env=None):
         """Run `qagent` with no terminal."""
-        latest = self.reports / "latest.json"
-        before = latest.exists() and latest.stat().st_mtime_ns
         done = self.execute([*QAGENT, *arguments], self.folder, env)
-        assert "This is a bug in QAgent" not in done.stdout, done.stdout
-        recorded = latest.exists() and latest.stat().st_mtime_ns != before
-        return Result(done.returncode, done.stdout, json.loads(latest.read_bytes()) if recorded else None)
+        return self._result(done.returncode, done.stdout)
+
+    def _result(self, exit_code, output):
+        assert "This is a bug in QAgent" not in output, output
+        latest = self.reports / "latest.json"
+        before, self._recorded_at = self._recorded_at, latest.exists() and latest.stat().st_mtime_ns
+        is_new = self._recorded_at and self._recorded_at != before
+        return Result(exit_code, output, json.loads(latest.read_bytes()) if is_new else None)
 
     def execute(self, command, folder, env=None):
         return subprocess.run(
@@ -180,6 +203,49 @@ class Project:
             timeout=LONGEST_COMMAND,
         )
 
+    def store(self, steps_by_flow):
+        """Write scripts and specs from `ScriptStep`s, as compile would, with no browser and no resolver."""
+        config = load_config(self.config_path)
+        store = Store(config)
+        scripts = {
+            one.name: Script(
+                format=SCRIPT_FORMAT,
+                flow=one.name,
+                hash=flow_hash(one),
+                compiled_at="2026-01-01T00:00:00Z",
+                inputs_digest=store.inputs_digest(one),
+                spec_digest="",
+                steps=tuple(steps_by_flow[one.name]),
+                role=one.starting_role,
+                parent=one.depends_on,
+            )
+            for one in config.flows
+            if one.name in steps_by_flow
+        }
+        write_scaffold(config)
+        for one in config.flows:
+            if one.name in scripts and not one.depends_on:
+                store.save(one, scripts)
+
+    def run_at_terminal(self, *arguments, typed="", env=None):
+        """Run `qagent` on a pseudo-terminal, with the answers typed ahead."""
+        import pty
+
+        ours, theirs = pty.openpty()
+        variables = os.environ | {"TERM": "xterm", "COLUMNS": "200"} | self.env | (env or {})
+        command = [*QAGENT, *arguments]
+        process = subprocess.Popen(command, cwd=self.folder, env=variables, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        # Ctrl-D comes last, so that a question too many ends the command.
+        os.write(ours, typed.encode() + b"\x04")
+        output = b""
+        # Linux reports the end of a terminal as an error.
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                output += chunk
+        os.close(ours)
+        return self._result(process.wait(), re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|\r", "", output.decode()))
+
     def script_files(self):
         """Every file in qagent-scripts, by its relative path."""
         files = (path for path in self.scripts.rglob("*") if path.is_file())
@@ -191,7 +257,7 @@ class Project:
             (self.folder / "node_modules").symlink_to(NODE_MODULES)
 
     def run_specs(self, *arguments, env=None):
-        """Run the specs under plain Playwright Test. The result's flows have a name, a status and an error."""
+        """Run the specs under plain Playwright Test. The result's run has the shape of QAgent's."""
         self.install_playwright_test()
         report = self.folder / "playwright-report.json"
         report.unlink(missing_ok=True)
@@ -204,7 +270,8 @@ class Project:
         done = self.execute(command, self.scripts, variables | (env or {}))
         assert report.exists(), done.stdout
         flows = [
-            {"name": spec["title"], "status": attempt["status"], "error": attempt.get("error", {}).get("message")}
+            {"name": spec["title"], "status": attempt["status"], "observation": _error(attempt)}
+            | {"steps": list(map(_step, attempt.get("steps", ())))}
             for spec in _specs(json.loads(report.read_bytes()))
             for test in spec["tests"]
             for attempt in test["results"][-1:]
@@ -234,3 +301,23 @@ def verify(expectation, **keys):
 
 def shown(text, **keys):
     return verify(f"'{text}' is shown", **keys)
+
+
+def add_login(server, passwords):
+    """Serve a login form at /, which leads to a page that says "Hello <user>"."""
+    form = """<h1>Sign in</h1><form method="post" action="/session">
+        <label>Username <input name="user"></label><label>Password <input name="password" type="password"></label>
+        <button>Sign in</button></form>"""
+
+    def home(request):
+        user = request.headers.get("Cookie", "").removeprefix("user=")
+        return f"<h1>Hello {user}</h1><a href='/out'>Sign out</a>" if user in passwords else form
+
+    def sign_in(request):
+        user = request.form.get("user")
+        if user in passwords and passwords[user] == request.form.get("password"):
+            return redirect("/", Set_Cookie=f"user={user}")
+        return f"<p role=alert>Wrong password</p>{form}"
+
+    server.handle("/", home)
+    server.handle("/session", sign_in, method="POST")
