@@ -9,7 +9,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.listings import Listing, find_item, find_listing
 from qagent.resolve.page import Page
 from qagent.resolve.regions import find_regions, is_whole_page
-from qagent.resolve.words import Phrase
+from qagent.resolve.words import Phrase, terms
 
 QUOTE_IT = "the page's own words in quotes, such as '\"Saved\" is shown'"
 
@@ -68,9 +68,9 @@ def find_place(page: Page, phrase: Phrase) -> Place | None:
         return Place.of(page.root)
     if (item := find_item(page, phrase)) and len(item.nodes) == 1 and not item.only:
         return Place(tuple(item.nodes), m.Pick((item.hop,)), item.listing)
+    listing = find_listing(page, phrase)
     listed = any(word in v.LISTING_KINDS for word in phrase.words)
-    regions = [] if listed else find_regions(page, phrase)
+    regions = [] if listed and (listing or len(terms(phrase.text)) < 2) else find_regions(page, phrase)
     if len(regions) == 1:
         return Place.of(regions[0])
-    listing = find_listing(page, phrase)
     return Place.items_of(listing) if listing else None

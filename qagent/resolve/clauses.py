@@ -12,11 +12,14 @@ from qagent.resolve.counts import amount_in, counted, nothing_listed
 from qagent.resolve.grammar import Parse, parse
 from qagent.resolve.listings import find_item, listing_with
 from qagent.resolve.messages import message_kind, quoted_message, reported
+from qagent.resolve.nouns import noun
 from qagent.resolve.page import Page
 from qagent.resolve.presence import Presence, on_page, text_named
 from qagent.resolve.regions import is_whole_page
 from qagent.resolve.states import all_of, in_state
 from qagent.resolve.values import (
+    column_named,
+    column_value,
     field_holds,
     find_field,
     find_labelled,
@@ -64,6 +67,53 @@ def _title(page: Page, found: Parse) -> Claim | None:
         fold(part) for part in re.split(r" [|–—·:-] ", title) if part != title
     ]
     return claim(m.Address("title", text, "is" if whole else "contains", negated=found.negated))
+
+
+def _bare_title(page: Page, found: Parse) -> Claim | None:
+    """ "The title" is a field of that name, else a heading, else the tab's."""
+    if find_field(page, read("Title")):
+        return None
+    text = literal_value(page, found["value"])
+    in_tab = has_words(page.snapshot.title, text) and not any(has_words(one.text, text) for one in page.headings)
+    return _title(page, found) if in_tab or not page.headings else _heading(page, found)
+
+
+def _available(page: Page, found: Parse) -> Claim | None:
+    """Of a control only: a book that is shown need not be available."""
+    is_control = noun(found["thing"], v.CONTROL_KINDS).kind in ("button", "link", "tab", "option")
+    return Presence(page, found.negated).of(found["thing"]) if is_control else None
+
+
+def _listed_with(page: Page, found: Parse) -> Claim | None:
+    if found.negated:
+        raise Declined("this denies two things at once", wording='the row for Ada does not show "York"')
+    if item := item_named(page, found["thing"]):
+        return item_shows(page, item, found["content"], negated=False)
+    return replace(Presence(page, listed=True).of(found["thing"]), unplaced=unplaced(found["thing"].text))
+
+
+def _at_an_end(page: Page, found: Parse) -> Claim | None:
+    item = find_item(page, read(f"the {found['end'].text if found.get('end') else 'first'} item"))
+    if not item or found.negated:
+        raise unplaced("the list")
+    counted_too = Presence(page, listed=True).of(found["all"]) if found.get("all") else claim()
+    return counted_too + item_shows(page, item, found["thing"], negated=False)
+
+
+def _in_a_column(page: Page, label: Phrase, value: Phrase, *, negated: bool) -> Claim | None:
+    """ "Ada's phone is 555", "the phone of Ada is 555" and "Berlin is managed by Tom"."""
+    owned = next((label[: at + 1] for at, word in enumerate(label.words[:-1]) if word.endswith("'s")), None)
+    of = parse("{label} of|for {owner}", label)
+    owner = read(f"so {owned.text[:-2]}")[1:] if owned else of["owner"] if of else label
+    if not (item := item_named(page, owner)) or len(item.nodes) != 1:
+        return None
+    column = column_named(item, label[len(owned) :] if owned else of["label"]) if owned or of else None  # type: ignore[index]
+    placed = (literal_value(page, value), column) if column else None if owned or of else column_value(item, value)
+    if not placed:
+        return None
+    row = m.Pick((item.hop,))
+    check = m.Shows(placed[0], "words" if negated else "stated", column=placed[1], target=row, negated=negated)
+    return claim(*([m.Count(1, 1, target=row)] if negated else []), check)
 
 
 def _heading(page: Page, found: Parse) -> Claim | None:
@@ -176,6 +226,8 @@ def _contains(page: Page, found: Parse) -> Claim | None:
         amount = amount_in(read(f"{len(parts)} items"))
         length = counted(page, amount, subject, listed=True, negated=False) if amount else claim()
         return length + Presence(page, place=subject).of(only["content"])
+    if found["verb"].words[0].startswith("mention") and not content.quotations and page.showing(content.text):
+        content = read(f'"{content.text}"')
     kind = message_kind(subject)
     if kind and not kind[1]:
         return _says(page, Parse({"source": subject, "content": content, "verb": found["verb"]}, negated))
@@ -214,7 +266,7 @@ def _is(page: Page, found: Parse) -> Claim | None:
     marked = parse("marked|shown|listed as {value}", value)
     if (called or marked or find_item(page, label)) and (item := item_named(page, label)):
         return item_shows(page, item, (called or marked or found)["value"], negated=negated, exact=bool(called))
-    if held := _value(page, found):
+    if held := _in_a_column(page, label, value, negated=negated) or _value(page, found):
         return held
     kind = message_kind(label)
     if kind and not kind[1] and value.quoted:
@@ -250,6 +302,10 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("<title> ~ {verb=<shows>|<says>} {value}", _title),
     ("the? page|main? heading|headline IS {value}", _heading),
     ("the? page|main? heading|headline ~ {verb=<shows>|<says>} {value}", _heading),
+    ("the title IS {value}", _bare_title),
+    ("the title ~ {verb=<shows>|<says>} {value}", _bare_title),
+    ("<address> ~ {verb=ends_with|ends_in} {value}", _address),
+    ("still|now|back on {where}", _arrived),
     ("<reader> IS logged_in|signed_in", _signed_in),
     ("the? hint|placeholder in|of {field} ~ <says>|<shows> {value}", _hint),
     ("the? hint|placeholder in|of {field} IS {value}", _hint),
@@ -264,6 +320,13 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("{thing} IS <shown> with {other}", _shown_with),
     ("{thing} IS <gone>", _presence(absent=True)),
     ("{thing} IS listed", _presence(listed=True)),
+    ("{thing} IS listed with {content}", _listed_with),
+    ("{all} IS listed ,? starting_with|beginning_with {thing}", _at_an_end),
+    ("{thing} ~ comes {end=first|last}", _at_an_end),
+    ("{thing} IS listed? {end=first|last}", _at_an_end),
+    ("{thing} remains|remain|is_left|are_left", _presence(listed=True)),
+    ("{thing} ~ has|have a|an row|entry <in> {place}", _presence()),
+    ("{thing} IS available|offered", _available),
     ("{thing} IS named|mentioned", _presence()),
     ("{thing} IS suggested", _presence(listed=True, place="the suggestions")),
     (f"{{thing}} IS <shown>|listed {_IN_PLACE}", _presence()),
@@ -275,7 +338,8 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     (f"{{thing}} ~ has|have? <vanishes> {_IN_PLACE}", _presence(absent=True)),
     ("{thing} IS in|inside|within|on|under|among {place}", _presence()),
     ("{label} ~ has|have|shows|holds the? value {value}", _value),
-    ("{label} IS set_to|down_to|up_to|at {value}", _value),
+    ("{label} IS set_to|down_to|up_to|at|given_as|filled_with|filled_in_with|prefilled_with {value}", _value),
+    ("{value} IS the selected|chosen {label}", _value),
     ("{subject} ~ {verb=<shows>} {content}", _contains),
     (
         "{subject} does|do {not=not} list|name {content}",

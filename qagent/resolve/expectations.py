@@ -36,6 +36,8 @@ def _is_clause(phrase: Phrase) -> bool:
 def _clauses(phrase: Phrase) -> list[Phrase]:
     """An "and" joins clauses only where both sides are one: "Ada and Bob are listed" stays whole."""
     for left, _, right in phrase.cuts(_JOINERS):
+        if right.words[0] in ("starting", "beginning"):
+            continue
         first = right.split(_JOINERS)[:1]
         if (
             _is_clause(left)

@@ -1,5 +1,6 @@
 """Finds the lists on a page, whatever they are made of, and the one that a phrase names."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -80,7 +81,8 @@ def _cards(parent: Node) -> Iterator[list[Node]]:
     for group in alike.values():
         forms = any(is_field(inner) and inner.role != "spinbutton" for inner in group[0].descendants())
         same = all(_shape(one) == _shape(group[0]) for one in group)
-        if len(group) > 1 and group[0].children and group[0].tag != "p" and same and not forms:
+        # A bar of the same buttons above and below the content is no list.
+        if len({one.text for one in group}) > 1 and group[0].children and group[0].tag != "p" and same and not forms:
             yield group
 
 
@@ -207,7 +209,7 @@ def find_item(page: Page, phrase: Phrase) -> Item | None:
     nth = ordinal(phrase.words[0]) if len(phrase) > 1 else None
     if nth is not None or phrase.words[:1] == ("only",):
         placed = parse("{noun} <in>|of {place}", phrase[1:])
-        kind = placed["noun"] if placed else phrase[1:]
+        kind = (placed["noun"] if placed else phrase[1:]).before({"left", "remaining", "listed", "shown"})
         if kind.has_name or not kind:
             return None
         generic = not placed or not own_terms(noun(placed["place"], v.LISTING_KINDS).name)
@@ -226,4 +228,5 @@ def find_item(page: Page, phrase: Phrase) -> Item | None:
     if not keyed:
         return None
     key = keyed["key"] if page.showing(keyed["key"].text) else keyed["key"].after(v.ARTICLES)
-    return Item(listing_with(page, key.text), key=key.text) if key else None
+    text = key.text if page.showing(key.text) else re.sub(r"['’]s$", "", key.text)
+    return Item(listing_with(page, text), key=text) if key else None

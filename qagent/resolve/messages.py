@@ -34,7 +34,9 @@ def quoted_message(page: Page, tone: m.Tone | None, text: str, *, negated: bool 
     places = page.showing(text)
     if negated or not any(map(in_message, places)):
         return claim(m.Shows(text, negated=negated))
-    toneless = all("neutral" in one.flags for node in places for one in around(node) if "message" in one.flags)
+    toneless = all(
+        one.flags & {"neutral", "warning"} for node in places for one in around(node) if "message" in one.flags
+    )
     return claim(m.Message(None if toneless else tone, (text,)))
 
 

@@ -129,10 +129,11 @@ class Page:
 
     def in_frame(self, node: Node) -> bool:
         """Whether a node is part of what stands around the content: navigation, headers, toolbars."""
+        is_data = any(one.role == "columnheader" for one in node.descendants()) if node.tag == "table" else False
         for one in around(node):
             if one.role == "main" or one is self.front or one.role == "listbox":
                 return False
-            small = len(one.text) * 2 < len(self.front.text)
+            small = not is_data and len(one.text) * 2 < len(self.front.text)
             if one.role in _FRAME_ROLES or one.tag == "footer" or (small and markup(one) & _FRAME_MARKUP):
                 return True
         return False

@@ -17,7 +17,7 @@ from qagent.resolve.regions import find_regions
 from qagent.resolve.targets import Finder
 from qagent.resolve.words import Phrase, bare, fold, has_words, senses, terms
 
-_CONTROLS = ("button", "link", "icon", "field", "tick", "dropdown", "tab", "file")
+_CONTROLS = ("button", "link", "icon", "field", "editor", "tick", "dropdown", "tab", "file")
 _PAGE_NOUNS = frozenset({"page", "screen", "view"})
 
 
@@ -201,7 +201,13 @@ class Presence:
             return replace(self, listed=True)._text(
                 item.key, "exact" if parse("{kind} <called> {name}", thing) else "words"
             )
-        if thing.words[-1] in _PAGE_NOUNS or not (named := text_named(page, thing)):
+        named = text_named(page, thing)
+        if not named and (self.place or self.listed) and thing.words[0] not in v.ARTICLES:
+            alone = any(
+                bare(node.text) == bare(thing.text) for one in (page, *page.earlier) for node in one.showing(thing.text)
+            )
+            named = (thing.text, "words") if alone else None
+        if thing.words[-1] in _PAGE_NOUNS or not named:
             return None
         places = page.showing(named[0])
         # An unquoted "Dashboard" is the page, and a link to it in the navigation does not show that it is open.

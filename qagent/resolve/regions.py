@@ -1,6 +1,7 @@
 """Finds the part of a page that a phrase names: "the header", "the Billing section", "the bar at the bottom"."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
@@ -25,17 +26,26 @@ def _is_tall(node: Node) -> bool:
     return node.box.height > node.box.width and node.box.width < 500
 
 
+def _is_top_strip(node: Node) -> bool:
+    return node.box.y < 40 and node.box.height < 160 and node.box.width > 600 and bool(node.text)
+
+
 def _pops_up(node: Node) -> bool:
     return {"floating", "new"} <= node.flags and bool(node.text)
 
 
 # For each kind of region, the signs of it, surest first.
 _SIGNS: dict[str, tuple[Test, ...]] = {
-    "header": (_role("banner"), lambda node: node.tag == "header", _marked("header navbar topbar masthead")),
+    "header": (
+        _role("banner"),
+        lambda node: node.box.y < 40 and (node.tag == "header" or _marked("header navbar topbar masthead")(node)),
+        _is_top_strip,
+    ),
     "footer": (_role("contentinfo"), lambda node: node.tag == "footer", _marked("footer")),
     "sidebar": (
         lambda node: _is_tall(node) and (node.role in ("complementary", "navigation") or _marked("sidebar side")(node)),
         _role("complementary"),
+        lambda node: _is_tall(node) and node.box.height > 200 and len(node.lines) > 2 and node.box.width > 120,
     ),
     "navigation": (_role("navigation"), _marked("nav navbar breadcrumb menu")),
     "dialog": (lambda node: "dialog" in node.flags, _pops_up),
@@ -61,10 +71,24 @@ def _by_name(page: Page, candidates: list[Node], name: Phrase, *, by_text: bool)
 def _whole_section(page: Page, node: Node) -> Node:
     """A title's wrapper has the same caption as its section, and none of its content."""
     while node.parent and node.parent is not page.root and node.text == caption(node) and node.parent.text:
-        if node.role or node.tag in ("section", "details") or any(map(is_field, node.descendants())):
+        if (
+            node.role in ("region", "group")
+            or node.tag in ("section", "details")
+            or any(map(is_field, node.descendants()))
+        ):
             break
         node = node.parent
     return node
+
+
+def _after_heading(page: Page, name: Phrase) -> list[Node]:
+    """The one block between a heading and the next, where no element wraps each section."""
+    for heading in page.headings if name else ():
+        siblings = [one for one in heading.parent.children if one.text] if heading.parent else []
+        if terms(heading.text) == terms(name.text) and sum(one.role == "heading" for one in siblings) > 1:
+            section = list(takewhile(lambda one: one.role != "heading", siblings[siblings.index(heading) + 1 :]))
+            return section if len(section) == 1 else []
+    return []
 
 
 def _of_kind(page: Page, thing: Noun) -> list[Node]:
@@ -86,7 +110,9 @@ def _of_kind(page: Page, thing: Noun) -> list[Node]:
         if thing.name
         else list(filter(_marked(thing.kind_word), blocks))
     )
-    return list(dict.fromkeys(_whole_section(page, node) for node in innermost(found)))
+    return _after_heading(page, thing.name) or list(
+        dict.fromkeys(_whole_section(page, node) for node in innermost(found))
+    )
 
 
 def _open_tab(page: Page, name: Phrase) -> list[Node]:

@@ -69,6 +69,7 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
     "link": (lambda node: node.role == "link", lambda node: _pressable(node) and not is_tick(node)),
     "icon": (lambda node: _pressable(node) and len(node.text) < 3, lambda node: _pressable(node) or node.role == "img"),
     "field": (is_field, is_tick),
+    "editor": (lambda node: "editable" in node.flags and node.tag != "input", is_field),
     "tick": (is_tick, lambda node: False),
     "dropdown": (USABLE["select"], lambda node: bool(node.flags & {"collapsed", "expanded"})),
     "tab": (lambda node: node.role == "tab", _pressable),
@@ -84,7 +85,7 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
 
 def text_beside(node: Node) -> str:
     """What a user takes for the label of a field or a tick box that has none: the one text that shares its box."""
-    for holder in list(node.ancestors())[:4]:
+    for holder in list(node.ancestors())[:7]:
         if any(
             other is not node and other.shown and (is_field(other) or is_tick(other)) for other in holder.descendants()
         ):
@@ -102,7 +103,7 @@ def names(node: Node) -> Iterator[tuple[str, int]]:
     second = SCORES["a second name, such as a placeholder"]
     if is_field(node) or is_tick(node) or _takes_files(node):
         yield node.name, 0
-        if not node.attributes.get("label"):
+        if node.attributes.get("label", node.text) == node.text:
             yield text_beside(node), SCORES["text that stands beside a field"]
     elif "clickable" in node.flags or node.role == "img":
         yield from ((node.name, 0), (node.text, 0))
@@ -112,7 +113,7 @@ def names(node: Node) -> Iterator[tuple[str, int]]:
 
 
 def _without_counts(label: str) -> str:
-    return bare(re.sub(r"\s*[(\[]\s*(\d+|optional|required)\s*[)\]]", "", fold(label)))
+    return bare(re.sub(r"\s*[(\[]\s*(\d+|\w|optional|required)\s*[)\]]", "", fold(label)))
 
 
 def _context(page: Page, node: Node) -> frozenset[str]:
@@ -133,6 +134,8 @@ def _match(page: Page, node: Node, label: str, thing: Noun) -> str | None:
         return "the label, letter for letter"
     if bare(said) and bare(said) in (bare(label), _without_counts(label)):
         return "the label without its marks and counts"
+    if bare(said) and bare(said).replace(" ", "") == bare(label).replace(" ", "") and not re.search(r"\d", said):
+        return "the same words in another form"
     if "clickable" in node.flags and len(node.lines) > 1 and label == node.text and bare(node.lines[0]) == bare(said):
         return "the first line of a card or an option"
     ours, theirs = set(terms(said)), set(terms(label if re.search(r"\d", said) else _without_counts(label)))

@@ -17,9 +17,11 @@ from qagent.resolve.regions import find_regions
 from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
 from qagent.resolve.words import Phrase, bare, read
 
-_PLACES = frozenset({"in", "inside", "within", "on", "of", "under", "below", "above", "among", "from", "at", "for"})
+_PLACES = frozenset(
+    {"in", "inside", "within", "on", "of", "under", "below", "above", "over", "among", "from", "at", "for"}
+)
 _NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
-_PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of"})
+_PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of", "about"})
 _CUTS = _PLACES | _NEIGHBOURS | _PURPOSES
 _FRESH = "that|which appears|appeared|opens|opened|pops_up|shows_up"
 _FOCUSED = (
@@ -98,7 +100,7 @@ class Finder:
                 yield thing, self._named(thing, self.candidates)
         for head, word, purpose in phrase.cuts(_PURPOSES):
             thing = next(nouns(head, v.CONTROL_KINDS))
-            if thing.kind and not thing.name and (word != "of" or thing.kind == "picture"):
+            if thing.kind and (not thing.name or thing.kind == "icon") and (word != "of" or thing.kind == "picture"):
                 yield from self._for_purpose(thing, purpose)
 
     def _for_purpose(self, thing: Noun, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
@@ -107,7 +109,9 @@ class Finder:
         shorter = parse("<leads>? the? list_of|page_of|page_for? {name} page|screen?", purpose)
         for name in (purpose, *([shorter["name"]] if shorter and len(shorter["name"]) < len(purpose) else [])):
             named = replace(thing, name=name.after(v.ARTICLES))
-            yield named, self._named(named, usable)
+            if found := self._named(named, usable):
+                yield named, [replace(one, literal=False) for one in found]
+                return
 
     def _readings(self, phrase: Phrase) -> Iterator[list[Found]]:
         whole = Noun(phrase)
@@ -126,10 +130,12 @@ class Finder:
                 kind = next(nouns(head, v.CONTROL_KINDS))
                 for _, found in self._for_purpose(kind, purpose) if kind.kind and not kind.name else ():
                     yield self._narrowed(found, word, place.after({"to"}))
-        if self.use in ("fill", "select") and (owned := parse("{head} of {owner}", phrase)) and not phrase.has_name:
+        owners = [at for at, word in enumerate(phrase.words[:-1]) if word.endswith("'s")]
+        owned = phrase[owners[0] + 1 :] if owners else next((head for head, _, _ in phrase.cuts({"of"})), None)
+        if self.use in ("fill", "select") and owned and not phrase.has_name:
             yield [
                 replace(one, score=SCORES["the label, and words of the page around it"], literal=False)
-                for _, found in self._heads(owned["head"])
+                for _, found in self._heads(owned)
                 for one in found
                 if one.literal
             ]
@@ -141,6 +147,22 @@ class Finder:
         if contrast := parse("{head} ,? and|but? not {other}", phrase):
             yield [one for _, found in self._heads(contrast["head"]) for one in found if one.literal]
         yield self._item(phrase)
+
+    def _placed_loosely(self, phrase: Phrase) -> list[Found]:
+        """ "The summary box under the editor" needs no editor to be found when there is one summary box."""
+        for head, _, place in phrase.cuts(_PLACES - {"for", "of"}):
+            said = set(place.words)
+            could_be_missing = any(v.REGION_KINDS.get(word) in ("dialog", "menu", "message") for word in said)
+            picks_one = place.has_name or said & (v.ITEM_NOUNS | v.QUALIFIERS | set(v.ORDINALS))
+            if could_be_missing or picks_one or find_regions(self.page, place):
+                continue
+            found = [one for thing, found in self._heads(head) if thing.name and thing.nth is None for one in found]
+            if (
+                len(best := self._distinct(_best(found))) == 1
+                and best[0].score > SCORES["the label and the markup together"]
+            ):
+                return [replace(best[0], literal=False)]
+        return []
 
     def _by_position(self, thing: Noun, found: list[Found]) -> list[Found]:
         if thing.nth is None or not found:
@@ -247,6 +269,7 @@ class Finder:
         if not phrase or len(phrase) > MOST_TOKENS:
             return []
         best = self._distinct(_best([one for reading in self._readings(phrase) for one in reading]))
+        best = best or ([] if self.use in ("any", "value") else self._placed_loosely(phrase))
         content = [one for one in best if not self.page.in_frame(one.node)]
         # "The search box" is the page's own, and not the one that filters its navigation.
         return content if len(content) == 1 and is_field(content[0].node) else best
@@ -294,6 +317,8 @@ def _placed(page: Page, node: Node, *, as_step: bool = False) -> str:
     item = next((member for one in listings(page) for member in one.members if member.contains(node)), None)
     key = next((line for line in item.lines if line != node.text), None) if item else None
     label = node.name or node.text
+    if as_step and not label:
+        return f"the first {'field' if is_field(node) else node.role or 'button'}, or give it a label"
     if not as_step:
         return node.describe() + (f' in the row for "{key[:40]}"' if key else "")
     return f'"{label}" in the row for "{key[:40]}"' if key else f'the first "{label}", or "{label}" in the … section'

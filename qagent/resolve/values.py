@@ -27,8 +27,8 @@ def literal_value(page: Page, value: Phrase) -> str:
         return value.text
     if len(value) == 1 and (amount := number(value.words[0])) is not None and not value.text[0].isdigit():
         return str(amount)
-    describes = set(value.words) & v.QUALIFIERS or value.words[0] in v.ARTICLES or value.quotations
-    if (value.has_name and not describes) or page.knows(value.text):
+    written_as_name = all(value.is_name(token) or token.word in ("of", "and", "&", "-") for token in value.tokens)
+    if (written_as_name and not value.quotations) or page.knows(value.text):
         return value.text
     raise Declined(f'"{value.text}" describes a value, and does not give one', wording=QUOTE_IT, page_may_help=True)
 
@@ -46,6 +46,11 @@ def _value_after(mark: Node) -> Node | None:
     return None
 
 
+def _in_wide_row(node: Node) -> bool:
+    """In a row of several columns the next cell is another column, and not the value of this one."""
+    return any(one.role == "row" and len(one.children) > 2 for one in node.ancestors())
+
+
 def find_labelled(page: Page, label: Phrase) -> Node | None:
     wanted = senses(terms(label.text))
     written = [node for node in page.front.subtree() if node.own_text and node.shown and wanted]
@@ -54,6 +59,7 @@ def find_labelled(page: Page, label: Phrase) -> Node | None:
         for node in written
         if not any(one.role in ("link", "button", "tab", "columnheader") for one in around(node))
     ]
+    written = [node for node in written if not _in_wide_row(node)]
     holders = [_value_after(node) for node in written if senses(terms(node.text)) == wanted]
     holders += [
         node
@@ -98,16 +104,29 @@ def item_named(page: Page, phrase: Phrase) -> Item | None:
     return Item(listing, key=named[0]) if named and listing and not listing.frame else None
 
 
-def _cell(page: Page, item: Item, content: Phrase) -> tuple[str, str | None]:
-    """From "the status live": the value, and the column that it must stand in."""
-    content = content.after(v.ARTICLES) if not page.showing(content.text) else content
-    columns = item.listing.columns if item.listing else []
+def column_value(item: Item, content: Phrase) -> tuple[str, str] | None:
+    """From "the status live" or "Ada as its author": the value, and the column that it must stand in."""
+    content = content.after(v.ARTICLES)
     for cut in range(len(content) - 1, 0, -1):
         for label, value in ((content[:cut], content[cut:]), (content[-cut:], content[:-cut])):
-            column = next((one for one in columns if terms(one) == terms(label.text)), None)
-            value = value.after({"of", "as", "is"}).before({"the", "in", "as", "under"})
+            column = column_named(item, label)
+            value = value.after({"of", "as", "is", "by"}).before(v.ARTICLES | {"in", "as", "under"})
             if column and value and (value.quoted or not set(value.words) & v.QUALIFIERS):
                 return value.text, column
+    return None
+
+
+def column_named(item: Item, label: Phrase) -> str | None:
+    columns = item.listing.columns if item.listing else []
+    readings = (terms(label.text), terms(label.before({"number", "address"}).text))
+    return next((one for wanted in readings for one in columns if wanted and terms(one) == wanted), None)
+
+
+def _cell(page: Page, item: Item, content: Phrase) -> tuple[str, str | None]:
+    content = content if page.showing(content.text) else content.after(v.ARTICLES)
+    columns = item.listing.columns if item.listing else []
+    if placed := column_value(item, content):
+        return placed
     if content.quoted or any(has_words(node.text, content.text) for node in item.nodes) or page.knows(content.text):
         return content.text, None
     names = [index for index, token in enumerate(content.tokens) if content.is_name(token)]
@@ -130,7 +149,7 @@ def item_shows(page: Page, item: Item, content: Phrase, *, negated: bool, exact:
     if item.only or negated:
         checks.append(m.Count(1, 1, target=target))
     whole = content.quoted or page.knows(content.text)
-    for part in [content] if whole else content.split({"and", ","}):
+    for part in [content] if whole else content.split({"and", ","}) or [content]:
         text, column = _cell(page, item, part)
         match: m.Match = "exact" if exact else "words" if part.quoted or negated else "stated"
         checks.append(m.Shows(text, match, column=column, target=target, negated=negated))

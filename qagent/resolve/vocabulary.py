@@ -11,7 +11,7 @@ def _by_word(groups: dict[str, str]) -> dict[str, str]:
     return {word: name for name, words in groups.items() for word in _set(words)}
 
 
-ARTICLES = _set("the a an its their his her my your this")
+ARTICLES = _set("the a an its their his her my your our this")
 PRONOUNS = _set("me my you your it its their them i s")
 STOP_WORDS = ARTICLES | _set("of to for that which is are was were be been has have had in on at with as by please")
 NEGATORS = _set("not no never without nothing none neither nor cannot unable")
@@ -44,7 +44,18 @@ _RANKS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 NUMBERS = {word: value for value, word in enumerate(_COUNTING.split())}
 ORDINALS = {word: index for index, word in enumerate(_RANKS.split())} | {"last": -1}
 
-COMPOUNDS = ("log in", "log out", "log on", "log off", "sign in", "sign out", "sign up", "check out", "user name")
+COMPOUNDS = (
+    "log in",
+    "log out",
+    "log on",
+    "log off",
+    "sign in",
+    "sign out",
+    "sign up",
+    "check out",
+    "user name",
+    "magnifying glass",
+)
 # Words that an interface uses for one and the same thing. A pair that ever differs, such as delete and archive, is out.
 SYNONYMS = (
     "login signin logon",
@@ -53,7 +64,7 @@ SYNONYMS = (
     "delete remove destroy trash bin",
     "add create new plus",
     "edit modify change update pencil",
-    "search find magnifier",
+    "search find magnifier magnifyingglass",
     "settings preferences gear cog",
     "close dismiss",
     "choose pick",
@@ -72,16 +83,18 @@ SYNONYMS = (
 # A label with one of these beyond what the step says is another control: "Delete all" is not "Delete".
 CHANGES_MEANING = NEGATORS | _set("all and or another other as except every undo cancel confirm forgot reset")
 # They add nothing to the name of a control.
-FILLERS = _set("plain main small little big large normal regular ordinary visible")
+FILLERS = _set("plain main small little big large normal regular ordinary visible collapsed") | _set(
+    "red green blue grey gray black white yellow"
+)
 
 # What a step may call a control.
 CONTROL_KINDS = _by_word(
     {
-        "button": "button btn",
+        "button": "button btn menu panel",
         "link": "link page",
         "icon": "icon arrow cross symbol chevron caret",
-        "field": "field input box textbox text_box text_field input_field input_box textarea text_area bar editor"
-        " text_editor rich_text_editor",
+        "field": "field input box textbox text_box text_field input_field input_box bar",
+        "editor": "editor text_editor rich_text_editor textarea text_area editing_area",
         "tick": "checkbox check_box tickbox tick_box tick radio radio_button switch toggle",
         "dropdown": "dropdown drop-down drop_down select select_box selector combobox combo_box",
         "tab": "tab",
@@ -99,7 +112,7 @@ REGION_KINDS = _by_word(
     {
         "header": "header top_bar navbar nav_bar page_header app_bar masthead",
         "footer": "footer page_footer",
-        "sidebar": "sidebar side_bar side_menu side_panel side_nav",
+        "sidebar": "sidebar side_bar side_menu side_panel side_nav left_menu left-hand_menu left_panel right_panel",
         "navigation": "navigation nav navigation_bar navigation_menu main_menu breadcrumb breadcrumbs",
         "dialog": "dialog dialogue modal popup pop-up overlay dialog_box modal_dialog lightbox",
         "menu": "menu dropdown drop-down dropdown_menu fly-out flyout popover",
@@ -164,11 +177,11 @@ CLASSES = {
         "shown visible displayed present there rendered open opened on_screen on_the_screen on_the_page loaded"
     ),
     "appears": _set("appear appears appeared exist exists show_up shows_up pop_up pops_up open opens load loads"),
-    "gone": _set("gone hidden absent invisible missing closed dismissed"),
+    "gone": _set("gone hidden absent invisible missing closed dismissed filtered_out"),
     "vanishes": _set("disappear disappears disappeared vanish vanishes go_away goes_away close closes"),
     "shows": _set(
         "show shows showing display displays displaying contain contains containing include includes has have"
-        " lists names mention mentions give gives"
+        " lists names mention mentions give gives offer offers"
     ),
     "says": _set("say says saying read reads confirm confirms confirming reports states counts tells_me"),
     "leads": _set("opens shows lists displays reveals leads_to goes_to links_to says reads"),
@@ -177,6 +190,7 @@ CLASSES = {
     "in": _set("in inside within on under among at"),
     "called": _set("called named titled labelled labeled"),
     "url": _set("url the_url address_bar the_address_bar path the_path page_url the_page_url the_current_url"),
+    "address": _set("the_address address"),
     "title": _set("page_title the_page_title tab_title the_tab_title browser_title the_browser_title document_title"),
     "state": frozenset(STATES),
 }

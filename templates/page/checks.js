@@ -48,7 +48,7 @@ function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
   const found = all.filter((message) => {
     const text = view.text(message);
     const actual = toneOf(view, message);
-    if (tone && actual !== tone) return false;
+    if (tone && actual !== tone && !(tone === 'warning' && TONE_MARKUP.warning.test(markupWords(message)))) return false;
     if (!words.every((word) => hasWords(text, word))) return false;
     if (denies === undefined || !words.length) return true;
     const matched = (part) => words.filter((word) => hasWords(part, word)).length;

@@ -37,7 +37,7 @@ function toneOf(view, message) {
   const around = [message, ...message.querySelectorAll(':not(a, button, a *, button *)'), parentOf(message)];
   const marked = (element) => Object.keys(TONE_MARKUP).find((tone) => TONE_MARKUP[tone].test(markupWords(element)));
   const tone = around.filter((element) => element && element !== document.body).map(marked).find(Boolean);
-  if (tone !== 'warning' && FAILURE_WORDING.test(text.replace(/\b(no|0|without) errors?\b/g, ''))) return 'error';
+  if (FAILURE_WORDING.test(text.replace(/\b(no|0|without) errors?\b/g, ''))) return 'error';
   return tone ?? Object.keys(TONE_WORDING).find((name) => TONE_WORDING[name].test(text)) ?? null;
 }
 
