@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -17,3 +18,11 @@ def test_the_command_reference_is_current():
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_examples_committed_scripts_are_current(project):
+    shutil.copyfile(ROOT / "qagent.json.example", project.config_path)
+    shutil.copytree(ROOT / "qagent-scripts", project.scripts, ignore=shutil.ignore_patterns("node_modules"))
+    committed = project.script_files()
+    assert project.run("compile").output.startswith("Every script is current")
+    assert project.script_files() == committed, "run: qagent compile --config qagent.json.example"

@@ -186,6 +186,11 @@ def test_a_decline_lists_the_nearest_and_a_wording_that_works(walker):
     assert walker.walk("/desk", click(message.partition("would work: ")[2])).verdict == "passed"
 
 
+def test_an_optional_step_is_excused_only_until_it_has_acted(walker):
+    assert walker.walk("/desk", click("Accept cookies", optional=True)).verdict == "passed"
+    assert walker.walk("/desk", click("Save", optional=True, expect='"Saved" is shown')).verdict == "failed"
+
+
 def test_a_check_does_not_find_its_element_by_the_text_that_it_expects(walker):
     (step,) = walker.walk("/desk", verify("order status shows 'Confirmed'")).steps
     assert "Confirmed" not in str(step.moves[0].target)

@@ -34,3 +34,7 @@ class ElementNotFound(StepFailed):
 
 class StepError(Exception):
     """The step could not be tested, which says nothing about the app. The flow is `error`."""
+
+
+class NotPlaced(StepError):
+    """Every resolver declined the step."""

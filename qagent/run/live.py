@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qagent.browser.locate import Unlocatable
 from qagent.core import moves as m
-from qagent.core.errors import StepError, StepFailed
+from qagent.core.errors import NotPlaced, StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Ask, Declined, Resolver
 from qagent.core.script import ScriptStep
@@ -46,6 +46,7 @@ class Live:
             await self.discovery.apply([m.SwitchRole(role)])
             if not known and step.action != "login":
                 await self._log_in(Step("login"))
+        switched = len(self.discovery.moves)
         try:
             if step.action == "login":
                 await self._log_in(step)
@@ -53,8 +54,9 @@ class Live:
                 await self._resolve(step, "act")
             if step.expectation:
                 await self._resolve(step, "check")
-        except (StepError, StepFailed):
-            if not step.optional or self.session.watch.grave:
+        except (NotPlaced, StepFailed):
+            # Once its action is done, an optional step is a step like any other.
+            if not step.optional or self.session.watch.grave or len(self.discovery.moves) > switched:
                 raise
         return self.discovery.finish()
 
@@ -85,7 +87,7 @@ class Live:
                 return
             except (Declined, Unlocatable) as error:
                 declined = error
-        raise StepError(str(declined))
+        raise NotPlaced(str(declined))
 
     async def _drive(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
         waits = step.timeout or (self.config.timeouts.step if step.action == "wait" else self.config.timeouts.expect)

@@ -1,0 +1,48 @@
+// qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-25T20:33:25Z"}
+// Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
+import { env, expect, test } from './support';
+
+test('change-settings', async ({ flow }) => {
+  const { page } = flow;
+  await flow.start('user');
+
+  await test.step('login', async () => {
+    await flow.ready();
+    await page.getByRole('link', { name: 'Sign in', exact: true }).click();
+    await flow.ready();
+    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(env('QAGENT_AUTH_USER_USERNAME'));
+    await flow.ready();
+    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), env('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.ready();
+    await page.getByRole('button', { name: 'Sign in', exact: true }).click();
+    await expect(page).toBeSignedIn();
+  });
+
+  await test.step('click Settings', async () => {
+    await flow.ready();
+    await page.getByRole('link', { name: 'Settings', exact: true }).click();
+  });
+
+  await test.step('fill Display name with "Taster {{unique}}"', async () => {
+    await flow.ready();
+    await page.getByRole('textbox', { name: 'Display name', exact: true }).fill(`Taster ${flow.values.unique}`);
+  });
+
+  await test.step('click Save changes, expect success message is visible', async () => {
+    // Read as: any message that the page marks or words as a success
+    await flow.ready();
+    await page.getByRole('button', { name: 'Save changes', exact: true }).click();
+    await expect(page).toShowMessage({ tone: 'success' });
+  });
+
+  await test.step('click Dashboard', async () => {
+    await flow.ready();
+    await page.getByRole('link', { name: 'Dashboard', exact: true }).click();
+  });
+
+  await test.step('verify "Welcome back, Taster {{unique}}" is shown', async () => {
+    await expect(page).toShow(`Welcome back, Taster ${flow.values.unique}`);
+  });
+
+  await flow.finish();
+});

@@ -1,0 +1,26 @@
+// qagent-compiled: {"flow":"search","hash":"584c3690","compiled_at":"2026-12-25T20:33:16Z"}
+// Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
+import { expect, test } from './support';
+
+test('search', async ({ flow }) => {
+  const { page } = flow;
+  await flow.start();
+
+  await test.step('fill Search with "kettle"', async () => {
+    // Read as: "Search" is the searchbox "Search products"
+    await flow.ready();
+    await page.getByRole('searchbox', { name: 'Search products', exact: true }).fill('kettle');
+  });
+
+  await test.step('press Enter', async () => {
+    await flow.ready();
+    await page.keyboard.press('Enter');
+  });
+
+  await test.step('verify "Copper Kettle" is shown but "Teapot" is not shown', async () => {
+    await expect(page).toShow('Copper Kettle');
+    await expect(page).toLack('Teapot', { anchor: 'Products' });
+  });
+
+  await flow.finish();
+});

@@ -1,0 +1,37 @@
+// qagent-compiled: {"flow":"sign-in-and-out","hash":"db230cdd","compiled_at":"2026-12-25T20:33:18Z"}
+// Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
+import { env, expect, test } from './support';
+
+test('sign-in-and-out', async ({ flow }) => {
+  const { page } = flow;
+  await flow.start('user');
+
+  await test.step('login', async () => {
+    await flow.ready();
+    await page.getByRole('link', { name: 'Sign in', exact: true }).click();
+    await flow.ready();
+    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(env('QAGENT_AUTH_USER_USERNAME'));
+    await flow.ready();
+    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), env('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.ready();
+    await page.getByRole('button', { name: 'Sign in', exact: true }).click();
+    await expect(page).toBeSignedIn();
+  });
+
+  await test.step('verify dashboard is visible with welcome message', async () => {
+    // Read as: "dashboard" is the page with the heading "Dashboard"; the welcome message is the one with "welcome" in it
+    await expect(page).toShow('Dashboard', { among: 'headings' });
+    await expect(page).toShow('welcome', { match: 'stated' });
+  });
+
+  await test.step('click Sign out', async () => {
+    await flow.ready();
+    await page.getByRole('button', { name: 'Sign out', exact: true }).click();
+  });
+
+  await test.step('verify the "Sign in" link is visible', async () => {
+    await expect(page).toShow('Sign in', { match: 'exact', among: 'controls' });
+  });
+
+  await flow.finish();
+});

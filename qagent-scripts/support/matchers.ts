@@ -1,0 +1,63 @@
+// Written by `qagent compile`. Web-first assertions that judge what a user can see. Their meaning is in page.js.
+import { expect as base, type Locator, type Page } from '@playwright/test';
+import { redact } from './env';
+import { assertOnLimits, isNavigating } from './flow';
+import { settings } from './settings';
+
+type Subject = Page | Locator;
+type Options = Record<string, unknown>;
+
+async function frameReports(page: Page) {
+  const reports = page.frames().filter((frame) => frame.parentFrame()).map(async (frame) =>
+    frame.url() && (await (await frame.frameElement()).isVisible()) ? frame.evaluate('window.__qagent?.frameReport()') : null,
+  );
+  return (await Promise.all(reports)).filter(Boolean);
+}
+
+async function look(subject: Subject, matcher: string, args: unknown[]) {
+  try {
+    if ('evaluateAll' in subject) {
+      return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
+    }
+    const frames = await frameReports(subject);
+    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames });
+  } catch (error) {
+    if (isNavigating(error)) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
+    throw error;
+  }
+}
+
+const matcher = (name: string) =>
+  async function (this: { isNot: boolean }, subject: Subject, ...args: unknown[]) {
+    if (this.isNot) throw new Error(`not.${name} would pass on a page that is still loading. Use a toLack matcher.`);
+    const { timeout, waits } = (args.at(-1) ?? {}) as Options;
+    const limit = (timeout as number) ?? settings.timeouts.step;
+    const patience = timeout || waits ? limit : settings.timeouts.expect;
+    const began = Date.now();
+    let loadedAt = began;
+    for (;;) {
+      const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
+      assertOnLimits(verdict.offLimits);
+      if (verdict.loading) loadedAt = Date.now();
+      if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
+        return { pass: !!verdict.passed, message: () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`) };
+      }
+    }
+  };
+
+export const expect = base.extend({
+  toShow: matcher('toShow'),
+  toLack: matcher('toLack'),
+  toShowMessage: matcher('toShowMessage'),
+  toLackMessage: matcher('toLackMessage'),
+  toShowAny: matcher('toShowAny'),
+  toLackAny: matcher('toLackAny'),
+  toBeShown: matcher('toBeShown'),
+  toBeGone: matcher('toBeGone'),
+  toNumber: matcher('toNumber'),
+  toShowInOrder: matcher('toShowInOrder'),
+  toHold: matcher('toHold'),
+  toBeInState: matcher('toBeInState'),
+  toBeAt: matcher('toBeAt'),
+  toBeSignedIn: matcher('toBeSignedIn'),
+});

@@ -1,0 +1,991 @@
+// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.
+(settings) => {
+if (window.__qagent) return;
+
+// What it means for words to be in a text.
+
+const tidy = (text) =>
+  text
+    .normalize('NFKC')
+    .replace(/[‘’‚‛“”„‟«»"]/g, "'")
+    .replace(/[‐‑‒–—−]/g, '-')
+    .replace(/[\u00ad\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g, '')
+    .replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '))
+    .trim();
+const oneLine = (text) => tidy(text).replace(/\n/g, ' ');
+const folded = (text) => oneLine(text).toLowerCase();
+const quoted = (text, limit = 120) => {
+  const line = text.replace(/\s+/g, ' ').trim();
+  // Cut between words, since half a secret would escape redaction.
+  return `"${line.length > limit ? line.slice(0, line.lastIndexOf(' ', limit) + 1) + '…' : line}"`;
+};
+
+// Scripts that put no spaces between words have no boundaries to respect.
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ー]/u;
+const isWordChar = (char) => !!char && /[\p{L}\p{N}\p{M}_]/u.test(char) && !UNSPACED.test(char);
+const isDigit = (char) => !!char && /\p{N}/u.test(char);
+const DENIAL = /(?:\b(?:not|no|never|cannot|unable|failed)|n't)\b/;
+const DENIAL_JUST_BEFORE = /(?:\b(?:not|no|never|cannot)|n't)(?: (?:be|been|yet|longer))* $/;
+
+// Whether the word at `edge` goes on into `next` and `afterNext`: "1" into "11", "1.5" or "1,000", "a" into "a-b".
+function runsOn(edge, next, afterNext) {
+  if (!isWordChar(edge) || !next) return false;
+  if (isWordChar(next)) return true;
+  if ('-.@'.includes(next)) return isWordChar(afterNext);
+  return ',:'.includes(next) && isDigit(edge) && isDigit(afterNext);
+}
+
+// The first position from `from` on where `wanted` stands in `text` as whole words, or -1.
+function findWords(text, wanted, { from = 0, stated = false } = {}) {
+  const lines = tidy(text).toLowerCase();
+  const flat = lines.replace(/\n/g, ' ');
+  const words = folded(wanted);
+  if (!words) return -1;
+  for (let at = flat.indexOf(words, from); at >= 0; at = flat.indexOf(words, at + 1)) {
+    const start = flat[at - 1] === 'v' && /^\d+\.\d/.test(words) ? at - 1 : at;
+    const end = at + words.length;
+    if (runsOn(flat[start], flat[start - 1], flat[start - 2])) continue;
+    if (runsOn(flat[end - 1], flat[end], flat[end + 1])) continue;
+    if (flat[at - 1] === '-' && /^\p{Sc}?\d/u.test(words)) continue;
+    if (stated && DENIAL_JUST_BEFORE.test(lines.slice(Math.max(0, at - 30), at))) continue;
+    return at;
+  }
+  return -1;
+}
+
+const hasWords = (text, wanted, options) => findWords(text, wanted, options) >= 0;
+
+// The line of `text` that is most like `wanted`, to say what was there instead.
+function nearestLine(text, wanted) {
+  const pairs = (line) => new Set(Array.from(line.slice(1), (char, index) => line[index] + char));
+  const mine = pairs(folded(wanted));
+  let best = { score: 0.3, line: null };
+  for (const line of tidy(text).split('\n')) {
+    const theirs = pairs(line.toLowerCase());
+    const shared = [...mine].filter((pair) => theirs.has(pair)).length;
+    const score = shared / (mine.size + 0.25 * (theirs.size - shared));
+    if (score > best.score) best = { score, line };
+  }
+  return best.line;
+}
+
+// What a user can see: one walk over the page, through shadow roots, that knows what is clipped, faded or hidden.
+
+const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+const UNRENDERED = new Set(['SCRIPT', 'STYLE', 'NOSCRIPT', 'TEMPLATE', 'HEAD', 'DATALIST']);
+const BUTTON_INPUTS = new Set(['submit', 'button', 'reset']);
+
+const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host ?? null;
+
+function childrenOf(element) {
+  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  const assigned = element.localName === 'slot' ? element.assignedNodes() : [];
+  return assigned.length ? assigned : element.childNodes;
+}
+
+function closest(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+const isTick = (element) => element.localName === 'input' && ['checkbox', 'radio'].includes(element.type);
+const isDropdown = (element) => element.localName === 'select' && !element.multiple && element.size <= 1;
+
+const overlaps = (box, clip) =>
+  Math.min(box.right, clip.right) - Math.max(box.left, clip.left) > 1 &&
+  Math.min(box.bottom, clip.bottom) - Math.max(box.top, clip.top) > 1;
+
+function clipInside(element, style, clip) {
+  if (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return NOWHERE;
+  const isRoot = element === document.body || element === document.documentElement;
+  if (style.overflow === 'visible' || ['inline', 'contents'].includes(style.display)) return clip;
+  const scrolls = /auto|scroll/.test(style.overflow);
+  if (isRoot) return scrolls && element.scrollTop ? EVERYWHERE : clip;
+  const box = element.getBoundingClientRect();
+  // Whatever a box can be scrolled to is within a user's reach.
+  if (scrolls) return overlaps(box, clip) ? EVERYWHERE : NOWHERE;
+  const inside = { ...clip };
+  if (style.overflowX !== 'visible') {
+    inside.left = Math.max(clip.left, box.left);
+    inside.right = Math.min(clip.right, box.right);
+  }
+  if (style.overflowY !== 'visible') {
+    inside.top = Math.max(clip.top, box.top);
+    inside.bottom = Math.min(clip.bottom, box.bottom);
+  }
+  return inside;
+}
+
+// What a control displays by itself. A value that could have been typed is not "shown".
+function controlText(element) {
+  if (isDropdown(element)) return '';
+  if (element.localName === 'select') return Array.from(element.options, (option) => option.label).join('\n');
+  if (BUTTON_INPUTS.has(element.type)) return element.value || element.type.replace('button', '');
+  if (isTick(element) || element.type === 'password') return '';
+  return element.value ? (element.readOnly || element.disabled ? element.value : '') : element.placeholder;
+}
+
+class View {
+  constructor() {
+    this.entries = new Map();
+    this.pieces = [];
+    this.range = document.createRange();
+    const page = { ...EVERYWHERE, top: -scrollY, left: document.dir === 'rtl' ? -Infinity : -scrollX };
+    this.root = document.body ?? document.documentElement;
+    if (this.root) this.visit(this.root, page, page, false);
+  }
+
+  visit(element, clip, absoluteClip, faded) {
+    if (UNRENDERED.has(element.tagName)) return;
+    const style = getComputedStyle(element);
+    if (style.display === 'none' || (style.display !== 'contents' && !element.checkVisibility())) return;
+    if (style.position === 'fixed') clip = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    if (style.position === 'absolute') clip = absoluteClip;
+    faded ||= Number(style.opacity) < 0.05;
+    const inside = clipInside(element, style, clip);
+    const inline = ['inline', 'contents'].includes(style.display) && element.localName !== 'br';
+    const entry = { style, clip: inside === NOWHERE ? NOWHERE : clip, faded, inline, content: [] };
+    const edge = inline ? '' : style.display.startsWith('inline') ? ' ' : '\n';
+    this.entries.set(element, entry);
+    entry.start = this.pieces.push(edge);
+    const readable = !faded && style.visibility === 'visible' && !element.isContentEditable;
+    if (['input', 'textarea', 'select'].includes(element.localName)) {
+      if (this.shows(element)) this.addText(entry, controlText(element));
+    } else if (element.localName !== 'iframe') {
+      const nextAbsolute = style.position === 'static' && inside !== NOWHERE ? absoluteClip : inside;
+      for (const child of childrenOf(element)) {
+        if (child.nodeType === Node.ELEMENT_NODE) {
+          this.visit(child, inside, nextAbsolute, faded);
+          entry.content.push(child);
+        } else if (child.nodeType === Node.TEXT_NODE && readable) {
+          if (!child.data.trim()) this.addText(entry, ' ');
+          else if (this.canRead(child, style, inside)) this.addText(entry, child.data.replace(/\s+/g, ' '));
+        }
+      }
+    }
+    entry.end = this.pieces.push(edge);
+  }
+
+  addText(entry, text) {
+    this.pieces.push(text);
+    entry.content.push(text);
+  }
+
+  canRead(node, style, clip) {
+    if (style.color === 'rgba(0, 0, 0, 0)' && style.backgroundClip !== 'text') return false;
+    if (style.contentVisibility === 'hidden' || node.parentElement?.matches('details:not([open])')) return false;
+    this.range.selectNodeContents(node);
+    return overlaps(this.range.getBoundingClientRect(), clip);
+  }
+
+  shows(element) {
+    if (element.localName === 'option') return !!element.closest('select') && this.shows(element.closest('select'));
+    // A styled tick box hides the input itself, and the user sees its label.
+    if (isTick(element) && Array.from(element.labels).some((label) => this.shows(label))) return true;
+    const entry = this.entries.get(element);
+    if (!entry || entry.style.visibility !== 'visible' || (entry.faded && !isTick(element))) return false;
+    if (overlaps(element.getBoundingClientRect(), entry.clip)) return true;
+    return entry.content.some((child) => (typeof child === 'string' ? !!child.trim() : this.shows(child)));
+  }
+
+  text(element = this.root) {
+    if (element?.localName === 'option') return element.label;
+    const entry = this.entries.get(element);
+    return entry ? this.pieces.slice(entry.start, entry.end).join('') : '';
+  }
+
+  // `root` and the shown elements inside it that pass `test`.
+  find(root, test) {
+    const outer = this.entries.get(root);
+    const found = [];
+    for (const [element, { start }] of outer ? this.entries : []) {
+      if (start >= outer.start && start <= outer.end && test(element) && this.shows(element)) found.push(element);
+    }
+    return found;
+  }
+
+  // Each text that stands on its own inside `root`: an element's, or a run between two elements.
+  texts(root) {
+    return this.find(root, () => true).flatMap((element) => [
+      this.text(element),
+      ...(this.entries.get(element)?.content ?? []).flatMap((run) => (typeof run === 'string' ? run.split('\n') : [])),
+    ]);
+  }
+}
+
+// Roles and names, close to ARIA's. A locator built from them is always verified through Playwright before it is kept.
+
+const TAG_ROLES = {
+  article: 'article', aside: 'complementary', button: 'button', dialog: 'dialog', details: 'group', fieldset: 'group',
+  figure: 'figure', form: 'form', h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading',
+  h6: 'heading', img: 'img', li: 'listitem', main: 'main', menu: 'list', nav: 'navigation', ol: 'list',
+  option: 'option', output: 'status', progress: 'progressbar', search: 'search', table: 'table', td: 'cell',
+  textarea: 'textbox', tr: 'row', ul: 'list', iframe: 'iframe', dt: 'term', dd: 'definition',
+};
+const INPUT_ROLES = {
+  button: 'button', submit: 'button', reset: 'button', image: 'button', file: 'button', checkbox: 'checkbox',
+  radio: 'radio', range: 'slider', number: 'spinbutton', search: 'searchbox', hidden: '',
+};
+const CONTROL_ROLES = new Set([
+  'button', 'link', 'checkbox', 'radio', 'switch', 'tab', 'menuitem', 'menuitemcheckbox', 'menuitemradio', 'option',
+  'treeitem', 'textbox', 'searchbox', 'combobox', 'listbox', 'spinbutton', 'slider',
+]);
+const FIELD_ROLES = new Set(['textbox', 'searchbox', 'combobox', 'listbox', 'spinbutton', 'slider']);
+const NAMED_BY_CONTENT = new Set(['heading', 'cell', 'gridcell', 'columnheader', 'rowheader', 'tooltip']);
+
+function roleOf(element) {
+  const stated = element.getAttribute('role')?.trim().split(/\s+/)[0];
+  if (stated) return stated === 'none' || stated === 'presentation' ? '' : stated;
+  const tag = element.localName;
+  if (tag === 'a') return element.hasAttribute('href') ? 'link' : '';
+  if (tag === 'input') return element.list ? 'combobox' : (INPUT_ROLES[element.type] ?? 'textbox');
+  if (tag === 'select') return isDropdown(element) ? 'combobox' : 'listbox';
+  if (tag === 'th') return element.scope === 'row' || element.parentElement?.querySelector('td') ? 'rowheader' : 'columnheader';
+  if (tag === 'section') return element.matches('[aria-label], [aria-labelledby]') ? 'region' : '';
+  if (tag === 'header' || tag === 'footer') {
+    if (element.parentElement?.closest('article, aside, main, nav, section')) return '';
+    return tag === 'header' ? 'banner' : 'contentinfo';
+  }
+  return TAG_ROLES[tag] ?? '';
+}
+
+function generatedText(element, pseudo) {
+  const content = getComputedStyle(element, pseudo).content;
+  return /^"[^"]*"$/.test(content) ? content.slice(1, -1) : '';
+}
+
+function contentName(element, named) {
+  let text = generatedText(element, '::before');
+  for (const child of childrenOf(element)) {
+    if (child.nodeType === Node.TEXT_NODE) text += child.data;
+    if (child.nodeType !== Node.ELEMENT_NODE || child === named || UNRENDERED.has(child.tagName)) continue;
+    const style = getComputedStyle(child);
+    const unseen = style.display === 'none' || style.visibility === 'hidden';
+    if ((unseen && child.localName !== 'title') || child.ariaHidden === 'true') continue;
+    if (['select', 'textarea'].includes(child.localName)) continue;
+    const own = child.getAttribute('aria-label')?.trim() || child.getAttribute('alt') || contentName(child, named);
+    const part = own.trim() ? own : (child.getAttribute('title') ?? own);
+    text += style.display === 'inline' && child.localName !== 'br' ? part : ` ${part} `;
+  }
+  return text + generatedText(element, '::after');
+}
+
+function labelOf(element) {
+  const ids = element.getAttribute('aria-labelledby')?.trim().split(/\s+/) ?? [];
+  const sources = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
+  const read = (labels) => labels.map((label) => label.getAttribute('aria-label') ?? contentName(label, element));
+  const label = read(sources).join(' ').trim() || element.getAttribute('aria-label')?.trim();
+  return (label || read(Array.from(element.labels ?? [])).join(' ')).replace(/\s+/g, ' ').trim();
+}
+
+function nameOf(element, role = roleOf(element)) {
+  const fromContent = NAMED_BY_CONTENT.has(role) || (CONTROL_ROLES.has(role) && !FIELD_ROLES.has(role));
+  const caption = ['fieldset', 'table', 'figure'].includes(element.localName)
+    ? element.querySelector(':scope > :is(legend, caption, figcaption)')
+    : null;
+  const name =
+    labelOf(element) ||
+    (element.localName === 'input' && BUTTON_INPUTS.has(element.type) && controlText(element)) ||
+    element.getAttribute('alt') ||
+    (caption && contentName(caption).trim()) ||
+    (fromContent && contentName(element).trim()) ||
+    element.getAttribute('title') ||
+    element.getAttribute('placeholder');
+  return (name || '').replace(/\s+/g, ' ').trim();
+}
+
+function valueOf(element) {
+  if (element.localName === 'select') return Array.from(element.selectedOptions, (option) => option.label).join(', ');
+  if (['input', 'textarea'].includes(element.localName)) return element.value;
+  return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? element.innerText?.trim() ?? '';
+}
+
+// The kinds of thing that pages have, known by role or by the conventions of class names, and the states they are in.
+
+const markupWords = (element) =>
+  `${element.getAttribute('class') ?? ''} ${element.getAttribute('id') ?? ''} ${element.getAttribute('data-testid') ?? ''}`
+    .replace(/([a-z])([A-Z])/g, '$1-$2')
+    .toLowerCase();
+const outermost = (elements) => elements.filter((one) => !elements.some((other) => other !== one && other.contains(one)));
+
+const MESSAGE_MARKUP = /toast|snack|flash|alert|notif|notice|message|\bmsg|error|success|warning|danger|feedback/;
+const NOT_MESSAGE_MARKUP = /\b(btn|button|badge|label|tag|chip|icon|progress)\b/;
+const TONE_MARKUP = { error: /error|danger|invalid|fail|negative/, warning: /warn/, success: /success|positive/ };
+const FAILURE_WORDING = /\b(errors?|failed|failure|invalid|unable|could ?n[o']t|can ?not|can't|went wrong|incorrect|denied)\b/;
+const TONE_WORDING = {
+  error: /\b(wrong|required|must|not|refused|rejected|declined|already|expired|missing)\b|n't\b/,
+  success: /\b(success\w*|saved|created|added|updated|changed|deleted|removed|sent|submitted|published|placed|uploaded|thanks?|completed?|confirmed|done)\b/,
+};
+
+function messagesIn(view, root) {
+  const marked = view.find(root, (element) => {
+    const words = markupWords(element);
+    if (!element.matches('[role=alert], [role=status], output')) {
+      if (!MESSAGE_MARKUP.test(words) || NOT_MESSAGE_MARKUP.test(words)) return false;
+      if (element.closest('a, button, nav, td') || element.matches('body, main, label, input, textarea, select, tr')) return false;
+    }
+    const length = view.text(element).trim().length;
+    return length > 0 && length < 800 && !element.querySelector('input:not([type=hidden]), textarea, select, table, h1');
+  });
+  // A list of messages is not one itself, or words from two of them would add up to a third.
+  return marked.flatMap((element) => {
+    const items = Array.from(element.querySelectorAll('li, [role=alert], [role=status]')).filter((item) => view.shows(item));
+    return items.length > 1 ? items : [element];
+  });
+}
+
+function toneOf(view, message) {
+  const text = folded(view.text(message));
+  const around = [message, ...message.querySelectorAll(':not(a, button, a *, button *)'), parentOf(message)];
+  const marked = (element) => Object.keys(TONE_MARKUP).find((tone) => TONE_MARKUP[tone].test(markupWords(element)));
+  const tone = around.filter((element) => element && element !== document.body).map(marked).find(Boolean);
+  if (FAILURE_WORDING.test(text.replace(/\b(no|0|without) errors?\b/g, ''))) return 'error';
+  return tone ?? Object.keys(TONE_WORDING).find((name) => TONE_WORDING[name].test(text)) ?? null;
+}
+
+const LOADING_TEXT = /^(loading|please wait|saving|processing|searching|fetching)(\W*|\b.{0,30}(\.\.\.|…))$/i;
+
+function isSpinner(element) {
+  if (element.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
+  if (!element.firstElementChild && LOADING_TEXT.test(element.textContent.trim())) {
+    return !element.closest('td, li, a, h1, h2, h3') || /\.\.\.|…/.test(element.textContent);
+  }
+  if (!/\b(spinner|spin|loader|loading|skeleton|throbber)\b/.test(markupWords(element).replace(/_/g, ' '))) return false;
+  const animated = element.getAnimations({ subtree: true }).length > 0;
+  return animated || element.matches('img, .spinner, #spinner, .loader');
+}
+
+const isDialog = (element) =>
+  ['dialog', 'alertdialog'].includes(roleOf(element)) || element.matches('.modal, .dialog, [aria-modal=true]');
+
+const WIDGETS = {
+  dialog: isDialog,
+  spinner: isSpinner,
+  menu: (element) => roleOf(element) === 'menu' || element.matches('.dropdown-menu'),
+  table: (element) => ['table', 'grid', 'treegrid'].includes(roleOf(element)),
+  form: (element) => roleOf(element) === 'form',
+};
+
+// A row that only says that there are no rows.
+function isPlaceholder(view, item) {
+  if (item.localName === 'tr' && item.cells.length === 1 && item.cells[0].colSpan > 1) return true;
+  return /^(no|nothing|0)\b.{0,40}\b(results?|found|match\w*|yet|available|options|items|data)\b/.test(folded(view.text(item)));
+}
+
+function itemsIn(view, root) {
+  const messages = messagesIn(view, root);
+  return view.find(root, (element) => {
+    if (!['row', 'listitem', 'option', 'article', 'treeitem', 'figure'].includes(roleOf(element))) return false;
+    if (element.closest('nav, header, footer, thead, [role=navigation]') || element.querySelector('h1')) return false;
+    return !isPlaceholder(view, element) && !messages.some((message) => message.contains(element));
+  });
+}
+
+const cellsOf = (row) => Array.from(row.children).filter((cell) => /cell|header/.test(roleOf(cell)));
+
+// The cell of `row` under the header that holds `column`.
+function cellUnder(view, row, column) {
+  const table = closest(row, WIDGETS.table);
+  const headers = table ? view.find(table, (element) => roleOf(element) === 'columnheader') : [];
+  const header =
+    headers.find((cell) => folded(view.text(cell)) === folded(column)) ??
+    headers.find((cell) => hasWords(view.text(cell), column));
+  if (!header) return null;
+  const { left, right } = header.getBoundingClientRect();
+  return cellsOf(row).find((cell) => {
+    const box = cell.getBoundingClientRect();
+    return box.left < (left + right) / 2 && box.right > (left + right) / 2;
+  });
+}
+
+const aria = (element, name) => ({ true: true, false: false })[element.getAttribute(`aria-${name}`)];
+
+function focused() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+// Whether every run of text in `element` has a style.
+const styled = (test) => (element, view) => {
+  const writers = view.find(element, (inner) =>
+    Array.from(inner.childNodes).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim()),
+  );
+  return writers.length ? writers.every(test) : undefined;
+};
+
+// Each gives true, false, or undefined for an element that has no such state, which fails a check either way.
+const STATES = {
+  checked: (element) => (isTick(element) ? element.checked : (aria(element, 'checked') ?? aria(element, 'pressed'))),
+  enabled: (element) => !element.matches(':disabled, .disabled') && !element.closest('[aria-disabled=true]'),
+  selected: (element) => {
+    if (isTick(element)) return element.checked;
+    if (element.localName === 'option') return element.selected;
+    const current = (one) => one.matches('[aria-current]:not([aria-current=false]), .active, .selected, .current, .is-active');
+    const own = aria(element, 'selected') ?? aria(element, 'checked') ?? aria(element, 'pressed');
+    return own ?? (current(element) || (!!element.parentElement?.matches('li') && current(element.parentElement)));
+  },
+  expanded: (element) => aria(element, 'expanded') ?? (element.localName === 'summary' ? element.parentElement : element).open,
+  focused: (element) => element === focused(),
+  editable: (element) => element.matches(':read-write, select:enabled'),
+  required: (element) => !!(element.required || aria(element, 'required')),
+  invalid: (element) => !!aria(element, 'invalid') || element.matches(':user-invalid, .is-invalid'),
+  struck: styled((element) => !!closest(element, (one) => getComputedStyle(one).textDecorationLine.includes('line-through'))),
+  bold: styled((element) => Number(getComputedStyle(element).fontWeight) >= 600),
+  italic: styled((element) => getComputedStyle(element).fontStyle !== 'normal'),
+};
+
+// Whether the page has finished what the last action started.
+//
+// There are four degrees of rest, each asking more than the one before:
+//   saved    no navigation, and no request that changes state
+//   ready    the document has loaded, and no request is open
+//   settled  also no short timer, animation or loading indicator, and the DOM has been still for a moment
+//   certain  the same, with no allowance for a request or an indicator that is taking long
+const DEGREES = ['saved', 'ready', 'settled', 'certain'];
+
+const INSTANT_TIMER_MS = 30;
+const LONGEST_TIMER_MS = 1500;
+const STILL_MS = 50;
+// A page that never stops changing, such as a clock, gets this long after the last action or response.
+const RESTLESS_MS = 500;
+const OVERDUE_MS = 5000;
+// A timer or request that renews itself this often with no action in between is background work.
+const TIMER_RENEWALS = 3;
+const REQUEST_RENEWALS = 5;
+const NEVER_ENDING = /poll|\bevents?-?stream\b|\bsse\b|socket|sockjs|signalr|comet|subscribe\b|heartbeat|_hmr/i;
+
+const activity = (() => {
+  const now = performance.now.bind(performance);
+  const later = window.setTimeout.bind(window);
+  const nextFrame = window.requestAnimationFrame.bind(window);
+  const requests = new Set();
+  const timers = new Map();
+  const renewals = new Map();
+  const background = new Set();
+  const shadowRoots = new Set();
+  const watchers = new Set();
+  let stirredAt = 0;
+  let changedAt = 0;
+  let framesDue = 0;
+  let leaving = false;
+  let textBefore = null;
+  let textReadAt = -1;
+  let effects = 0;
+  let stateAtFirstTimer = null;
+
+  const wake = () => watchers.forEach((watcher) => watcher());
+
+  // Frameworks draw on the next frame or task, so an action or a response is not over until one has passed.
+  function stir() {
+    stirredAt = now();
+    framesDue++;
+    let done = false;
+    const finish = () => {
+      if (!done) framesDue--;
+      done = true;
+      wake();
+    };
+    nextFrame(() => later(finish));
+    later(finish, 50);
+  }
+
+  function pageText() {
+    const shadowed = [...shadowRoots].flatMap((root) => Array.from(root.childNodes, (node) => node.innerText ?? node.data));
+    return [document.body?.innerText, ...shadowed].join('\n');
+  }
+
+  function noteAction() {
+    renewals.clear();
+    stateAtFirstTimer = null;
+    for (const request of requests) if (now() - request.at > OVERDUE_MS && !request.writes) background.add(request.key);
+    if (textBefore === null || changedAt >= textReadAt) {
+      textBefore = pageText();
+      textReadAt = now();
+    }
+    stir();
+  }
+
+  function open(method, address) {
+    const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : location;
+    const key = `${method.toUpperCase()} ${url.origin === location.origin ? '' : url.origin}${url.pathname}`;
+    const round = (renewals.get(key) ?? 0) + 1;
+    const ignored = settings.ignore.some((pattern) => new RegExp(pattern).test(url.href));
+    if (round > REQUEST_RENEWALS || ignored) return () => {};
+    const request = { key, at: now(), writes: !/^(GET|HEAD|BODY) /.test(key), endless: NEVER_ENDING.test(url.pathname) };
+    requests.add(request);
+    effects++;
+    return () => {
+      renewals.set(key, round);
+      if (requests.delete(request)) stir();
+    };
+  }
+
+  function wrap(owner, name, apply) {
+    owner[name] = new Proxy(owner[name], { apply });
+  }
+
+  wrap(window, 'fetch', (fetch, self, args) => {
+    const [input, options] = args;
+    const close = open(options?.method ?? input?.method ?? 'GET', String(input?.url ?? input));
+    return Reflect.apply(fetch, self, args).finally(close);
+  });
+  for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) {
+    wrap(Response.prototype, reader, (read, self, args) => Reflect.apply(read, self, args).finally(open('BODY', self.url)));
+  }
+  const opened = new WeakMap();
+  wrap(XMLHttpRequest.prototype, 'open', (start, self, args) => {
+    opened.set(self, args);
+    return Reflect.apply(start, self, args);
+  });
+  wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
+    const [method, url] = opened.get(self) ?? [];
+    if (method && self.readyState === XMLHttpRequest.OPENED) self.addEventListener('loadend', open(method, String(url)));
+    return Reflect.apply(send, self, args);
+  });
+
+  const pageState = () =>
+    JSON.stringify([effects, pageText(), Array.from(document.querySelectorAll('input, textarea'), (field) => field.value)]);
+
+  wrap(window, 'setTimeout', (setTimer, self, [callback, delay, ...rest]) => {
+    const ms = Number(delay) || 0;
+    if (typeof callback !== 'function' || ms > LONGEST_TIMER_MS) return setTimer(callback, delay, ...rest);
+    const key = `${ms} ${callback}`;
+    const round = (renewals.get(key) ?? 0) + 1;
+    if (round > TIMER_RENEWALS && ms > INSTANT_TIMER_MS) background.add(key);
+    if (round > TIMER_RENEWALS || background.has(key)) return setTimer(callback, delay, ...rest);
+    const id = setTimer(() => {
+      timers.delete(id);
+      renewals.set(key, round);
+      if (settings.discovering && ms > INSTANT_TIMER_MS) stateAtFirstTimer ??= pageState();
+      try {
+        callback.apply(window, rest);
+      } finally {
+        changedAt = now();
+        wake();
+      }
+    }, delay);
+    timers.set(id, ms);
+    return id;
+  });
+  for (const clear of ['clearTimeout', 'clearInterval']) {
+    wrap(window, clear, (clearTimer, self, [id]) => {
+      timers.delete(id);
+      return clearTimer(id);
+    });
+  }
+
+  const observer = new MutationObserver((records) => {
+    changedAt = now();
+    if (document.readyState !== 'loading') {
+      for (const { addedNodes } of records) {
+        for (const node of addedNodes) {
+          if (node.localName !== 'script' || !node.src || !/^(|module|.*javascript)$/.test(node.type) || node.noModule) continue;
+          // Markup set through innerHTML never loads its scripts, so this wait has an end of its own.
+          const close = open('GET', node.src);
+          node.addEventListener('load', close);
+          node.addEventListener('error', close);
+          later(close, OVERDUE_MS);
+        }
+      }
+    }
+    wake();
+  });
+  const watch = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  watch(document);
+  wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
+    const root = Reflect.apply(attach, self, args);
+    shadowRoots.add(root);
+    watch(root);
+    return root;
+  });
+
+  for (const type of ['pointerdown', 'keydown', 'beforeinput', 'change', 'drop', 'hashchange', 'popstate']) {
+    addEventListener(type, noteAction, true);
+  }
+  // An action inside a frame reaches the page around it only as a loss of focus.
+  addEventListener('blur', (event) => event.target === window && noteAction());
+  for (const type of ['click', 'input', 'submit', 'pointerover', 'DOMContentLoaded', 'load']) {
+    addEventListener(type, (event) => (type !== 'load' || event.target === document) && stir(), true);
+  }
+  addEventListener('beforeunload', () => (leaving = true));
+  addEventListener('pageshow', () => {
+    leaving = false;
+    stir();
+  });
+  if (settings.discovering) {
+    // A page that is drawn before its handlers are attached changes in no other way that can be seen.
+    wrap(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
+      if (/^(click|submit|input|change)$/.test(args[0])) effects++;
+      return Reflect.apply(listen, self, args);
+    });
+  }
+
+  function spinning() {
+    const onScreen = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    const view = new View();
+    return view.find(view.root, isSpinner).some((element) => overlaps(element.getBoundingClientRect(), onScreen));
+  }
+
+  const animating = () =>
+    document.getAnimations().some(({ playState, effect }) =>
+      playState === 'running' && effect?.getComputedTiming().endTime <= LONGEST_TIMER_MS && effect.target?.textContent.trim());
+
+  // Why the page is not at rest to this degree, or null.
+  function busy(degree) {
+    const level = DEGREES.indexOf(degree);
+    const idle = now() - stirredAt;
+    if (leaving) return 'a navigation is under way';
+    if (level >= 1 && document.readyState === 'loading') return 'the document is loading';
+    if (level >= 1 && document.readyState !== 'complete' && now() < OVERDUE_MS) return 'the document is loading';
+    for (const { key, at, writes, endless } of requests) {
+      const age = now() - at;
+      if (background.has(key) || (endless && age > LONGEST_TIMER_MS)) continue;
+      if (writes || (level >= 1 && (level === 3 || age < OVERDUE_MS))) return `${key.replace(/^BODY/, 'the body of')} has not ended`;
+    }
+    const longest = level >= 2 && idle < OVERDUE_MS ? LONGEST_TIMER_MS : idle < RESTLESS_MS ? INSTANT_TIMER_MS : -1;
+    if (framesDue || [...timers.values()].some((ms) => ms <= longest)) return 'the page is still at work';
+    if (level < 2) return null;
+    if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return 'the page is changing';
+    if (idle < OVERDUE_MS && animating()) return 'the page is changing';
+    return (level === 3 || idle < OVERDUE_MS) && spinning() ? 'the page says that it is loading' : null;
+  }
+
+  // Resolves when something happens in the page, and after `ms` at the latest.
+  function change(ms) {
+    return new Promise((resolve) => {
+      const watcher = () => {
+        watchers.delete(watcher);
+        later(resolve, 2);
+      };
+      watchers.add(watcher);
+      later(watcher, ms);
+    });
+  }
+
+  // Waits up to `ms` for rest, and gives the reason when there is none.
+  async function rest(degree, ms) {
+    const deadline = now() + ms;
+    let reason;
+    while ((reason = busy(degree)) && now() < deadline) await change(reason.includes('loading') ? 50 : 15);
+    return reason;
+  }
+
+  return {
+    busy,
+    change,
+    rest,
+    // A navigation that ended as a download or an empty reply leaves this document in place.
+    stay: () => void (leaving = false),
+    acted: () => textBefore !== null,
+    wasShown: (text) => textBefore !== null && folded(textBefore).includes(folded(text)),
+    timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),
+  };
+})();
+
+// Keeps the page on the allowed hosts: a link or a form that leads elsewhere is stopped before its request is sent.
+
+const isAllowed = (url) => !/^https?:$/.test(url.protocol) || new RegExp(settings.hosts, 'i').test(url.host);
+let refusedHost = null;
+
+function refuses(address) {
+  const destination = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : location;
+  if (isAllowed(destination)) return false;
+  refusedHost = destination.host;
+  return true;
+}
+
+function refusesForm(form, submitter) {
+  const setting = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? '';
+  return /^(|_self|_top|_parent)$/.test(setting('target')) && setting('method') !== 'dialog' && refuses(setting('action'));
+}
+
+if (window === top) {
+  window.navigation?.addEventListener('navigate', (event) => {
+    if (event.cancelable && refuses(event.destination.url)) event.preventDefault();
+  });
+  // A form is stopped sooner, because Playwright waits for its navigation even after that has been cancelled.
+  const stopForm = (event) => !event.defaultPrevented && refusesForm(event.target, event.submitter) && event.preventDefault();
+  // Added anew at each submit, so that it runs after the page's own handlers, which may send the form themselves.
+  const goLast = () => {
+    removeEventListener('submit', stopForm);
+    addEventListener('submit', stopForm);
+  };
+  addEventListener('submit', goLast, true);
+  HTMLFormElement.prototype.submit = new Proxy(HTMLFormElement.prototype.submit, {
+    apply: (submit, form) => (refusesForm(form) ? undefined : submit.call(form)),
+  });
+}
+
+// The host that the flow tried to reach, or was redirected to, against `allowed_hosts`.
+function offLimits() {
+  const host = refusedHost ?? (window === top && !isAllowed(location) ? location.host : null);
+  refusedHost = null;
+  return host;
+}
+
+// The meaning of every check. QAgent's replay and the standalone specs both call `judge`, so they cannot disagree.
+//
+// A matcher gets the scene and its arguments, and gives { holds, expected, seen }. It may add `early`, when what it
+// found cannot belong to the page that is being left, and `final`, when waiting would only let a fault disappear.
+
+const plural = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const listed = (texts, limit = 4) =>
+  texts.slice(0, limit).map((text) => quoted(text, 80)).join(', ') + (texts.length > limit ? ', …' : '');
+
+const PLACES = {
+  items: { words: ' in a list', find: itemsIn },
+  controls: { words: ' on a control', find: (view, root) => view.find(root, (one) => CONTROL_ROLES.has(roleOf(one))) },
+  headings: { words: ' in a heading', find: (view, root) => view.find(root, (one) => roleOf(one) === 'heading') },
+  placeholders: { words: ' as a placeholder', find: (view, root) => view.find(root, (one) => !!one.placeholder) },
+};
+
+function searchText({ view, roots, frames }, text, { match = 'words', among, column } = {}) {
+  let places = roots.filter((root) => root === view.root || !isPlaceholder(view, root) || hasWords(text, view.text(root)));
+  if (among) places = places.flatMap((root) => PLACES[among].find(view, root));
+  if (column) places = places.map((row) => cellUnder(view, row, column)).filter(Boolean);
+  const read = (place) =>
+    among === 'placeholders' ? [place.placeholder] : among === 'controls' ? [view.text(place), nameOf(place)] : [view.text(place)];
+  const texts = places.flatMap(read);
+  if (!among) texts.push(...frames.map((frame) => frame.text));
+  const bare = (line) => folded(line).replace(/^[\s'*:.!]+|[\s'*:.!]+$/g, '');
+  const found =
+    match === 'exact'
+      ? [...texts, ...places.flatMap((place) => view.texts(place))].some((line) => bare(line) === bare(text))
+      : texts.some((line) => hasWords(line, text, { stated: match === 'stated' }));
+  const where = column ? ` under ${quoted(column)}` : (PLACES[among]?.words ?? '');
+  return { found, texts, where };
+}
+
+function whatIsThere(scene, text, texts) {
+  const { view, roots, scoped } = scene;
+  const field = roots.flatMap((root) => view.find(root, (one) => FIELD_ROLES.has(roleOf(one)) && one.type !== 'password'));
+  const typed = field.some((one) => hasWords(valueOf(one), text)) ? ' (it is only the value of a field)' : '';
+  if (scoped && texts.length === 1) return `it shows ${quoted(texts[0], 200)}${typed}`;
+  const nearest = nearestLine(texts.join('\n'), text);
+  if (nearest) return `the nearest text is ${quoted(nearest)}${typed}`;
+  const headlines = [...outermost(messagesIn(view, view.root)), ...PLACES.headings.find(view, view.root)];
+  const instead = scoped ? texts : headlines.map((one) => view.text(one));
+  return `it is not there${typed}${instead.length ? `; there is ${listed(instead)}` : ''}`;
+}
+
+function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
+  const all = roots.flatMap((root) => messagesIn(view, root));
+  const found = all.filter((message) => {
+    const text = view.text(message);
+    const actual = toneOf(view, message);
+    if (tone && actual !== tone && !(tone === 'warning' && TONE_MARKUP.warning.test(markupWords(message)))) return false;
+    if (!words.every((word) => hasWords(text, word))) return false;
+    if (denies === undefined || !words.length) return true;
+    const matched = (part) => words.filter((word) => hasWords(part, word)).length;
+    const parts = tidy(text).toLowerCase().split(/(?<=[.!?])\s|\n/);
+    const sentences = parts.filter((part) => matched(part) === Math.max(...parts.map(matched)));
+    return denies === sentences.some((part) => DENIAL.test(part)) && (denies || tone === 'error' || actual !== 'error');
+  });
+  const kind = `${tone ?? ''} message${words.length ? ` with ${listed(words, 9)}` : ''}${denies ? ' and a denial' : ''}`.trim();
+  const describe = (messages) => listed(outermost(messages).map((message) => view.text(message)));
+  return { found, kind, seen: all.length ? `the page says ${describe(found.length ? found : all)}` : 'there is no message' };
+}
+
+const widgetsIn = ({ view, roots }, widget) => roots.flatMap((root) => view.find(root, WIDGETS[widget]));
+// Something that an action has just brought up is a finding, even if it would go away by itself.
+const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
+
+const SIGN_IN = /^(sign|log) ?(in|on)$/;
+const SIGN_OUT = /\b(sign|log) ?(out|off)\b/;
+const REFUSAL = /\b(invalid|incorrect|wrong|bad|failed|unable)\b.{0,30}\b(password|credentials?|log ?in|sign ?in|user ?name)|\b(password|credentials?|log ?in|sign.?in|authentication)\b.{0,30}\b(invalid|incorrect|wrong|failed|refused)\b/;
+
+const MATCHERS = {
+  toShow(scene, text, options) {
+    const { found, texts, where } = searchText(scene, text, options);
+    const isMessage = () => messagesIn(scene.view, scene.view.root).some((one) => hasWords(scene.view.text(one), text));
+    const inThisFrame = () => scene.scoped || hasWords(scene.view.text(), text);
+    return {
+      holds: found,
+      early: found && inThisFrame() && (!activity.wasShown(text) || (!activity.busy('ready') && isMessage())),
+      expected: `${quoted(text)}${where}`,
+      seen: found ? 'it is shown' : whatIsThere(scene, text, texts),
+    };
+  },
+
+  toLack(scene, text, options = {}) {
+    const { found, where } = searchText(scene, text, options);
+    const final = found && !options.passing && broughtUp(text);
+    return { holds: !found, final, expected: `no ${quoted(text)}${where}`, seen: 'it is shown' };
+  },
+
+  toShowMessage(scene, options) {
+    const { found, kind, seen } = searchMessages(scene, options);
+    const article = kind.startsWith('e') ? 'an' : 'a';
+    return { holds: found.length > 0, early: !activity.busy('ready'), expected: `${article} ${kind}`, seen };
+  },
+
+  toLackMessage(scene, options = {}) {
+    const { found, kind, seen } = searchMessages(scene, options);
+    const final = !options.passing && found.some((message) => broughtUp(scene.view.text(message)));
+    return { holds: !found.length, final, expected: `no ${kind}`, seen };
+  },
+
+  toShowAny(scene, widget) {
+    const holds = widgetsIn(scene, widget).length > 0;
+    return { holds, fleeting: widget === 'spinner', expected: `a ${widget}`, seen: 'there is none' };
+  },
+
+  toLackAny(scene, widget) {
+    const found = widgetsIn(scene, widget);
+    const text = found.length ? scene.view.text(found[0]).trim() : '';
+    return { holds: !found.length, expected: `no ${widget}`, seen: `there is one${text && `: ${quoted(text)}`}` };
+  },
+
+  toBeShown: ({ roots }) => ({ holds: roots.length > 0, expected: 'the element to be shown', seen: 'it is not' }),
+
+  toBeGone: ({ roots }) => ({ holds: !roots.length, expected: 'the element to be gone', seen: 'it is shown' }),
+
+  toNumber({ view, roots }, wanted, { inside } = {}) {
+    if (inside) roots = outermost(roots.flatMap((root) => itemsIn(view, root)));
+    const { least = 0, most = Infinity } = typeof wanted === 'number' ? { least: wanted, most: wanted } : wanted;
+    const items = roots.filter((item) => !isPlaceholder(view, item)).map((item) => view.text(item));
+    const amount = least === most ? '' : most === Infinity ? 'at least ' : least ? `${least} to ` : 'at most ';
+    return {
+      holds: items.length >= least && items.length <= most,
+      expected: amount + plural(most === Infinity ? least : most, 'item'),
+      seen: items.length ? `there ${items.length === 1 ? 'is' : 'are'} ${items.length}: ${listed(items)}` : 'there are none',
+    };
+  },
+
+  toShowInOrder({ view, roots }, texts) {
+    const all = roots.map((root) => view.text(root)).join('\n');
+    const positions = texts.map((text) => findWords(all, text));
+    const actual = texts.filter((_, index) => positions[index] >= 0).sort((a, b) => findWords(all, a) - findWords(all, b));
+    return {
+      holds: positions.every((at, index) => at > (positions[index - 1] ?? -1)),
+      expected: `${listed(texts, 9)} in this order`,
+      seen: actual.length ? `the page has ${listed(actual, 9)}` : 'none of them is shown',
+    };
+  },
+
+  toHold({ roots: [field] }, value, { partly, negated } = {}) {
+    const actual = field ? valueOf(field) : null;
+    const same = (text) => text.replace(/\s+/g, ' ').trim() === value.replace(/\s+/g, ' ').trim();
+    const matches = field && (partly ? hasWords(actual, value) : same(actual) || (field.localName === 'select' && same(field.value)));
+    return {
+      holds: !!field && !!matches !== !!negated,
+      expected: `${negated ? 'a value other than' : partly ? 'a value with' : 'the value'} ${quoted(value)}`,
+      seen: field?.type === 'password' ? 'it holds another' : `it holds ${quoted(actual ?? '')}`,
+    };
+  },
+
+  toBeInState({ view, roots }, state, { negated, every, orGone } = {}) {
+    const states = roots.map((element) => STATES[state](element.control ?? element, view));
+    const wrong = states.filter((actual) => actual !== !negated);
+    const opposite = wrong.includes(undefined) ? `cannot be ${state}` : negated ? `is ${state}` : `is not ${state}`;
+    return {
+      holds: (roots.length > 0 || !!orGone) && !wrong.length,
+      early: orGone,
+      expected: `${every ? 'every one' : 'it'} ${negated ? 'not ' : ''}to be ${state}`,
+      seen: every ? `${wrong.length} of ${roots.length} ${opposite}` : `it ${opposite}`,
+    };
+  },
+
+  toBeAt(scene, part, text, { relation = 'contains', negated } = {}) {
+    let matches;
+    let actual = document.title;
+    if (part === 'title') {
+      matches = { is: folded(actual) === folded(text), ends: folded(actual).endsWith(folded(text)) }[relation] ?? true;
+      matches &&= hasWords(actual, text);
+    } else {
+      const decode = (address) => { try { return decodeURI(address); } catch { return address; } };
+      const trimmed = (address) => decode(address).replace(/\/$/, '');
+      const whole = /^https?:/.test(text);
+      actual = decode(location.href.slice(whole ? 0 : location.origin.length));
+      // The query often names another page, as in /login?next=/account, so it counts only when the step writes one.
+      const compared = /[?=&]/.test(text) ? actual : actual.replace(/\?[^#]*/, '');
+      const forms = [compared, compared.replace(/#.*/, ''), compared.replace(/^.*#!?(?=\/)/, '')].map(trimmed);
+      if (relation === 'is') matches = forms.includes(trimmed(text));
+      else if (relation === 'ends') matches = forms.some((form) => form.endsWith(trimmed(text))) && hasWords(compared, text.replace(/\/$/, '') || '/');
+      else matches = hasWords(compared.replace(/[-._]/g, '/'), decode(text).replace(/[-._]/g, '/'));
+    }
+    const verb = { is: 'be', contains: 'contain', ends: 'end with' }[relation];
+    return {
+      holds: matches !== !!negated,
+      expected: `the ${part === 'url' ? 'URL' : part} ${negated ? 'not ' : ''}to ${verb} ${quoted(text)}`,
+      seen: `it is ${quoted(actual, 300)}`,
+    };
+  },
+
+  toBeSignedIn({ view }) {
+    const controls = view.find(view.root, (one) => ['button', 'link', 'menuitem'].includes(roleOf(one)));
+    const names = controls.map((control) => folded(nameOf(control)));
+    const messages = outermost(messagesIn(view, view.root)).map((message) => view.text(message));
+    const refusal = tidy(view.text()).split('\n').find((line) => REFUSAL.test(line.toLowerCase()));
+    const asks = view.find(view.root, (one) => one.type === 'password').length > 0 || names.some((name) => SIGN_IN.test(name));
+    const nearlyEmpty = view.text().length < 400;
+    const problem =
+      errorPage(view) ??
+      (names.some((name) => SIGN_OUT.test(name)) ? null : asks || (refusal && nearlyEmpty) ? 'the page still asks to sign in' : null);
+    const said = messages[0] ?? refusal;
+    return {
+      holds: !problem,
+      early: !activity.busy('ready') && !view.find(view.root, isSpinner).length && (!activity.acted() || names.some((name) => SIGN_OUT.test(name))),
+      expected: 'to be signed in',
+      seen: `${problem}${said ? ` and says ${quoted(said)}` : ''}`,
+    };
+  },
+};
+
+// These judge any number of elements. The rest need a locator that names one.
+const takesMany = (matcher, args) =>
+  ['toNumber', 'toShowInOrder', 'toLack', 'toBeGone'].includes(matcher) || args.some((arg) => arg?.every === true || arg?.many);
+
+function errorPage(view) {
+  const status = performance.getEntriesByType('navigation')[0]?.responseStatus;
+  if (status >= 400) return `the page is an error page (${status})`;
+  return view.text().trim() ? null : 'the page is blank';
+}
+
+let heldLastTime = null;
+
+// One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
+// `elements` is null for the whole page, and `frames` holds what the page's visible frames show.
+async function judge(elements, { matcher, args, frames }) {
+  const view = new View();
+  const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root].filter(Boolean);
+  const verdict = MATCHERS[matcher]({ view, roots, frames, scoped: !!elements }, ...args);
+  // A frame does not see the actions on the page around it, so it cannot tell what is new.
+  verdict.early &&= window === top;
+  const anchor = args.find((arg) => typeof arg?.anchor === 'string')?.anchor;
+  if (elements && roots.length > 1 && !takesMany(matcher, args)) {
+    Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
+  } else if (elements && !roots.length && !verdict.holds && matcher !== 'toNumber') {
+    Object.assign(verdict, { lost: true, seen: 'the element is not on the page' });
+  } else if (anchor !== undefined && verdict.holds) {
+    const reached = hasWords(view.text(), anchor) ? null : `the page is not the one expected: it does not show ${quoted(anchor)}`;
+    const problem = errorPage(view) ?? reached;
+    if (problem) Object.assign(verdict, { holds: false, seen: problem });
+  }
+
+  const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
+  const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
+  const waiting = verdict.holds && !verdict.fleeting ? (activity.busy(degree) ?? framesBusy) : null;
+  // The locator was resolved a moment before this call, maybe before the page came to rest, so it must hold twice.
+  const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
+  const passed = key !== null && (!elements || !!verdict.early || heldLastTime === key);
+  heldLastTime = passed ? null : key;
+  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen };
+  if (key !== null || verdict.final) return { ...result, loading: !passed };
+  if (waiting) {
+    await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true };
+  }
+  const loading = /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  await activity.change(100);
+  return { ...result, loading };
+}
+
+const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
+const stay = activity.stay;
+const frameReport = () => ({ text: new View().text(), busy: activity.busy('settled') });
+
+Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport } });
+}
