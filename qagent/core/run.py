@@ -56,6 +56,16 @@ def worst(results: Iterable[FlowResult]) -> FlowResult:
     return max(results, key=lambda result: _BEST_TO_WORST.index(result.status))
 
 
+class Usage(Struct):
+    """What a run asked of models."""
+
+    calls: int = 0
+    # With those that were read from the provider's cache.
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+
 class Run(Struct, kw_only=True):
     format: int = RUN_FORMAT
     app: str
@@ -63,6 +73,7 @@ class Run(Struct, kw_only=True):
     commit: str | None = None
     started_at: str
     duration: float = 0
+    usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
     flows: list[FlowResult] = field(default_factory=list)
 
