@@ -356,3 +356,34 @@ def test_importing_the_loader_imports_no_heavy_library():
     code = "import sys, qagent.config.load; print({'jsonschema', 'dotenv', 'rapidfuzz', 'git'} & set(sys.modules))"
     top = Path(__file__).parent.parent
     assert subprocess.check_output([sys.executable, "-c", code], cwd=top, text=True).strip() == "set()"
+
+
+def test_the_model_block_has_defaults_and_may_be_a_switch():
+    assert [load(model=model).model.wanted for model in (None, {}, True, False)] == [None, True, True, False]
+    assert load(model="${USE_MODEL:-false}").model.wanted is False
+    budget = load(model={"budget": {"step_calls": 2}}).model.budget
+    assert (budget.step_calls, budget.step_tokens) == (2, 100_000)
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        ({"provider": "openai"}, 'Add "name"'),
+        ({"region": "eu"}, "would ignore"),
+        ({"base_url": "localhost:8080"}, "not an http"),
+        ({"budget": {"run_calls": 0}}, "too small"),
+        ({"wanted": True}, "unknown key"),
+        ("sk-misplaced", "found text."),
+    ],
+)
+def test_a_wrong_model_block_is_refused(model, words):
+    assert words in refused(model=model)
+
+
+def test_a_models_key_is_secret_wherever_it_is(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "from-the-process")
+    Path(".env").write_text("OPENAI_API_KEY=from-the-file")
+    keys = {"from-the-process", "from-the-file"}
+    assert keys <= set(load(model=False).environment.secrets())
+    model = {"api_key": "written-out", "base_url": "http://ada:in-the-url@localhost"}
+    assert keys | {"written-out", "in-the-url"} <= set(load(model=model).environment.secrets())

@@ -72,6 +72,10 @@ class Environment:
         if missing:
             raise QAgentError("\n  ".join([f"{len(missing)} values are missing:", *missing]))
 
+    def variable(self, name: str) -> str:
+        """The value in the environment or in .env, and empty when there is none."""
+        return (self._variables.get(name) or "").strip()
+
     def has_value(self, template: str) -> bool:
         """Whether the text can be filled in, and is then not empty."""
         with suppress(QAgentError):
@@ -97,11 +101,13 @@ class Environment:
             for part in (value, *setting.parts(value)):
                 if _GAP not in part:
                     by_place.setdefault(part, setting.stand_in)
-        for section in ("app", "browser"):
+        for name in sensitive.MODEL_KEY_VARIABLES:
+            by_place.setdefault(self.variable(name), f"${{{name}}}")
+        for section, key in (("app", "url"), ("browser", "url"), ("model", "base_url")):
             with suppress(QAgentError):
-                url = self.fill(self._document.get(section, {}).get("url", ""))
+                url = self.fill(sensitive.section(self._document, section).get(key, ""))
                 for password in sensitive.passwords_in_url(url):
-                    by_place.setdefault(password, f"[{section}.url password]")
+                    by_place.setdefault(password, f"[{section}.{key} password]")
         return {value: shown for value, shown in (by_place | by_name).items() if value.strip()}
 
     def variables(self) -> dict[str, str]:

@@ -75,6 +75,8 @@ def _build(path: Path, document: dict[str, Any], written_flows: list[dict[str, A
     ]
     warnings = [f"{shown_path(path)}: {describe(warning, document)}" for warning in rules.flow_warnings(document)]
     added = {"path": path, "environment": environment, "flows": flows, "warnings": environment.warnings + warnings}
+    if (model := document.get("model")) is not None:
+        added["model"] = model | {"wanted": True} if isinstance(model, dict) else {"wanted": model}
     # Keys that the schema accepts and the model has no field for are dropped here.
     return msgspec.convert(document | added, Config)
 

@@ -77,6 +77,30 @@ class ReporterSettings(Struct, frozen=True):
     chat_id: str | None = None
 
 
+class Budget(Struct, frozen=True):
+    """Tokens are input and output together."""
+
+    step_calls: int = 25
+    step_tokens: int = 100_000
+    run_calls: int = 1_000
+    run_tokens: int = 5_000_000
+
+
+class ModelSettings(Struct, frozen=True):
+    # True when the config has a `model` block, False for `"model": false`, and None when it says nothing.
+    wanted: bool | None = None
+    provider: Literal["anthropic", "bedrock", "vertex", "openai"] = "anthropic"
+    name: str | None = None
+    strong: str | None = None
+    api_key: str | None = None
+    base_url: str | None = None
+    region: str | None = None
+    project: str | None = None
+    timeout: float = 120
+    transcript: bool = False
+    budget: Budget = Budget()
+
+
 class Config(Struct, frozen=True):
     path: Path
     environment: Environment
@@ -88,6 +112,7 @@ class Config(Struct, frozen=True):
     checks: Checks = Checks()
     timeouts: Timeouts = Timeouts()
     reporters: tuple[ReporterSettings, ...] = (ReporterSettings("console"),)
+    model: ModelSettings = ModelSettings()
     trigger: Literal["auto", "manual", "ci"] = "auto"
     warnings: tuple[str, ...] = ()
 

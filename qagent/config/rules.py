@@ -6,7 +6,7 @@ They run on documents that the schema refused too, so that one message holds eve
 from collections.abc import Iterator
 from typing import Any
 
-from qagent.config import limits
+from qagent.config import address, limits
 from qagent.config.problems import Location, Problem, listed, quoted, suggestion
 from qagent.config.schema import config_schema
 from qagent.config.step_rules import checks_something, step_problems
@@ -48,6 +48,8 @@ def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
     auth = document.get("auth", {})
     if ("auth",) not in broken:
         yield from _auth_problems(auth)
+    if ("model",) not in broken and isinstance(model := document.get("model"), dict):
+        yield from _model_problems(model)
     flows = listed_flows(document)
     by_name: dict[str, int] = {}
     for index, flow in enumerate(flows):
@@ -87,6 +89,19 @@ def _auth_problems(auth: dict[str, Data]) -> Iterator[Problem]:
                 yield Problem(
                     ("auth", role, field), "{{…}} has no value here. Keep the text in .env and write secret:KEY."
                 )
+
+
+def _model_problems(model: Data) -> Iterator[Problem]:
+    provider = model.get("provider", "anthropic")
+    if provider == "openai" and "name" not in model:
+        yield Problem(("model",), 'the provider "openai" has no default model. Add "name".')
+    for key, readers in (("region", ("bedrock", "vertex")), ("project", ("vertex",))):
+        if key in model and provider not in readers:
+            yield Problem(
+                ("model", key), f'{quoted(provider)} would ignore it. Set "provider" to {listed(readers, " or ")}.'
+            )
+    if "base_url" in model and not address.may_be_web_url(model["base_url"].strip()):
+        yield Problem(("model", "base_url"), address.not_a_web_url(model["base_url"]))
 
 
 def _ancestors(index: int, flows: list[Data], by_name: dict[str, int]) -> list[int]:

@@ -100,6 +100,7 @@ def _shown(value: object, location: Location) -> str:
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     # A misplaced password or token is most likely to be near where it belongs.
-    if {"auth", "secrets", "headers", "reporters"} & set(location) and location[-1] not in ("type", "provider"):
+    near_secrets = {"auth", "secrets", "headers", "reporters", "api_key"} & set(location) or location == ("model",)
+    if near_secrets and location[-1] not in ("type", "provider"):
         return "text" if isinstance(value, str) else "a number"
     return quoted(value) if isinstance(value, str) else str(value)

@@ -8,6 +8,15 @@ from urllib.parse import unquote
 from qagent.core import template
 
 URL_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):(?P<password>[^/\s]+)@")
+# The providers' SDKs read these, so they are secret although no config names them.
+MODEL_KEY_VARIABLES = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "OPENAI_API_KEY",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+)
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SECRET_WORD = re.compile(r".*(?:password|passwd|passphrase|secret|token|apikey)s?|pass|key")
@@ -52,6 +61,14 @@ def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
     for name, value in document.get("browser", {}).get("headers", {}).items():
         if is_secret_header(name):
             yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
+    if key := section(document, "model").get("api_key"):
+        yield SecretSetting(key, "[model api_key]")
+
+
+def section(document: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    """Empty for one that is absent, or is only switched on or off."""
+    found = document.get(name)
+    return found if isinstance(found, Mapping) else {}
 
 
 def typed_passwords(document: Mapping[str, Any]) -> Iterator[str]:
