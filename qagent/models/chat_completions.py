@@ -1,0 +1,172 @@
+"""Any endpoint that speaks OpenAI's Chat Completions, such as Gemini, OpenRouter, Ollama or llama.cpp."""
+
+import base64
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Annotated, Any
+from uuid import uuid4
+
+import msgspec
+import openai
+from openai.types.chat import ChatCompletion
+
+from qagent.models import failures
+from qagent.models.failures import ProviderError, ProviderUnusable
+from qagent.models.protocol import Reply, Tool, ToolCall, Turn
+from qagent.models.provider import (
+    MAX_OUTPUT_TOKENS,
+    NO_KEY,
+    NOTHING_SAID,
+    NOTHING_USABLE,
+    Answer,
+    Endpoint,
+    results_for,
+)
+
+Data = dict[str, Any]
+
+# Where servers put a model's reasoning, which they want back with its tool calls.
+_REASONING = ("reasoning_content", "reasoning_details")
+
+
+class _Function(msgspec.Struct):
+    name: str
+    arguments: Any = None
+
+
+class _Call(msgspec.Struct):
+    function: _Function
+    id: str | None = None
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _PromptDetails(msgspec.Struct):
+    cached_tokens: int | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+
+
+class _Completion(msgspec.Struct):
+    """The SDK does not validate a response, and a server may send anything."""
+
+    choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
+    usage: _Usage | None = None
+
+
+class ChatThread:
+    def __init__(self, endpoint: Endpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
+        if not (endpoint.api_key or endpoint.base_url):
+            raise ProviderUnusable('there is no key. Set OPENAI_API_KEY or "model.api_key"')
+        self._endpoint = endpoint
+        self._fixed: Data = {"model": name, "max_completion_tokens": MAX_OUTPUT_TOKENS}
+        if tools:
+            self._fixed["tools"] = [{"type": "function", "function": asdict(tool)} for tool in tools]
+        self._history: list[Data] = [{"role": "system", "content": system}] if system.strip() else []
+        self._open_calls: list[str] = []
+
+    async def ask(self, turn: Turn) -> Answer:
+        messages = [*self._history, *self._messages(turn)]
+        data = await self._create(messages)
+        try:
+            answer = _answer(msgspec.convert(data, _Completion))
+        except msgspec.ValidationError:
+            raise ProviderError(failures.UNREADABLE) from None
+        if not answer.problem:
+            self._history = [*messages, _to_send_back(data["choices"][0]["message"], answer.reply)]
+            self._open_calls = [call.id for call in answer.reply.calls]
+        return answer
+
+    def _messages(self, turn: Turn) -> list[Data]:
+        messages: list[Data] = [
+            {"role": "tool", "tool_call_id": call_id, "content": result}
+            for call_id, result in results_for(self._open_calls, turn).items()
+        ]
+        text = turn.text if turn.text.strip() else NOTHING_SAID
+        if turn.image:
+            url = f"data:image/png;base64,{base64.b64encode(turn.image).decode()}"
+            parts = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": text}]
+            messages.append({"role": "user", "content": parts})
+        elif turn.text.strip() or not messages:
+            messages.append({"role": "user", "content": text})
+        return messages
+
+    async def _create(self, messages: list[Any]) -> Any:
+        endpoint = self._endpoint
+        hooks = {"response": [failures.wait_at_most(endpoint.timeout)]}
+        try:
+            # A client for each call: its connections belong to one event loop, and nothing is left open at exit.
+            async with openai.AsyncOpenAI(
+                api_key=endpoint.api_key or NO_KEY,
+                base_url=endpoint.base_url,
+                timeout=endpoint.timeout,
+                http_client=openai.DefaultAsyncHttpxClient(event_hooks=hooks),
+            ) as client:
+                completion = await client.chat.completions.create(messages=messages, **self._fixed)
+        except openai.APIStatusError as error:
+            raise failures.for_status(error.response, error.body) from None
+        except openai.APITimeoutError:
+            raise failures.timed_out(endpoint.timeout) from None
+        except openai.APIConnectionError as error:
+            raise failures.unreachable(error.request.url) from None
+        except (openai.OpenAIError, *failures.DECODING_ERRORS):
+            raise ProviderError(failures.UNREADABLE) from None
+        return completion.to_dict(warnings=False) if isinstance(completion, ChatCompletion) else None
+
+
+def _answer(completion: _Completion) -> Answer:
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    cut_off = choice.finish_reason == "length"
+    calls: dict[str, ToolCall] = {}
+    for call in choice.message.tool_calls or ():
+        # Some servers give no id, or the same one to every call.
+        call_id = call.id if call.id and call.id not in calls else uuid4().hex[:9]
+        calls[call_id] = ToolCall(call_id, call.function.name, _parsed(call.function.arguments))
+    return Answer(
+        Reply(() if cut_off else tuple(calls.values()), choice.message.content or "", cut_off),
+        input_tokens=usage.prompt_tokens or 0,
+        cached_tokens=(usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0,
+        output_tokens=usage.completion_tokens or 0,
+        problem=failures.REFUSED if choice.message.refusal or choice.finish_reason == "content_filter" else None,
+    )
+
+
+def _parsed(arguments: object) -> object:
+    if not isinstance(arguments, str):
+        return {} if arguments is None else arguments
+    try:
+        return msgspec.json.decode(arguments.strip() or "{}")
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def _to_send_back(message: Data, reply: Reply) -> Data:
+    if not reply.calls:
+        is_usable = reply.text.strip() and not reply.cut_off
+        return {"role": "assistant", "content": reply.text if is_usable else NOTHING_USABLE}
+    # Each call keeps its other fields, since Gemini signs its thinking there.
+    calls = [
+        sent | {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _as_object(call)}}
+        for sent, call in zip(message["tool_calls"], reply.calls, strict=True)
+    ]
+    reasoning = {key: message[key] for key in _REASONING if message.get(key)}
+    return {"role": "assistant", "content": reply.text or None, "tool_calls": calls} | reasoning
+
+
+def _as_object(call: ToolCall) -> str:
+    """A server that renders the history through a template fails on arguments that it cannot parse."""
+    return json.dumps(call.arguments if isinstance(call.arguments, dict) else {}, ensure_ascii=False)

@@ -1,0 +1,98 @@
+"""Which models a command uses. No SDK is imported until one of them is asked something."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib.util import find_spec
+
+from qagent.config.address import is_web_url, not_a_web_url
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.core.redaction import Redactor
+from qagent.core.run import Usage
+from qagent.models.failures import ProviderUnusable, missing_extra
+from qagent.models.meter import Meter, MeteredModel
+from qagent.models.protocol import Model, Tool
+from qagent.models.provider import Endpoint, Thread
+from qagent.models.transcript import Transcript
+
+FAST = "claude-haiku-5-5"
+STRONG = "claude-sonnet-5-6"
+# Bedrock takes an inference profile, not a model's name.
+_BEDROCK_PREFIX = "global.anthropic."
+
+# The SDKs read these from the process. They are read here too, so that .env counts.
+_KEY_VARIABLES = {
+    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    "bedrock": ("AWS_BEARER_TOKEN_BEDROCK",),
+    "openai": ("OPENAI_API_KEY",),
+}
+_URL_VARIABLES = {"anthropic": ("ANTHROPIC_BASE_URL",), "openai": ("OPENAI_BASE_URL",)}
+
+
+def is_on(config: Config) -> bool:
+    if config.model.wanted is not None:
+        return config.model.wanted
+    return any(map(config.environment.variable, _KEY_VARIABLES["anthropic"]))
+
+
+def models_for(config: Config, usage: Usage, redact: Callable[[str], str]) -> list[Model]:
+    """The fast model, then the strong one if there is one. Call it once per command, since they share one budget."""
+    if not is_on(config):
+        return []
+    secrets = Redactor(config.environment.secrets())
+
+    def redact_all(text: str) -> str:
+        # A provider may echo the key, whatever the caller's redactor knows.
+        return secrets.distinctive(redact(text))
+
+    transcript = Transcript(config.reports_folder, redact_all) if config.model.transcript else None
+    meter = Meter(usage, config.model.budget, redact_all, transcript)
+    return [MeteredModel(name, partial(_open, config), meter) for name in _names(config)]
+
+
+def _names(config: Config) -> list[str]:
+    settings = config.model
+    prefix = _BEDROCK_PREFIX if settings.provider == "bedrock" else ""
+    name, strong = _filled(config, settings.name), _filled(config, settings.strong)
+    if not name and settings.provider == "openai":
+        raise QAgentError('"model.name" is empty, and the provider "openai" has no default model. Name one.')
+    names = (name, strong) if name else (prefix + FAST, strong or prefix + STRONG)
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _filled(config: Config, setting: str | None, variables: Sequence[str] = ()) -> str | None:
+    values = (config.environment.fill(setting or "").strip(), *map(config.environment.variable, variables))
+    return next(filter(None, values), None)
+
+
+def _endpoint(config: Config) -> Endpoint:
+    settings = config.model
+    try:
+        endpoint = Endpoint(
+            settings.provider,
+            settings.timeout,
+            api_key=_filled(config, settings.api_key, _KEY_VARIABLES.get(settings.provider, ())),
+            base_url=_filled(config, settings.base_url, _URL_VARIABLES.get(settings.provider, ())),
+            region=_filled(config, settings.region),
+            project=_filled(config, settings.project),
+        )
+    except QAgentError as error:
+        raise ProviderUnusable(str(error)) from None
+    if endpoint.base_url and not is_web_url(endpoint.base_url):
+        raise ProviderUnusable(f"its base URL, {not_a_web_url(endpoint.base_url)}")
+    if endpoint.api_key and not (endpoint.api_key.isascii() and endpoint.api_key.isprintable()):
+        raise ProviderUnusable("the key holds a character that no key has, such as a line break. Copy it again")
+    return endpoint
+
+
+def _open(config: Config, name: str, system: str, tools: Sequence[Tool]) -> Thread:
+    endpoint = _endpoint(config)
+    if endpoint.provider != "openai":
+        from qagent.models.claude import ClaudeThread
+
+        return ClaudeThread(endpoint, name, system, tools)
+    if not find_spec("openai"):
+        raise missing_extra("openai")
+    from qagent.models.chat_completions import ChatThread
+
+    return ChatThread(endpoint, name, system, tools)

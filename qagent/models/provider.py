@@ -1,0 +1,49 @@
+"""What the meter needs of a provider's client, and what the clients have in common."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from qagent.models.protocol import Reply, Turn
+
+# Thinking counts against it, so it is far above what a few tool calls take.
+MAX_OUTPUT_TOKENS = 8192
+# The APIs refuse an empty message, and a tool call that has no result.
+NOTHING_SAID = "Go on."
+NOTHING_USABLE = "(no usable reply)"
+# The SDKs insist on a key, and a local server wants none.
+NO_KEY = "none"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The settings of `model`, filled in. None leaves the choice to the SDK."""
+
+    provider: str
+    timeout: float
+    api_key: str | None = field(repr=False)
+    base_url: str | None = field(repr=False)
+    region: str | None
+    project: str | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    # With those that were read from the cache.
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    # Why the reply is of no use. It is not raised, since its tokens still have to be counted.
+    problem: str | None = None
+
+
+class Thread(Protocol):
+    async def ask(self, turn: Turn) -> Answer:
+        """Raises `ModelError`. A turn that fails, or whose answer has a problem, leaves the history as it was."""
+        ...
+
+
+def results_for(call_ids: Iterable[str], turn: Turn) -> dict[str, str]:
+    results = {call_id: turn.results.get(call_id, "Not run.") for call_id in call_ids}
+    return {call_id: result if result.strip() else "(empty)" for call_id, result in results.items()}
