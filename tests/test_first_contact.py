@@ -1,5 +1,6 @@
 """`qagent init`, `doctor` and `demo`."""
 
+from model_api import KEY, Fail, ModelApi, in_order
 from support import flow, shown
 
 
@@ -29,13 +30,29 @@ def test_doctor_names_each_thing_that_is_wrong(project, server):
     project.write([flow("home", "login", shown("Home"), role="admin")], auth={"admin": {"cookie": "secret:SESSION"}})
 
     sound = project.run("doctor", env={"SESSION": "user=ada"})
-    assert (sound.exit_code, marks(sound)) == (0, ["✓ config", "✓ browser", "✓ secrets", "✓ app", "✓ scripts"])
+    assert (sound.exit_code, marks(sound)) == (
+        0,
+        ["✓ config", "✓ browser", "✓ secrets", "✓ app", "✓ scripts", "✓ model"],
+    )
     assert "1 missing" in sound.output
 
     server.stop()
     broken = project.run("doctor", env={"QAGENT_BROWSER_PATH": str(project.folder / "chrome")})
-    assert (broken.exit_code, marks(broken)) == (2, ["✓ config", "✗ browser", "✗ secrets", "✗ app", "✓ scripts"])
+    assert (broken.exit_code, marks(broken)) == (
+        2,
+        ["✓ config", "✗ browser", "✗ secrets", "✗ app", "✓ scripts", "✓ model"],
+    )
     assert "SESSION" in broken.output
+
+
+def test_doctor_asks_each_model_once(project):
+    with ModelApi(in_order("OK", "OK", Fail(401, f"Bad key {KEY}"))) as api:
+        project.write([], model=api.settings(name="quick", strong="careful"))
+        sound, refused = project.run("doctor"), project.run("doctor")
+
+    assert (sound.exit_code, sound.output.splitlines()[-1]) == (0, "✓ model: quick and careful answered")
+    assert (refused.exit_code, marks(refused)[-1], len(api.requests)) == (2, "✗ model", 3)
+    assert "401" in refused.output and KEY not in refused.output
 
 
 def test_doctor_checks_the_browser_even_with_no_config(project):

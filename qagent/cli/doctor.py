@@ -7,11 +7,14 @@ from pathlib import Path
 
 from qagent.browser.find import find_browser
 from qagent.browser.launch import Launcher
-from qagent.browser.site import Site
+from qagent.browser.site import Site, redactor_for
 from qagent.cli.common import Invocation
 from qagent.config.load import config_for_url
 from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError, StepError
+from qagent.core.run import Usage
+from qagent.models.choose import models_for
+from qagent.models.protocol import Tool, Turn
 from qagent.run.app import is_local, probe
 from qagent.run.foreign import playwright_test_command
 from qagent.run.needs import require_values
@@ -54,13 +57,25 @@ def _scripts(config: Config) -> str:
     return (", ".join(f"{number} {state}" for state, number in states.items()) or "no flows yet") + advice
 
 
+def _model(config: Config) -> str:
+    models = models_for(config, Usage(), redactor_for(config).text)
+    if not models:
+        advice = "" if config.model.wanted is False else ". To turn it on, set ANTHROPIC_API_KEY"
+        return f"off, so only the built-in resolver is used{advice}"
+    # With a tool, so that an endpoint which takes none says so now.
+    ready = Tool("ready", "Say that you are ready.", {"type": "object", "properties": {}})
+    for model in models:
+        asyncio.run(model.converse("", [ready]).send(Turn("Call the tool.")))
+    return f"{' and '.join(model.name for model in models)} answered"
+
+
 def examine(path: Path | None, url: str | None) -> ExitCode:
     checks: dict[str, Callable[[Config], str]] = {"browser": _browser}
     sound = True
     try:
         config = Invocation.load(path, url).config
         print(f"✓ config: {config.path}", *(f"  Warning: {warning}" for warning in config.warnings), sep="\n")
-        checks |= {"secrets": _secrets, "app": _app, "scripts": _scripts}
+        checks |= {"secrets": _secrets, "app": _app, "scripts": _scripts, "model": _model}
     except QAgentError as error:
         print(f"✗ config: {error}")
         config, sound = config_for_url("http://localhost", Path.cwd()), False
