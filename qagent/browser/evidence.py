@@ -49,8 +49,12 @@ async def _showing_secrets(session: Session) -> list[Locator]:
     return masked
 
 
+async def take_screenshot(session: Session) -> bytes:
+    return await session.page.screenshot(mask=await _showing_secrets(session), timeout=5000)
+
+
 async def save_screenshot(session: Session, path: Path) -> None:
-    write_atomically(path, await session.page.screenshot(mask=await _showing_secrets(session), timeout=5000))
+    write_atomically(path, await take_screenshot(session))
 
 
 def _session_values(network_log: bytes) -> Iterator[tuple[str, str]]:

@@ -17,9 +17,11 @@ from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
+from qagent.core.run import Usage
 
 if TYPE_CHECKING:
     from qagent.core.resolver import Resolver
+    from qagent.models.protocol import Model
     from qagent.report.console import ConsoleReporter
     from qagent.run.stage import Options
 
@@ -85,12 +87,22 @@ class Invocation:
     def options(self, reporter: "ConsoleReporter", **settings: Any) -> "Options":
         from qagent.run.stage import Options
 
-        return Options(cache(self.resolvers), reporter, headed=self.headed, **settings)
+        usage = Usage()
+        models = cache(lambda: self._models(usage))
+        return Options(lambda: self._resolvers(models()), reporter, headed=self.headed, usage=usage, **settings)
 
-    def resolvers(self) -> "list[Resolver]":
+    def _models(self, usage: Usage) -> "list[Model]":
+        from qagent.browser.site import redactor_for
+        from qagent.models.choose import models_for
+
+        return models_for(self.config, usage, redactor_for(self.config).distinctive)
+
+    def _resolvers(self, models: "Sequence[Model]") -> "list[Resolver]":
         from qagent.resolve.builtin import BuiltinResolver
+        from qagent.resolve.model import ModelResolver
 
-        return [BuiltinResolver()]
+        description, budget = self.config.app.description, self.config.model.budget
+        return [BuiltinResolver(), *(ModelResolver(one, description=description, budget=budget) for one in models)]
 
 
 def choose(question: str, choices: Sequence[str]) -> str:

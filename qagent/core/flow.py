@@ -1,14 +1,24 @@
 """Flows and steps, as a person wrote them. Their texts are templates: see `qagent.core.template`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 KNOWN_ACTIONS = frozenset(
     {"login", "navigate", "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press"}
     | {"upload", "drag", "wait", "verify"}
+)
+
+
+_CLAIM = re.compile(
+    r"(?:^|,?\s+(?:and then|and|then)\s+|[,;.]\s+)"
+    r"(?:(?:verify|assert|ensure|expect|make sure)(?: that)?|(?:check|confirm|see) (?:that|whether|if)"
+    r"|check(?= it | there ))\s+(?=\S)",
+    re.IGNORECASE,
 )
 
 
@@ -40,6 +50,17 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
         return self.expect or (self.target if self.action == "verify" else None)
 
     @property
+    def action_intent(self) -> str:
+        parts = [
+            self.action,
+            self.key,
+            f"in {self.subject}" if self.key and self.subject else self.subject,
+            self.to and f"to {self.to}",
+            self.value is not None and f'with "{self.value}"',
+        ]
+        return " ".join(part for part in parts if part)
+
+    @property
     def intent(self) -> str:
         """The one description of the step, for progress, reports and specs."""
         if self.action == "verify":
@@ -47,15 +68,16 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
         elif self.action == "wait":
             words = f"wait for {self.expectation or 'the page to settle'}"
         else:
-            parts = [
-                self.action,
-                self.key,
-                f"in {self.subject}" if self.key and self.subject else self.subject,
-                self.to and f"to {self.to}",
-                self.value is not None and f'with "{self.value}"',
-            ]
-            words = " ".join(part for part in parts if part) + (f", expect {self.expect}" if self.expect else "")
+            words = self.action_intent + (f", expect {self.expect}" if self.expect else "")
         return f"as {self.role}, {words}" if self.role else words
+
+    def with_claim_apart(self) -> "Step":
+        """ "Add a group and check that it is listed" has an expectation in it, which must not be left to the action."""
+        claim = _CLAIM.search(self.action)
+        if not claim or self.action[: claim.start()].count('"') % 2:
+            return self
+        expect = " and ".join(filter(None, (self.action[claim.end() :], self.expect)))
+        return replace(self, action=self.action[: claim.start()] or "verify", expect=expect)
 
     def texts(self) -> Iterator[str]:
         """Every text that may hold a placeholder."""

@@ -1,5 +1,6 @@
 """What discovery asks of a resolver, and what it may answer."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -20,6 +21,16 @@ class Ask:
     done: tuple[Move, ...] = ()
     # The page before each earlier action, newest first. It tells what a thing that is now gone looked like.
     earlier: tuple[Snapshot, ...] = ()
+    # Each of `done` in words.
+    notes: tuple[str, ...] = ()
+    # The steps of the walk before this one.
+    before: tuple[str, ...] = ()
+    # This resolver has not been asked about this part yet.
+    first: bool = True
+    # Why the last answer could not be performed.
+    problem: str | None = None
+    # Takes a picture of the page, with its secrets masked.
+    screenshot: Callable[[], Awaitable[bytes]] | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,10 @@ class Answer:
     # False asks for a new look at the page once the moves are performed.
     finished: bool = True
     interpreted: str | None = None
+    # Each move in words, for the resolver's next look and for the person who reads the script.
+    notes: tuple[str, ...] = ()
+    # Places in `Ask.done` of what the script can do without.
+    detours: frozenset[int] = frozenset()
 
 
 class Declined(Exception):
@@ -48,6 +63,9 @@ class Declined(Exception):
 
 
 class Resolver(Protocol):
+    # Its actions are tries: it sees only settled pages, and is told of one that cannot be performed.
+    tentative: bool
+
     async def resolve(self, ask: Ask) -> Answer:
         """Return the next moves, or raise `Declined`."""
         ...

@@ -14,6 +14,7 @@ class ScriptStep(Data, frozen=True):
     timeout: float | None = None
     waits: bool = False
     optional: bool = False
+    by_model: bool = False
 
 
 class Script(Data, frozen=True):

@@ -98,5 +98,8 @@ class ConsoleReporter:
             self._say(f"Observed ({severity}{f', {times} times' if times > 1 else ''}): {first_line}", "dim")
         for warning in run.warnings:
             self._say(f"Warning: {warning}", "yellow")
+        if (usage := run.usage).calls:
+            tokens = f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
+            self._say(f"Model calls: {usage.calls}, with {tokens}", "dim")
         summary = counts(run).replace("passed", "compiled") if self._compiling else counts(run)
         self._say(f"{summary} in {run.duration:.1f}s", "bold " + ("green", "red", "yellow")[run.exit_code])

@@ -25,7 +25,6 @@ SENTENCES = (
     ("reload", "reload|refresh the? page?"),
     ("back", "go|navigate back"),
     ("forward", "go|navigate forward"),
-    ("verify", "verify|assert|ensure|expect|check_that|confirm_that|make_sure that? {expect}"),
     ("wait", "wait for|until {expect}"),
     ("navigate", "go_to|navigate_to|visit|open {target}"),
     ("double-click", "double-click|double_click on? {target}"),
@@ -49,7 +48,7 @@ def as_known_action(step: Step) -> Step:
     several = any(word in ("and", "then", ",", ";") for word in sentence.words)
     for action, pattern in SENTENCES:
         found = parse(pattern, sentence)
-        if not found or (several and action not in ("verify", "wait")):
+        if not found or (several and action != "wait"):
             continue
         slots = found.slots
         # "Enter a valid email in the form" names no value.

@@ -9,12 +9,14 @@ from qagent.resolve.page import Page
 
 
 class BuiltinResolver:
+    tentative = False
+
     async def resolve(self, ask: Ask) -> Answer:
         page = Page(ask.snapshot, ask.earlier)
         step = ask.step
         if ask.goal == "act" and step.action not in KNOWN_ACTIONS:
             step = as_known_action(step)
-        if step.expectation and (ask.goal == "check" or step.action in ("verify", "wait")):
+        if step.expectation and (ask.goal == "check" or step.action == "wait"):
             return expect(page, step.expectation, ask.done, waits=step.action == "wait")
         if step.action == "login":
             return Login(page, ask.role or "", ask.done).answer()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from qagent.config.model import Config
 from qagent.core.flow import Flow
-from qagent.core.moves import BaseAction, Locator
+from qagent.core.moves import BaseAction, Element, Locator, target_of
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.needs import require_values
@@ -69,11 +69,13 @@ class Compilation:
                 broken.add(flow.name)
             self.tally.add(result)
 
-    async def _walk(self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = ()) -> Leg:
+    async def _walk(
+        self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = (), remembered: Sequence[ScriptStep] = ()
+    ) -> Leg:
         parents = self.store.chains.lineage(flow)[:-1]
         flow_id = self.tally.ids[flow.name]
         legs = [Leg(one, flow_id, self.fresh.get(one.name) or self.store.standing(one).script) for one in parents]
-        leg = Leg(flow, flow_id, script)
+        leg = Leg(flow, flow_id, script, remembered)
         await Walk(self.stage, [*legs, leg], avoid).run()
         for parent in legs:
             if problem := parent.result.problem:
@@ -86,8 +88,10 @@ class Compilation:
     async def _flow(self, flow: Flow) -> FlowResult:
         avoid: list[Locator] = []
         smoke: Leg | None = None
+        last = None if self.force else self.store.standing(flow).script
+        remembered = last.steps if last else ()
         for _ in range(_MOST_REPAIRS + 1):
-            found = await self._walk(flow, None, avoid)
+            found = await self._walk(flow, None, avoid, remembered)
             if found.result.status != "passed":
                 break
             script = self._script(flow, found.steps)
@@ -105,6 +109,8 @@ class Compilation:
             if not smoke.lost:
                 break
             avoid.append(smoke.lost)
+            lost = Element(smoke.lost)
+            remembered = tuple(step for step in found.steps if lost not in map(target_of, step.moves))
         if not smoke:
             return found.result
         smoke.result.warnings.append(

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 from playwright.async_api import Page
@@ -42,12 +42,22 @@ class Discovery:
     def begin(self, step: Step) -> None:
         self.step = step
         self.moves: list[m.Move] = []
+        # Each of `moves` in words.
+        self.notes: list[str] = []
+        self.by_model = False
         self._readings: list[str] = []
         intent = self.session.site.redactor.distinctive(step.intent)
         self._draft = ScriptStep(intent, (), timeout=step.timeout, waits=step.action == "wait", optional=step.optional)
 
     def finish(self) -> ScriptStep:
-        return replace(self._draft, moves=tuple(self.moves), interpreted="; ".join(self._readings) or None)
+        readings = [", ".join(filter(None, self.notes)), *self._readings]
+        interpreted = self.session.site.redactor.distinctive("; ".join(filter(None, readings))) or None
+        return replace(self._draft, moves=tuple(self.moves), interpreted=interpreted, by_model=self.by_model)
+
+    def drop(self, places: Collection[int]) -> None:
+        """Leave detours out of the record. The smoke run proves that the rest is enough."""
+        self.moves = [move for place, move in enumerate(self.moves) if place not in places]
+        self.notes = [note for place, note in enumerate(self.notes) if place not in places]
 
     @property
     def earlier(self) -> tuple[Snapshot, ...]:
@@ -60,18 +70,19 @@ class Discovery:
             self._observation = await observe(self.session, since=self._actions, step_texts=self.step.texts())
         return self._observation.snapshot
 
-    async def apply(self, moves: Sequence[m.Move], interpreted: str | None = None) -> None:
+    async def apply(self, moves: Sequence[m.Move], interpreted: str | None = None, notes: Sequence[str] = ()) -> None:
         """Give each pick of the latest snapshot a locator, then perform the moves. Only what succeeds is recorded."""
         async with unfrozen(self.session):
             pinned = [await self._pin(move) for move in moves]
         if interpreted:
             self._readings.append(interpreted)
-        for move in pinned:
+        for place, move in enumerate(pinned):
             if isinstance(move, m.BaseAction):
                 move = await self._act(move)
             else:
                 await perform(self.session, move, self._draft)
             self.moves.append(move)
+            self.notes.append(notes[place] if place < len(notes) else "")
 
     async def _pin(self, move: m.Move) -> m.Move:
         observation = self._observation
@@ -92,10 +103,10 @@ class Discovery:
         if isinstance(move, m.BaseAction):
             # A position means something only once the list has stopped changing.
             by_position = any(part.nth is not None for element in elements.values() for part in element.locator)
-            patient = observation.timers_mattered or by_position
+            patient = move.patient or observation.timers_mattered or by_position
             observation.timers_mattered = False
             return replace(move, patient=patient)
-        if isinstance(move, m.BaseCheck) and move.is_absence:
+        if isinstance(move, m.BaseCheck) and move.is_absence and move.anchor is None:
             nodes = observation.snapshot.nodes
             containers = [nodes[ref] for pick in picks.values() for ref in pick.hops[-1].refs]
             return replace(move, anchor=choose_anchor(observation.snapshot, containers, wording))

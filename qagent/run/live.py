@@ -3,10 +3,13 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from dataclasses import replace as changed
+from functools import partial
 from typing import Literal
 
 from msgspec.structs import replace
 
+from qagent.browser.evidence import take_screenshot
 from qagent.browser.locate import Unlocatable
 from qagent.core import moves as m
 from qagent.core.errors import NotPlaced, StepError, StepFailed
@@ -17,8 +20,11 @@ from qagent.core.template import credential
 from qagent.run.discovery import Discovery
 
 Goal = Literal["act", "check"]
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 40
+# How long the built-in resolver waits for its element when another resolver could take over.
+_SECONDS_BEFORE_HANDING_ON = 1
 _RETRY_SECONDS = 0.25
+_SECONDS_FOR_A_TRY = 10
 
 
 def _holds_on_any_page(answer: Answer) -> bool:
@@ -36,11 +42,13 @@ class Live:
         self.resolvers = resolvers
         self.session = discovery.session
         self.config = self.session.site.config
+        self._before: list[str] = []
 
     async def step(self, step: Step, role: str | None) -> ScriptStep:
         """Perform a step as a role, and return what it compiles to."""
         step = self._without_secrets(step)
         self.discovery.begin(step)
+        step = step.with_claim_apart()
         if role and role != self.session.role:
             known = self.session.has_context(role)
             await self.discovery.apply([m.SwitchRole(role)])
@@ -58,7 +66,9 @@ class Live:
             # Once its action is done, an optional step is a step like any other.
             if not step.optional or self.session.watch.grave or len(self.discovery.moves) > switched:
                 raise
-        return self.discovery.finish()
+        compiled = self.discovery.finish()
+        self._before.append(compiled.intent)
+        return compiled
 
     def _without_secrets(self, step: Step) -> Step:
         """A step may spell out a password that the config also holds. The script gets its placeholder."""
@@ -83,23 +93,33 @@ class Live:
         declined: Exception | None = None
         for resolver in self.resolvers:
             try:
-                await self._drive(resolver, step, goal, start)
+                await (self._converse if resolver.tentative else self._drive)(resolver, step, goal, start)
                 return
             except (Declined, Unlocatable) as error:
                 declined = error
         raise NotPlaced(str(declined))
 
+    async def _ask(self, step: Step, goal: Goal, start: int, *, settled: bool = True) -> Ask:
+        discovery = self.discovery
+        snapshot = await discovery.observe(settled=settled)
+        done = tuple(discovery.moves[start:])
+        notes = [note or type(move).__name__.lower() for move, note in zip(done, discovery.notes[start:], strict=True)]
+        picture = partial(take_screenshot, self.session)
+        return Ask(
+            step, goal, snapshot, self.session.role, done, discovery.earlier, tuple(notes), tuple(self._before),
+            screenshot=picture,
+        )  # fmt: skip
+
     async def _drive(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
-        waits = step.timeout or (self.config.timeouts.step if step.action == "wait" else self.config.timeouts.expect)
+        """For a resolver that costs nothing, and so is asked again while its element may yet appear."""
+        timeouts = self.config.timeouts
+        usual = timeouts.expect if resolver is self.resolvers[-1] else min(timeouts.expect, _SECONDS_BEFORE_HANDING_ON)
+        waits = step.timeout or (timeouts.step if step.action == "wait" else usual)
         deadline = time.monotonic() + (0 if step.optional else waits)
         settled, rounds = goal == "act", 0
         while rounds < _MOST_ROUNDS:
-            snapshot = await self.discovery.observe(settled=settled)
-            done = tuple(self.discovery.moves[start:])
             try:
-                answer = await resolver.resolve(
-                    Ask(step, goal, snapshot, self.session.role, done, self.discovery.earlier)
-                )
+                answer = await resolver.resolve(await self._ask(step, goal, start, settled=settled))
                 if not settled and not _holds_on_any_page(answer):
                     settled = True
                     continue
@@ -114,4 +134,28 @@ class Live:
             if answer.finished:
                 return
             rounds += 1
+        raise Declined(f"the step was not done after {_MOST_ROUNDS} looks at the page")
+
+    async def _converse(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
+        """An action that cannot be performed is reported back. A false check is not: it ends the flow."""
+        discovery, problem = self.discovery, None
+        for turn in range(_MOST_ROUNDS):
+            answer = await resolver.resolve(
+                changed(await self._ask(step, goal, start), first=not turn, problem=problem)
+            )
+            discovery.by_model, recorded, problem = True, len(discovery.moves), None
+            self.session.allow(step.timeout or min(self.config.timeouts.step, _SECONDS_FOR_A_TRY))
+            try:
+                await discovery.apply(answer.moves, answer.interpreted, answer.notes)
+            except Unlocatable as error:
+                problem = str(error)
+            except StepFailed as failure:
+                if self.session.watch.grave or isinstance(answer.moves[len(discovery.moves) - recorded], m.BaseCheck):
+                    raise
+                problem = self.session.site.redactor.text(str(failure))
+            finally:
+                self.session.allow(step.timeout)
+            if answer.finished and not problem:
+                discovery.drop({start + place for place in answer.detours})
+                return
         raise Declined(f"the step was not done after {_MOST_ROUNDS} looks at the page")

@@ -13,17 +13,20 @@ from qagent.browser.site import Site
 from qagent.config.model import Config
 from qagent.core.events import Emit
 from qagent.core.resolver import Resolver
+from qagent.core.run import Usage
 from qagent.run.app import App
 
 
 @dataclass(frozen=True)
 class Options:
-    # Called only when a step has to be resolved, so that a replay imports no resolver.
+    # Called once for each walk that has a step to resolve, so that a replay imports no resolver.
     resolvers: Callable[[], Sequence[Resolver]]
     emit: Emit
     headed: bool = False
     strict: bool = False
     trace: bool = False
+    # What the resolvers' models have been asked.
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass

@@ -49,6 +49,7 @@ class Tally:
             commit=_commit(stage.config.folder),
             started_at=stage.started_at.isoformat(timespec="seconds"),
             duration=round(time.monotonic() - stage.began, 3),
+            usage=stage.options.usage,
             warnings=[*map(redact, stage.config.warnings), *warnings],
             flows=flows,
         )

@@ -35,6 +35,8 @@ class Leg:
     flow: Flow
     id: str
     script: Script | None = None
+    # The steps of the flow's last script, which a live walk tries before it pays a model.
+    remembered: Sequence[ScriptStep] = ()
     result: FlowResult = field(init=False)
     # What a live walk compiled to.
     steps: list[ScriptStep] = field(default_factory=list)
@@ -123,7 +125,7 @@ class Walk:
                 happened = await replay_step(self.session, step)
             else:
                 role = step.role or (leg.flow.role if index == 0 else None)
-                step = await self._live_driver().step(step, role)
+                step = await self._live_driver(leg).step(step, role)
                 leg.steps.append(step)
                 happened = bool(step.moves)
         finally:
@@ -133,11 +135,14 @@ class Walk:
         result.interpreted = step.interpreted and self.redact(step.interpreted)
         self._note_observed(leg.result, result)
 
-    def _live_driver(self) -> "Live":
+    def _live_driver(self, leg: Leg) -> "Live":
+        from qagent.resolve.remembered import Remembered
         from qagent.run.discovery import Discovery
         from qagent.run.live import Live
 
-        self._live = self._live or Live(Discovery(self.session, self.avoid), self.stage.options.resolvers())
+        if not self._live:
+            remembered = [Remembered(leg.remembered)] if any(step.by_model for step in leg.remembered) else []
+            self._live = Live(Discovery(self.session, self.avoid), [*remembered, *self.stage.options.resolvers()])
         return self._live
 
     async def _end(self, leg: Leg, step: StepResult, problem: StepFailed | StepError) -> None:
