@@ -102,3 +102,11 @@ def test(
         config = Path(where)
     invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
     raise Exit(run_tests(invocation, select(invocation, flow or [], tag or []), strict=strict, trace=trace))
+
+
+@app.command()
+def mcp(config: ConfigPath = None, url: Url = None, headed: Headed = False) -> None:
+    """Serve a host agent over stdio, so that it can compile and run flows with no key."""
+    from qagent.mcp.server import serve
+
+    serve(config, url, headed=headed)

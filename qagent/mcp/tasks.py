@@ -1,0 +1,23 @@
+"""Runs are tasks of their own: the SDK cancels a handler at every await, which would cut its cleaning up short."""
+
+import asyncio
+
+from qagent.core.errors import QAgentError
+from qagent.core.run import Run
+
+
+def outcome(task: asyncio.Task[Run]) -> Run:
+    if task.cancelled():
+        raise QAgentError("The run was stopped.")
+    return task.result()
+
+
+def cancel(task: asyncio.Task[Run]) -> None:
+    """Only once, so that the task can close its browser and its app."""
+    if not task.cancelling():
+        task.cancel()
+
+
+async def stop(task: asyncio.Task[Run]) -> None:
+    cancel(task)
+    await asyncio.wait([task])

@@ -1,0 +1,149 @@
+"""What each tool does. A method's docstring is what the host reads about it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from qagent.config.load import find_config, load_config
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.core.flow import Flow
+from qagent.core.redaction import Redactor
+from qagent.core.run import Run
+from qagent.mcp import content, failure, tasks
+from qagent.mcp.compiling import Compiling
+from qagent.mcp.content import Content
+from qagent.mcp.selection import chosen
+from qagent.report.json_file import write_json_report
+from qagent.report.runs import save_run
+from qagent.resolve.builtin import BuiltinResolver
+from qagent.run.stage import Options
+from qagent.run.suite import run_suite
+from qagent.script.scaffold import write_scaffold
+from qagent.script.store import Store
+
+_NOT_COMPILING = "Nothing is being compiled. Call compile."
+_ONE_AT_A_TIME = "Here a reply is always one call: wait for its result, and use only the latest page's refs."
+
+
+class Tools:
+    def __init__(self, path: Path | None, url: str | None, *, headed: bool) -> None:
+        self._path = path
+        self._url = url
+        self._headed = headed
+        self._compiling: Compiling | None = None
+        self._testing: asyncio.Task[Run] | None = None
+        # Knows the secrets of every config that was read, for the messages of errors.
+        self.redactor = Redactor({})
+
+    async def list_flows(self) -> Content:
+        """List the flows of qagent.json, each with the state of its script: current, stale, missing or damaged."""
+        return content.listing(self._config())
+
+    async def compile(
+        self,
+        flows: Annotated[tuple[str, ...], Field(description="Compile these, even if current.")] = (),
+        force: Annotated[bool, Field(description="Also replace current scripts and edited specs.")] = False,
+    ) -> Content:
+        """Start compiling the stale and missing scripts in a browser. Returns the results, or else the first step
+        that needs you, with its page and the rules for answering. Each answer returns the next, until the results."""
+        self._require_idle()
+        self._compiling = None
+        config = self._config()
+        named = chosen(config, flows)
+        store = Store(config)
+        if not named:
+            store.refresh_specs()
+        due = store.to_compile(named, force=force)
+        if not due:
+            write_scaffold(config)
+            return content.text(f"Every script is current ({len(config.flows)}).")
+        self._compiling = Compiling(config, due, force=force, headed=self._headed)
+        return await self._next(whole=True)
+
+    async def next_step(self) -> Content:
+        """Show again the step that waits for you, or the results if compiling has ended. Also waits for the outcome
+        of a call that timed out."""
+        return await self._next(whole=True)
+
+    async def stop_compiling(self) -> Content:
+        """Stop compiling, and close the browser. The flows that have compiled keep their scripts."""
+        if not self._compiling or self._compiling.task.done():
+            raise QAgentError(_NOT_COMPILING)
+        await tasks.stop(self._compiling.task)
+        return content.text("Compiling was stopped. The flows that had compiled keep their scripts.")
+
+    async def test(
+        self,
+        flows: Annotated[tuple[str, ...], Field(description="Run these flows and their parents.")] = (),
+        tags: Annotated[tuple[str, ...], Field(description="Run the flows with any of these tags.")] = (),
+    ) -> Content:
+        """Run the flows in a browser, all of them by default, and save the run. "failed" means that the app did not
+        do what a step says; "error" that the flow could not be tested. A flow with no script may need compile first."""
+        self._require_idle()
+        config = self._config()
+        task = self._testing = asyncio.create_task(self._test(config, chosen(config, flows, tags) or config.flows))
+        try:
+            await asyncio.wait([task])
+        finally:
+            tasks.cancel(task)
+        return content.results("The run has ended", tasks.outcome(task))
+
+    async def last_failure(
+        self, flow: Annotated[str, Field(description="By default, the first flow that did not pass.")] = ""
+    ) -> Content:
+        """Show a flow that did not pass in the last run: its steps, what was expected and seen, and a screenshot."""
+        return failure.last_failure(self._config(), flow)
+
+    async def answer(self, name: str, arguments: object) -> Content:
+        """Hand a call of one of the resolver's tools to the step that waits."""
+        if not self._compiling or self._compiling.task.done():
+            raise QAgentError(_NOT_COMPILING)
+        # Not queued: a call that was sent beside another one speaks of a page that the other may have changed.
+        if not self._compiling.host.answer(name, arguments):
+            raise QAgentError("This call was dropped: the one before is still being performed. Call next_step.")
+        return await self._next(whole=False)
+
+    async def close(self) -> None:
+        if self._compiling:
+            await tasks.stop(self._compiling.task)
+        if self._testing:
+            await tasks.stop(self._testing)
+
+    def _config(self) -> Config:
+        """Read at each use, since the host edits it between calls."""
+        config = load_config(find_config(self._path), url=self._url)
+        self.redactor.add(config.environment.secrets())
+        return config
+
+    def _require_idle(self) -> None:
+        """Two runs would change the app's data under each other, and one might stop the app that both use."""
+        if self._compiling and not self._compiling.task.done():
+            raise QAgentError("A compile is under way. Go on with next_step, or call stop_compiling.")
+        if self._testing and not self._testing.done():
+            raise QAgentError("A test run is under way. Call again when it has ended.")
+
+    async def _next(self, *, whole: bool) -> Content:
+        compiling = self._compiling
+        if not compiling:
+            raise QAgentError(_NOT_COMPILING)
+        reached = await compiling.next()
+        if isinstance(reached, Run):
+            return content.results("Compiling has ended", reached)
+        rules = content.text(reached.system, "", _ONE_AT_A_TIME) if whole else []
+        heading = content.text(f'Compiling "{compiling.flow}". Answer with one tool call.')
+        return rules + heading + content.turns(compiling.config, reached.turns if whole else reached.turns[-1:])
+
+    async def _test(self, config: Config, flows: Sequence[Flow]) -> Run:
+        # The host waits for this call to return, so it cannot be asked about a step.
+        options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
+        run = await run_suite(config, flows, options)
+        save_run(config.reports_folder, run)
+        for settings in config.reporters:
+            if settings.type == "json":
+                folder = config.environment.fill(settings.path or config.reports_folder.name)
+                write_json_report(config.folder / folder, run)
+        return run
