@@ -144,6 +144,15 @@ def test_the_history_stays_valid_after_a_reply_of_no_use(api, models, provider):
     assert send("Half an emoji: \ud83d").text == "Done"
 
 
+@both
+def test_a_model_that_takes_no_images_is_asked_without_them(api, models, provider):
+    api.answer = lambda asked: Fail(400, "image input is not supported") if asked.has_image else "OK"
+    model = models(api.settings(provider))[0]
+    assert [talk(model)("Go", image=png()).text for _ in range(2)] == ["OK", "OK"]
+    assert [one.has_image for one in api.asked] == [True, False, False]
+    assert "no screenshot" in api.asked[-1].text
+
+
 def test_calls_with_no_id_or_no_arguments_and_no_usage(api, models):
     calls = [{"id": "", "function": {"name": "click", "arguments": ""}, "extra_content": {"signature": "s"}}] * 2
     api.answer = in_order(Raw(json.dumps({"choices": [{"message": {"tool_calls": calls}}]})), "Done")

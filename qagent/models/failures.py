@@ -19,6 +19,7 @@ UNREADABLE = 'its answer is not in the format of the API. Check "model.provider"
 # The SDKs let these through from a body that is not what its content type says.
 DECODING_ERRORS = (json.JSONDecodeError, UnicodeDecodeError)
 
+_NO_IMAGES = re.compile(r"support.*image|image.*support|not a multimodal", re.IGNORECASE)
 _CONTEXT_WINDOW = re.compile(r"(prompt|input) is too long|context.(length|window|size)", re.IGNORECASE)
 
 
@@ -28,6 +29,10 @@ class ProviderError(ModelError):
     def __init__(self, message: str, said: str = "") -> None:
         super().__init__(message)
         self.said = said
+
+
+class TakesNoImages(ProviderError):
+    """The same turn may succeed without its image."""
 
 
 class ModelUnusable(ProviderError):
@@ -53,6 +58,9 @@ def unreachable(url: object) -> ProviderError:
 
 def for_status(response: "httpx2.Response", body: object) -> ProviderError:
     status, said = response.status_code, _message_in(body)
+    # Servers agree on no status for this: llama.cpp answers 500.
+    if _NO_IMAGES.search(said):
+        return TakesNoImages("it takes no images. Name a model that does", said)
     if status == 401:
         return ProviderUnusable('the key was refused (401). Check "model.api_key" or the key in the environment', said)
     if status == 402:
@@ -69,7 +77,7 @@ def for_status(response: "httpx2.Response", body: object) -> ProviderError:
     if status >= 500:
         state = "is overloaded" if status in (503, 529) else "failed"
         return ProviderError(f"the provider {state} ({status}). Try again later", said)
-    return ProviderError(f"the request was rejected ({status}). Check that the model takes tools and images", said)
+    return ProviderError(f"the request was rejected ({status}). Check that the model takes tools", said)
 
 
 def wait_at_most(seconds: float) -> "Callable[[httpx2.Response], Awaitable[None]]":

@@ -8,12 +8,13 @@ from typing import Any
 
 from qagent.config.model import Budget
 from qagent.core.run import Usage
-from qagent.models.failures import ModelUnusable, ProviderError, ProviderUnusable
+from qagent.models.failures import ModelUnusable, ProviderError, ProviderUnusable, TakesNoImages
 from qagent.models.protocol import Conversation, ModelError, Reply, Tool, Turn
 from qagent.models.provider import Answer, Thread
 from qagent.models.transcript import Transcript
 
 _LONGEST_QUOTE = 300
+_NO_SCREENSHOT = "There is no screenshot, since you cannot be sent images."
 
 # From a model's name, a system prompt and tools.
 Opener = Callable[[str, str, Sequence[Tool]], Thread]
@@ -72,6 +73,7 @@ class MeteredModel:
     name: str
     opener: Opener
     meter: Meter
+    takes_images: bool = True
 
     def converse(self, system: str, tools: Sequence[Tool]) -> Conversation:
         return _Conversation(self, system, tools)
@@ -96,8 +98,7 @@ class _Conversation:
                 self._note("start", system=self._system, tools=list(map(asdict, self._tools)))
                 # Importing an SDK takes a second or more, which other flows should not wait for.
                 self._thread = await asyncio.to_thread(self._model.opener, name, self._system, self._tools)
-            self._note("turn", text=turn.text, results=turn.results, image_bytes=len(turn.image or b""))
-            answer = await self._thread.ask(turn)
+            answer = await self._ask(self._thread, turn)
             self._count(answer)
             if answer.problem:
                 raise ProviderError(answer.problem)
@@ -107,6 +108,18 @@ class _Conversation:
             # The SDK's own exception may quote a key.
             raise failure from None
         return replace(answer.reply, tokens=answer.input_tokens + answer.output_tokens)
+
+    async def _ask(self, thread: Thread, turn: Turn) -> Answer:
+        if turn.image and not self._model.takes_images:
+            turn = Turn(f"{turn.text}\n{_NO_SCREENSHOT}".lstrip(), turn.results)
+        self._note("turn", text=turn.text, results=turn.results, image_bytes=len(turn.image or b""))
+        try:
+            return await thread.ask(turn)
+        except TakesNoImages:
+            if not turn.image:
+                raise
+        self._model.takes_images = False
+        return await self._ask(thread, turn)
 
     def _count(self, answer: Answer) -> None:
         self._meter.count(answer)
