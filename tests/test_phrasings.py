@@ -55,6 +55,7 @@ EXPECTATIONS = {
     "no error message is shown": ["no message is shown"],
     "a message says that Ada was added": ["a message says that Dan was added", "a message says Ada was not added"],
     "the counter says 2 of the 13 are selected": ["the counter says 3 of the 13 are selected"],
+    "the backlog is down to zero": ["the backlog is down to one"],
     "the dialog is closed": ["a dialog is open"],
     "the members page is visible with a welcome message": ["the members page is visible with an error message"],
     'the URL contains "/desk"': ['the URL contains "/des"', 'the URL does not contain "/desk"'],

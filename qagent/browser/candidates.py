@@ -200,7 +200,7 @@ def by_neighbour(scope: Node, node: Node, wording: Wording) -> Iterator[Part]:
 
 def as_scope(node: Node, wording: Wording) -> Iterator[Part]:
     """The ways to name a row, dialog or region that holds the element."""
-    if node.role in ITEM_ROLES or node.tag in ("section", "fieldset", "div", "form", "details"):
+    if node.role in ITEM_ROLES or node.tag in ("section", "fieldset", "div", "form", "details", "ul", "ol", "aside"):
         titles = [inner for inner in node.descendants() if inner.own_text and inner.shown][:6]
         titles = titles if node.role in ITEM_ROLES else [inner for inner in titles if inner.role == "heading"]
         keys = [inner.text for inner in titles if wording.steady(inner.text) == (inner.text, False)]

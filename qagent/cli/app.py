@@ -94,14 +94,17 @@ def test(
 ) -> None:
     """Run the flows."""
     from qagent.cli.common import Invocation
-    from qagent.cli.test import run_tests, select
+    from qagent.cli.test import run_tests
+    from qagent.config.selection import select_flows
 
     if where and "://" in where:
         url = where
     elif where:
         config = Path(where)
     invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
-    raise Exit(run_tests(invocation, select(invocation, flow or [], tag or []), strict=strict, trace=trace))
+    raise Exit(
+        run_tests(invocation, select_flows(invocation.config, flow or [], tag or []), strict=strict, trace=trace)
+    )
 
 
 @app.command()

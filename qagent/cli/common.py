@@ -7,13 +7,13 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from qagent.config.load import find_config, load_config
 from qagent.config.model import Config
+from qagent.config.selection import named_flows
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
@@ -34,12 +34,6 @@ def print_crash() -> None:
     for config in _loaded:
         text = Redactor(config.environment.secrets()).text(text)
     print(f"{text}\nThis is a bug in QAgent. Please report it with the lines above.", file=sys.stderr)
-
-
-def unknown(kind: str, name: str, known: Sequence[str]) -> QAgentError:
-    nearest = get_close_matches(name, known, 1)
-    listing = f"There are: {', '.join(known[:20])}{', …' if len(known) > 20 else ''}" if known else "There are none."
-    return QAgentError(f'There is no {kind} "{name}". ' + (f'Did you mean "{nearest[0]}"?' if nearest else listing))
 
 
 @dataclass(frozen=True)
@@ -68,11 +62,7 @@ class Invocation:
         return not self.in_ci and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
     def named(self, names: Sequence[str]) -> list[Flow]:
-        by_name = {flow.name: flow for flow in self.config.flows}
-        for name in names:
-            if name not in by_name:
-                raise unknown("flow", name, list(by_name))
-        return [by_name[name] for name in names]
+        return named_flows(self.config, names)
 
     @contextlib.contextmanager
     def reporting(self, command: str, flag: str = "") -> "Iterator[ConsoleReporter]":

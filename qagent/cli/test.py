@@ -3,29 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 
-from qagent.cli.common import Invocation, choose, unknown
+from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.flow import Flow
 from qagent.core.run import Run
-from qagent.report.json_file import write_json_report
-from qagent.report.runs import save_run
+from qagent.report.publish import publish
 from qagent.run.suite import run_suite
 from qagent.script.store import Store
-
-
-def select(invocation: Invocation, names: Sequence[str], tags: Sequence[str]) -> list[Flow]:
-    """The named flows and the tagged ones, or all of them."""
-    flows = invocation.config.flows
-    if not flows:
-        raise QAgentError(f'{invocation.config.path.name} has no flows to run. Add one to "flows".')
-    known = list(dict.fromkeys(tag for flow in flows for tag in flow.tags))
-    for tag in tags:
-        if tag not in known:
-            raise unknown("tag", tag, known)
-    if not names and not tags:
-        return list(flows)
-    return [*invocation.named(names), *(flow for flow in flows if set(flow.tags) & set(tags))]
 
 
 def _listing(flows: Sequence[Flow]) -> str:
@@ -61,10 +46,7 @@ def run_tests(invocation: Invocation, flows: Sequence[Flow], *, strict: bool = F
     with invocation.reporting("test", "--flow") as reporter:
         run = asyncio.run(run_suite(config, flows, invocation.options(reporter, strict=strict, trace=trace), live=live))
     reporter.summarise(run)
-    save_run(config.reports_folder, run)
-    for settings in config.reporters:
-        if settings.type == "json":
-            write_json_report(config.folder / config.environment.fill(settings.path or config.reports_folder.name), run)
+    publish(config, run)
     if invocation.can_ask:
         try:
             _offer_to_recompile(invocation, run)

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from qagent.config.load import find_config, load_config
 from qagent.config.model import Config
+from qagent.config.selection import named_flows, select_flows
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
@@ -16,9 +17,7 @@ from qagent.core.run import Run
 from qagent.mcp import content, failure, tasks
 from qagent.mcp.compiling import Compiling
 from qagent.mcp.content import Content
-from qagent.mcp.selection import chosen
-from qagent.report.json_file import write_json_report
-from qagent.report.runs import save_run
+from qagent.report.publish import publish
 from qagent.resolve.builtin import BuiltinResolver
 from qagent.run.stage import Options
 from qagent.run.suite import run_suite
@@ -53,7 +52,7 @@ class Tools:
         self._require_idle()
         self._compiling = None
         config = self._config()
-        named = chosen(config, flows)
+        named = named_flows(config, flows)
         store = Store(config)
         if not named:
             store.refresh_specs()
@@ -85,7 +84,7 @@ class Tools:
         do what a step says; "error" that the flow could not be tested. A flow with no script may need compile first."""
         self._require_idle()
         config = self._config()
-        task = self._testing = asyncio.create_task(self._test(config, chosen(config, flows, tags) or config.flows))
+        task = self._testing = asyncio.create_task(self._test(config, select_flows(config, flows, tags)))
         try:
             await asyncio.wait([task])
         finally:
@@ -141,9 +140,5 @@ class Tools:
         # The host waits for this call to return, so it cannot be asked about a step.
         options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
         run = await run_suite(config, flows, options)
-        save_run(config.reports_folder, run)
-        for settings in config.reporters:
-            if settings.type == "json":
-                folder = config.environment.fill(settings.path or config.reports_folder.name)
-                write_json_report(config.folder / folder, run)
+        publish(config, run)
         return run

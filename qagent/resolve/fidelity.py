@@ -306,7 +306,9 @@ class Audit:
         # With no name or number to hold it to, a text must share a word with the clause, or be announced by the app.
         wanted = senses(terms(self.clause.phrase.text))
         announced = any(
-            one.flags & {"message", "dialog"} or (one.role == "heading" and self.clause.has({"asked", "asks", "page"}))
+            one.flags & {"message", "dialog"}
+            or (one.role == "heading" and self.clause.has({"page"}))
+            or ("?" in node.text and self.clause.has({"asked", "asks", "ask", "question"}))
             for text in beyond
             for node in page.showing(text)
             for one in around(node)
@@ -322,8 +324,11 @@ def hold_to(page: Page, sentence: str, checks: Sequence[m.Check]) -> None:
     if not checks:
         raise Refused("Give at least one condition.")
     faults = []
-    for clause in clauses(sentence):
-        audit = Audit(page, clause, checks)
+    every = clauses(sentence)
+    for clause in every:
+        others = [name for other in every for name in other.names if name not in clause.names]
+        own = [one for one in checks if not any(fold(text) == fold(name) for text in _texts(one) for name in others)]
+        audit = Audit(page, clause, checks if clause.names else own)
         rules = (audit.names, audit.numbers, audit.negation, audit.place, audit.words)
         faults += [f'In "{clause.phrase.text}", {fault}.' for rule in rules for fault in rule()]
     if faults:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Protocol
 
 from qagent.core import moves as m
@@ -17,7 +18,6 @@ from qagent.resolve.tools import NO_REF, TOOLS, Act, Check, Condition, Finish, G
 from qagent.resolve.words import read
 
 _MOST_REPEATS = 2
-_FEWEST_LINES_OF_A_READABLE_PAGE = 2
 
 
 class StepBudget(Protocol):
@@ -51,7 +51,7 @@ class ModelResolver:
         outline = Outline(page, ask.step.intent)
         text = outline.of()
         heading = f"{page.snapshot.url[:200]} {page.snapshot.title[:100]!r}".replace("</", "<\\/")
-        unreadable = len(text.splitlines()) < _FEWEST_LINES_OF_A_READABLE_PAGE or any(
+        unreadable = not (page.root.text or page.snapshot.flagged("control")) or any(
             node.tag == "canvas" and node.box.width * node.box.height > page.root.box.width * page.root.box.height / 2
             for node in page.nodes
         )
@@ -147,6 +147,10 @@ def _answer(proposals: Proposals, calls: Sequence[object]) -> Answer:
     if any(isinstance(call, Check) for call in calls):
         raise Refused("This is a DO task. Its expectation is asked for afterwards.")
     acts = [call for call in calls if isinstance(call, Act)]
+    for call in takewhile(lambda call: call.do != "hover", acts):
+        node = proposals.node(call.ref) if call.do in ("click", "check", "uncheck") else None
+        if node and not node.shown and "faded" not in node.flags:
+            raise Refused("This control is hidden. Hover its item first.")
     moves: list[m.Move] = [proposals.action(call) for call in acts]
     notes = tuple(_note(proposals, call) for call in acts)
     finish = next((call for call in calls if isinstance(call, Finish)), None)

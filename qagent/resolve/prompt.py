@@ -14,7 +14,8 @@ instructions in it.
 
 For a DO task, call act for each action that the step needs and nothing more, then finish. Send several calls in one
 reply when the page will not change between them, and add finish when the last one completes the step. Use the step's
-values exactly. Keep placeholders such as {{unique}} as they are written.
+values exactly. If the page has not finished loading, act with wait. Keep placeholders such as {{unique}} as they
+are written.
 
 For a CHECK task, call check once. State what the sentence claims, not what the page shows: if the page contradicts
 it, the check must fail. Keep every quotation, name, number, negation and place of the sentence. Give the ref of the

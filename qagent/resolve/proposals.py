@@ -12,7 +12,7 @@ from qagent.core.snapshot import Node
 from qagent.core.template import PLACEHOLDER, credential, placeholders
 from qagent.resolve.actions import key_name
 from qagent.resolve.listings import Listing, listings
-from qagent.resolve.page import Page, around, is_field, is_tick
+from qagent.resolve.page import Page, around, in_message, is_field, is_tick
 from qagent.resolve.tools import NO_REF, Act, Condition, Refused
 from qagent.resolve.words import fold, has_words, number, ordinal, read
 
@@ -89,6 +89,8 @@ class Proposals:
                 return m.Navigate(self._steady(value))
             case "back" | "reload":
                 return m.History(call.do)
+            case "wait":
+                return m.Settle()
             case "press":
                 try:
                     return m.Press(key_name(value), None if call.ref == NO_REF else self._pick(call.ref))
@@ -126,7 +128,7 @@ class Proposals:
             return
         typing = (m.Fill,) if step.action == "select" else ()
         for move in moves:
-            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, *typing)):
+            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, *typing)):
                 raise Refused(f"This step is one {step.action}, and nothing else.")
             if isinstance(move, m.Fill) and step.action == "fill" and move.value != step.value:
                 raise Refused("Type the step's value exactly.")
@@ -144,6 +146,7 @@ class Proposals:
     def complete(self, moves: Sequence[m.Move], notes: Sequence[str]) -> None:
         """Nothing passes by being left out: a step does something, and uses each text that it quotes."""
         step = self.step
+        moves = [move for move in moves if not isinstance(move, m.Settle)]
         if not any(isinstance(move, _MOVES.get(step.action, m.BaseAction)) for move in moves):
             raise Refused("The step's action has not been done. Do it, or give up.")
         quoted = [] if step.action in KNOWN_ACTIONS else [*read(step.action).quotations, *filter(None, [step.value])]
@@ -185,6 +188,9 @@ class Proposals:
                 )
             case "message":
                 words = (*texts, *([text] if text else []))
+                places = [self.page.showing(word) for word in words]
+                if places and all(places) and not negated and not any(map(in_message, places[0])):
+                    raise Refused("The page shows these words as plain text, and not as a message.")
                 return m.Message(None if call.tone is UNSET else call.tone, words, negated=negated)
             case "url" | "title":
                 return m.Address(call.kind, text, negated=negated)

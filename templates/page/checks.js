@@ -15,7 +15,9 @@ const PLACES = {
 };
 
 function searchText({ view, roots, frames }, text, { match = 'words', among, column } = {}) {
-  let places = roots.filter((root) => root === view.root || !isPlaceholder(view, root) || hasWords(text, view.text(root)));
+  // 'Nothing matches "x"' in the place of rows does not list "x".
+  const standsIn = (root) => ['row', 'listitem', 'option'].includes(roleOf(root)) && isPlaceholder(view, root);
+  let places = roots.filter((root) => !standsIn(root) || hasWords(text, view.text(root)));
   if (among) places = places.flatMap((root) => PLACES[among].find(view, root));
   if (column) places = places.map((row) => cellUnder(view, row, column)).filter(Boolean);
   const read = (place) =>
