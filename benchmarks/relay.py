@@ -52,7 +52,7 @@ def waiting(folder: Path) -> None:
 
 
 def sizes(folders: list[Path]) -> None:
-    """Counted with an open byte-pair tokenizer (pip install tokenizers), since Claude's is not published."""
+    """Counted with an open byte-pair tokenizer (pip install 'tokenizers<1'), since Claude's is not published."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")

@@ -107,6 +107,7 @@ class Audit:
     def __init__(self, page: Page, clause: Clause, checks: Sequence[m.Check]) -> None:
         self.page = page
         self.clause = clause
+        self.given = checks
         carrying = [check for check in checks if any(self._carries(check, name) for name in clause.names)]
         beside = [one for one in checks if one in carrying or (not one.negated or not _texts(one))]
         beside = [one for one in beside if one.target in {check.target for check in carrying}]
@@ -144,6 +145,10 @@ class Audit:
         labels = [one.labels() for one in listings(self.page) if nodes and nodes[0] in one.members]
         return senses(terms(" ".join(words))).union(*map(markup, holders), *labels)
 
+    def _share(self, check: m.Check) -> float:
+        """How much of the page's text it looks at."""
+        return min((len(node.text) / max(len(self.page.root.text), 1) for node in self._nodes(check)), default=1)
+
     def _in_list(self, check: m.Check) -> bool:
         return isinstance(check.target, m.Pick) and check.target.hops[0].family
 
@@ -175,12 +180,12 @@ class Audit:
                 yield f"the number {value} is in no condition, or a count has other bounds"
         if clause.has(_BOUNDS) and not clause.numbers and not clause.negative:
             yield "a comparison of values cannot be checked"
-        if (
-            clause.has({"only", "just"})
-            and not clause.numbers
-            and all((one.least, one.most) != (1, 1) for one in counts)
-        ):
-            yield '"only" needs a count of exactly 1 as well'
+        # The page may count them itself, as in "Results (1)".
+        said = [text for one in self.given for text in _texts(one) if not one.negated and has_words(text, "1")]
+        alone = any(set(terms(text)) & set(terms(clause.phrase.text)) - {"1"} for text in said)
+        alone = alone or any((one.least, one.most) == (1, 1) for one in counts)
+        if clause.has({"only", "just"}) and not clause.numbers and not alone:
+            yield '"only" needs a count of exactly 1 as well, or the text in which the page counts them'
         every = any(getattr(one, "every", False) for one in self.checks) or len(counts) > 1
         if clause.has({"all", "every", "each"}) and not clause.negative and not every and not clause.names:
             yield '"all" needs a state at the list, or a count of the items and another of those with the text'
@@ -253,11 +258,14 @@ class Audit:
         in_list = [node for one in named if self._in_list(one) for node in self._nodes(one)]
         # A name that is nowhere on the page fails its check, whatever place that has.
         missing = clause.names and not any(map(self.page.showing, clause.names))
-        sizes = [len(node.text) / max(len(self.page.root.text), 1) for one in named for node in self._nodes(one)]
         if claims_a_place and clause.has(_LISTS - set(written)) and not clause.numbers:
             if not (missing or any(map(self._in_list, named))) or (in_list and all(map(in_message, in_list))):
                 yield "it speaks of a list, so give the ref of that list or of its item"
-        elif claims_a_place and clause.has(_PLACES - _LISTS - set(written)) and min(sizes, default=1) > _LARGEST_PART:
+        elif (
+            claims_a_place
+            and clause.has(_PLACES - _LISTS - set(written))
+            and min(map(self._share, named)) > _LARGEST_PART
+        ):
             yield "it names a part of the page, so give that part's ref"
         tone = next((v.TONES[word] for word in clause.phrase.words if word in v.TONES and word != "confirmation"), None)
         toned = any(isinstance(one, m.Message) and one.tone == tone for one in self.checks)
@@ -283,11 +291,14 @@ class Audit:
             text
             for one in self.checks
             for text in _texts(one)
-            if set(terms(text)) - set(terms(" ".join(self.clause.names)))
+            if set(fold(text).split()) - set(fold(" ".join(self.clause.names)).split())
             and (one.negated or not page.earlier or not all(earlier.showing(text) for earlier in page.earlier))
         ]
         structural = any(isinstance(one, m.InState | m.Order) for one in self.checks)
-        targeted = any(one.target or isinstance(one, m.Message) or _denies(one) for one in self.checks)
+        targeted = any(
+            self._share(one) <= _LARGEST_PART or self._in_list(one) or isinstance(one, m.Message) or _denies(one)
+            for one in self.checks
+        )
         for word, claimed in self.clause.plain:
             sense = senses(terms(word))
             if (

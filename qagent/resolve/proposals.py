@@ -59,6 +59,7 @@ class Proposals:
 
     def _steady(self, text: str) -> str:
         written = {str(value) for word in read(self.said).words if (value := number(word)) is not None}
+        written |= {"1"} if {"only", "just"} & set(read(self.sentence).words) else set()
         for digits in re.findall(r"\d+(?:[.,]\d+)*", PLACEHOLDER.sub("", text)):
             if digits not in written and not re.search(rf"(?<!\d){re.escape(digits)}(?!\d)", self.said):
                 raise Refused(f'"{digits}" is not in the step, and may differ in the next run. Leave it out.')
