@@ -1,7 +1,7 @@
 """Flows and steps, as a person wrote them. Their texts are templates: see `qagent.core.template`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 KNOWN_ACTIONS = frozenset(
     {"login", "navigate", "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press"}
-    | {"upload", "drag", "wait", "verify"}
+    | {"upload", "drag", "wait", "verify", "remember", "request", "run"}
 )
 
 
@@ -22,7 +22,16 @@ _CLAIM = re.compile(
 )
 
 
-class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
+def texts_in(data: object) -> Iterator[str]:
+    """Every string value of some JSON."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, Mapping | list | tuple):
+        for item in data.values() if isinstance(data, Mapping) else data:
+            yield from texts_in(item)
+
+
+class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "save_as": "as"}):
     """`action` is one of `KNOWN_ACTIONS`, or else a sentence."""
 
     action: str
@@ -36,6 +45,12 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
     timeout: float | None = None
     optional: bool = False
     role: str | None = None
+    save_as: str | None = None
+    # What the config writes as the `target` of `run`: the program and its arguments.
+    command: tuple[str, ...] = ()
+    # What the config writes as the `value` of `request`, when that is an object or a list.
+    body: Any = None
+    headers: dict[str, str] = {}
 
     @property
     def subject(self) -> str | None:
@@ -53,10 +68,12 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
     def action_intent(self) -> str:
         parts = [
             self.action,
+            *self.command,
             self.key,
             f"in {self.subject}" if self.key and self.subject else self.subject,
             self.to and f"to {self.to}",
             self.value is not None and f'with "{self.value}"',
+            self.save_as and f"as {self.save_as}",
         ]
         return " ".join(part for part in parts if part)
 
@@ -82,11 +99,12 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for"}):
     def texts(self) -> Iterator[str]:
         """Every text that may hold a placeholder."""
         fields = (self.action, self.target, self.to, self.field, self.value, self.key, self.expect, self.wait_for)
-        return (text for text in fields if text)
+        return (text for text in (*fields, *self.command, *self.headers.values(), *texts_in(self.body)) if text)
 
 
 class Flow(Struct, frozen=True):
     name: str
+    # With each block that it uses in its place.
     steps: tuple[Step, ...]
     # The steps exactly as the file has them, which is what the hash covers.
     written: list[Any]
@@ -95,6 +113,13 @@ class Flow(Struct, frozen=True):
     depends_on: str | None = None
     description: str = ""
     tags: tuple[str, ...] = ()
+    # Steps that run whatever became of the flow, once its children have ended too.
+    after: tuple[Step, ...] = ()
+    # Patterns of observed errors, besides `checks.ignore`.
+    ignore: tuple[str, ...] = ()
+    lock: str | None = None
+    # Why the flow does not gate.
+    quarantine: str | None = None
     source: Literal["config", "inferred"] = "config"
     reasoning: str = ""
 

@@ -40,6 +40,8 @@ class FlowResult(Struct):
     observation: str | None = None
     warnings: list[str] = field(default_factory=list)
     trace: str | None = None
+    # What `{{unique}}` stood for.
+    unique: str | None = None
     duration: float = 0
     steps: list[StepResult] = field(default_factory=list)
 

@@ -28,3 +28,4 @@ class Script(Data, frozen=True):
     steps: tuple[ScriptStep, ...]
     role: str | None = None
     parent: str | None = None
+    after: tuple[ScriptStep, ...] = ()

@@ -89,12 +89,12 @@ class Compilation:
         avoid: list[Locator] = []
         smoke: Leg | None = None
         last = None if self.force else self.store.standing(flow).script
-        remembered = last.steps if last else ()
+        remembered = (*last.steps, *last.after) if last else ()
         for _ in range(_MOST_REPAIRS + 1):
             found = await self._walk(flow, None, avoid, remembered)
             if found.result.status != "passed":
                 break
-            script = self._script(flow, found.steps)
+            script = self._script(flow, found.steps, found.after)
             smoke = await self._walk(flow, script)
             if smoke.result.status == "passed":
                 self.fresh[flow.name] = script
@@ -118,10 +118,14 @@ class Compilation:
         )
         return smoke.result
 
-    def _script(self, flow: Flow, steps: Sequence[ScriptStep]) -> Script:
+    def _script(self, flow: Flow, steps: Sequence[ScriptStep], after: Sequence[ScriptStep]) -> Script:
         """The stored script when nothing has changed, so that compiling again leaves no diff."""
         old = self.store.standing(flow)
-        if old.state == "current" and old.script and _gist(old.script.steps) == _gist(steps):
+        if (
+            old.state == "current"
+            and old.script
+            and _gist([*old.script.steps, *old.script.after]) == _gist([*steps, *after])
+        ):
             return old.script
         return Script(
             format=SCRIPT_FORMAT,
@@ -133,6 +137,7 @@ class Compilation:
             steps=tuple(steps),
             role=flow.starting_role,
             parent=flow.depends_on,
+            after=tuple(after),
         )
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from qagent.browser.site import Site
 from qagent.config.model import Config
 from qagent.core.events import Emit
 from qagent.core.resolver import Resolver
-from qagent.core.run import Usage
+from qagent.core.run import FlowResult, Usage
 from qagent.run.app import App
 
 
@@ -25,6 +25,8 @@ class Options:
     headed: bool = False
     strict: bool = False
     trace: bool = False
+    # Awaited at a step that did not pass, while its page is still open.
+    pause: Callable[[FlowResult], Awaitable[None]] | None = None
     # What the resolvers' models have been asked.
     usage: Usage = field(default_factory=Usage)
 

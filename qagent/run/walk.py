@@ -40,6 +40,7 @@ class Leg:
     result: FlowResult = field(init=False)
     # What a live walk compiled to.
     steps: list[ScriptStep] = field(default_factory=list)
+    after: list[ScriptStep] = field(default_factory=list)
     # The locator that ended a replay by matching nothing, or too much.
     lost: Locator | None = None
 
