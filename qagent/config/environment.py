@@ -1,6 +1,6 @@
 """Fill a config's placeholders, and know which of their values are secret."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,8 @@ from qagent.config.problems import shown_path
 from qagent.config.sources import Variables, read_secret_file
 from qagent.core import template as templating
 from qagent.core.errors import QAgentError
+from qagent.core.flow import texts_in
+from qagent.core.redact import DISTINCTIVE_LENGTH
 from qagent.core.template import Placeholder
 
 APP_URL_VARIABLE = "QAGENT_APP_URL"
@@ -19,6 +21,8 @@ _DEFAULT_SECRETS_FOLDER = "/var/run/secrets/qagent"
 # Marks the place of a value that cannot be read. No real value holds it.
 _GAP = "\0"
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
+# Each attempt has its own, so whoever makes the attempt fills it in.
+_UNIQUE_KEPT = MappingProxyType({"unique": "{{unique}}"})
 
 
 class Environment:
@@ -79,7 +83,7 @@ class Environment:
     def has_value(self, template: str) -> bool:
         """Whether the text can be filled in, and is then not empty."""
         with suppress(QAgentError):
-            return bool(self.fill(template).strip())
+            return bool(self.fill(template, _UNIQUE_KEPT).strip())
         return False
 
     def is_secret(self, template: str) -> bool:
@@ -101,6 +105,9 @@ class Environment:
             for part in (value, *setting.parts(value)):
                 if _GAP not in part:
                     by_place.setdefault(part, setting.stand_in)
+        for role, account in self._document.get("auth", {}).items():
+            for part in self._fixed_parts(account.get("password", "")):
+                by_place.setdefault(part, f"[part of {role}'s password]")
         for name in sensitive.MODEL_KEY_VARIABLES:
             by_place.setdefault(self.variable(name), f"${{{name}}}")
         for section, key in (("app", "url"), ("browser", "url"), ("model", "base_url")):
@@ -121,13 +128,13 @@ class Environment:
             templates[APP_URL_VARIABLE] = self._document["app"]["url"]
         for name, template in templates.items():
             with suppress(QAgentError):
-                added[name] = self.fill(template)
+                added[name] = self.fill(template, _UNIQUE_KEPT)
         # No process can be started with these in its environment.
         return {name: value for name, value in added.items() if "=" not in name and "\0" not in name + value}
 
     @cached_property
     def _named(self) -> list[Placeholder]:
-        return self._needs(_texts(self._document))
+        return self._needs(texts_in(self._document))
 
     @cached_property
     def _names_in_secret_places(self) -> set[str]:
@@ -170,6 +177,11 @@ class Environment:
             )
         return value
 
+    def _fixed_parts(self, password: str) -> list[str]:
+        """What stands around `{{unique}}`. A short piece, such as "Pw-", would be found in ordinary text."""
+        parts = templating.fill(password, self._value_or_gap).split(_GAP)
+        return [part for part in parts if len(part) >= DISTINCTIVE_LENGTH]
+
     def _value_or_gap(self, placeholder: Placeholder) -> str:
         with suppress(QAgentError):
             return self.fill(placeholder.written)
@@ -179,11 +191,3 @@ class Environment:
         # With no document, so that the path can depend on variables and never on a file that is in it.
         path = Environment(self._folder).fill(self._document["secrets"].get("path", _DEFAULT_SECRETS_FOLDER))
         return self._folder / path
-
-
-def _texts(data: object) -> Iterator[str]:
-    if isinstance(data, str):
-        yield data
-    elif isinstance(data, Mapping | list):
-        for item in data.values() if isinstance(data, Mapping) else data:
-            yield from _texts(item)

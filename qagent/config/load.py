@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from qagent.config import address, rules
+from qagent.config import address, commands, rules
 from qagent.config.environment import APP_URL_VARIABLE, Environment
 from qagent.config.limits import MAX_PROBLEMS_SHOWN
 from qagent.config.model import Config
 from qagent.config.problems import Problem, describe, refusal, shown_path
 from qagent.config.reading import parse_json, read_text
 from qagent.config.schema import schema_problems
-from qagent.config.tidy import tidied
+from qagent.config.tidy import STEP_LISTS, tidied
 from qagent.core import template
 from qagent.core.errors import QAgentError
 
@@ -70,15 +70,24 @@ def config_for_url(url: str, folder: Path) -> Config:
 def _build(path: Path, document: dict[str, Any], written_flows: list[dict[str, Any]]) -> Config:
     environment = Environment(path.parent, document)
     flows = [
-        flow | {"written": written["steps"], "file": path}
+        flow
+        | {key: list(map(_step_fields, flow.get(key, ()))) for key in STEP_LISTS}
+        | {"written": written["steps"], "file": path}
         for flow, written in zip(document.get("flows", []), written_flows, strict=True)
     ]
     warnings = [f"{shown_path(path)}: {describe(warning, document)}" for warning in rules.flow_warnings(document)]
     added = {"path": path, "environment": environment, "flows": flows, "warnings": environment.warnings + warnings}
+    added["hooks"] = {name: commands.arguments(command) for name, command in document.get("hooks", {}).items()}
     if (model := document.get("model")) is not None:
         added["model"] = model | {"wanted": True} if isinstance(model, dict) else {"wanted": model}
     # Keys that the schema accepts and the model has no field for are dropped here.
     return msgspec.convert(document | added, Config)
+
+
+def _step_fields(step: dict[str, Any]) -> dict[str, Any]:
+    """A command and a JSON body have fields of their own, so that `target` and `value` are always text."""
+    renamed = {"target": "command", "value": "body"}
+    return {(key if isinstance(value, str) else renamed.get(key, key)): value for key, value in step.items()}
 
 
 def _url_override(url: str | None, environment: Environment) -> str | None:

@@ -67,6 +67,14 @@ class Timeouts(Struct, frozen=True):
     flow: float = 300
     session: float = 1800
     expect: float = 5
+    app: float = 30
+
+
+class Hooks(Struct, frozen=True):
+    """Each is a program and its arguments, or empty."""
+
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
 
 
 class ReporterSettings(Struct, frozen=True):
@@ -106,6 +114,7 @@ class Config(Struct, frozen=True):
     environment: Environment
     app: App
     flows: tuple[Flow, ...] = ()
+    hooks: Hooks = Hooks()
     auth: dict[str, Account] = field(default_factory=dict)
     browser: BrowserSettings = BrowserSettings()
     execution: Execution = Execution()

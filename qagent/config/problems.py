@@ -60,6 +60,9 @@ def describe(problem: Problem, document: Any) -> str:
         case ("steps", int(index), *_):
             places.append(f"step {index + 1}")
             location = location[2:]
+        case ("after", int(index), *_):
+            places.append(f"after step {index + 1}")
+            location = location[2:]
     if location:
         places.append("".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location).lstrip("."))
     return f"{', '.join(places)}: {problem.message}" if places else problem.message

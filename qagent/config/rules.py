@@ -6,11 +6,12 @@ They run on documents that the schema refused too, so that one message holds eve
 from collections.abc import Iterator
 from typing import Any
 
-from qagent.config import address, limits
+from qagent.config import address, commands, limits
 from qagent.config.problems import Location, Problem, listed, quoted, suggestion
 from qagent.config.schema import config_schema
 from qagent.config.step_rules import checks_something, step_problems
-from qagent.config.tidy import listed_flows
+from qagent.config.tidy import STEP_LISTS, listed_flows
+from qagent.config.variables import Scope, variables_in
 from qagent.core import template
 
 Data = dict[str, Any]
@@ -50,6 +51,8 @@ def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
         yield from _auth_problems(auth)
     if ("model",) not in broken and isinstance(model := document.get("model"), dict):
         yield from _model_problems(model)
+    if ("hooks",) not in broken:
+        yield from _hook_problems(document.get("hooks", {}))
     flows = listed_flows(document)
     by_name: dict[str, int] = {}
     for index, flow in enumerate(flows):
@@ -58,9 +61,13 @@ def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
     for index, flow in enumerate(flows):
         ancestors = _ancestors(index, flows, by_name)
         yield from _chain_problems(index, ancestors, flows, by_name)
-        for number, step in enumerate(_steps(flow)):
-            if (location := ("flows", index, "steps", number)) not in broken:
+        scope = Scope(step for ancestor in ancestors for step in _steps(flows[ancestor]))
+        for location, step in _placed(index, flow):
+            if location not in broken:
                 yield from (Problem(location, message) for message in step_problems(step))
+                for found in scope.unknown(step):
+                    yield Problem(location, f"unknown variable {found.written}. {scope.advice(found)}")
+            scope.add(step)
         if isinstance(auth, dict):
             yield from _role_problems(index, flow, [flows[ancestor] for ancestor in ancestors], auth, broken)
 
@@ -85,10 +92,23 @@ def _auth_problems(auth: dict[str, Data]) -> Iterator[Problem]:
                 "Rename one, so that they differ in a Latin letter or a digit.",
             )
         for field, text in account.items():
-            if isinstance(text, str) and any(found.kind == "variable" for found in template.placeholders([text])):
+            if any(found.name != "unique" for found in variables_in(text)):
                 yield Problem(
-                    ("auth", role, field), "{{…}} has no value here. Keep the text in .env and write secret:KEY."
+                    ("auth", role, field),
+                    "no {{…}} but {{unique}} has a value here. Keep the text in .env and write secret:KEY.",
                 )
+
+
+def _hook_problems(hooks: Data) -> Iterator[Problem]:
+    for name, command in hooks.items():
+        try:
+            commands.arguments(command)
+        except ValueError as error:
+            yield Problem(("hooks", name), str(error))
+        for found in variables_in(command):
+            yield Problem(
+                ("hooks", name), f"{found.written} has no value outside a flow. Use a run step, or ${{NAME}}."
+            )
 
 
 def _model_problems(model: Data) -> Iterator[Problem]:
@@ -140,8 +160,7 @@ def _role_problems(
     if role and role not in auth:
         yield Problem(("flows", index), unknown(role))
     role = role or next(filter(None, map(_last_role, ancestors)), None)
-    for number, step in enumerate(_steps(flow)):
-        location = ("flows", index, "steps", number)
+    for location, step in _placed(index, flow):
         if own := _text(step, "role"):
             role = own
             if own not in auth:
@@ -166,8 +185,13 @@ def _last_role(flow: Data) -> str | None:
     return next(filter(None, (_text(holder, "role") for holder in reversed([flow, *_steps(flow)]))), None)
 
 
-def _steps(flow: Data) -> list[Any]:
-    steps = flow.get("steps")
+def _placed(index: int, flow: Data) -> Iterator[tuple[Location, Any]]:
+    for key in STEP_LISTS:
+        yield from ((("flows", index, key, number), step) for number, step in enumerate(_steps(flow, key)))
+
+
+def _steps(flow: Data, key: str = "steps") -> list[Any]:
+    steps = flow.get(key)
     return steps if isinstance(steps, list) else []
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from qagent.core import template
+from qagent.core.flow import texts_in
 
 URL_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):(?P<password>[^/\s]+)@")
 # The providers' SDKs read these, so they are secret although no config names them.
@@ -58,9 +59,10 @@ def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
         for field in ("webhook", "bot_token"):
             if field in reporter:
                 yield SecretSetting(reporter[field], f"[{reporter['type']} {field}]")
-    for name, value in document.get("browser", {}).get("headers", {}).items():
-        if is_secret_header(name):
-            yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
+    for holder in (document.get("browser", {}), *_steps(document)):
+        for name, value in holder.get("headers", {}).items():
+            if is_secret_header(name):
+                yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
     if key := section(document, "model").get("api_key"):
         yield SecretSetting(key, "[model api_key]")
 
@@ -72,11 +74,26 @@ def section(document: Mapping[str, Any], name: str) -> Mapping[str, Any]:
 
 
 def typed_passwords(document: Mapping[str, Any]) -> Iterator[str]:
-    """The values that steps type into a field which is called a password."""
+    """The values that steps type into a field, or send under a key, which is called a password."""
+    for step in _steps(document):
+        if step["action"] == "request":
+            yield from _sent_passwords(step.get("value"))
+        elif "value" in step and _PASSWORD_FIELD.search(step.get("field") or step.get("target") or ""):
+            yield step["value"]
+
+
+def _sent_passwords(body: object) -> Iterator[str]:
+    if isinstance(body, dict):
+        for key, item in body.items():
+            yield from texts_in(item) if _PASSWORD_FIELD.search(key) else _sent_passwords(item)
+    elif isinstance(body, list):
+        for item in body:
+            yield from _sent_passwords(item)
+
+
+def _steps(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for flow in document.get("flows", ()):
-        for step in flow["steps"]:
-            if "value" in step and _PASSWORD_FIELD.search(step.get("field") or step.get("target") or ""):
-                yield step["value"]
+        yield from (*flow["steps"], *flow.get("after", ()))
 
 
 def passwords_in_url(url: str) -> list[str]:

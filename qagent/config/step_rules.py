@@ -1,9 +1,13 @@
 """What each action needs from its step, and what it would ignore."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from qagent.config import commands
 from qagent.config.problems import listed, quoted
+from qagent.config.sensitive import is_secret_header
+from qagent.config.tidy import METHODS
 from qagent.core import template
 from qagent.core.flow import KNOWN_ACTIONS
 
@@ -17,6 +21,9 @@ class Shape(NamedTuple):
     example: str = ""
 
 
+NAME_RULE = 'A name has Latin letters, digits and _, does not start with a digit, and is not "unique".'
+
+_REQUEST = re.compile(rf"(?:(?:{'|'.join(METHODS)}) )?(?:/|(?i:https?)://|\$\{{|\{{\{{)|secret:")
 _ANY_STEP_TAKES = frozenset({"action", "expect", "timeout", "optional", "role"})
 _ELEMENT = ("target", "field")
 _SENTENCE = Shape(takes=(_ELEMENT, ("to",), ("value",), ("key",)))
@@ -35,6 +42,11 @@ _SHAPES = {
     "drag": Shape(needs=(("target",), ("to",)), example='"target": "the first card", "to": "Done"'),
     "wait": Shape(takes=(("for", "target"),)),
     "verify": Shape(needs=(("expect", "target"),), example='"expect": "\'Saved\' is shown"'),
+    "remember": Shape(needs=(_ELEMENT, ("as",)), example='"target": "the order number", "as": "order"'),
+    "request": Shape(
+        needs=(("target",),), takes=(("value",), ("headers",), ("as",)), example='"target": "POST /api/orders"'
+    ),
+    "run": Shape(needs=(("target",),), takes=(("as",),), example='"target": ["node", "seed.js"]'),
 }
 
 
@@ -58,17 +70,42 @@ def step_problems(step: dict[str, Any]) -> Iterator[str]:
     if ignored := [key for key in step if key not in _ANY_STEP_TAKES and key not in own_keys]:
         instead = f"it reads {listed(own_keys)}" if own_keys else "it needs only a role"
         yield f"{name} would ignore {listed(ignored, ' and ')}: {instead}. Remove that, or give it a step of its own."
-    for placeholder in template.placeholders(text for text in step.values() if isinstance(text, str) and "{{" in text):
-        if placeholder.kind == "variable" and placeholder.name != "unique":
+    yield from _value_problems(step)
+
+
+def _value_problems(step: dict[str, Any]) -> Iterator[str]:
+    action, target = step["action"], step.get("target")
+    if action == "run" and target is not None:
+        try:
+            commands.arguments(target)
+        except ValueError as error:
+            yield str(error)
+    elif isinstance(target, list):
+        yield 'only run takes a list as its "target". Write text in double quotes.'
+    elif action == "request" and target and not _REQUEST.match(target):
+        yield (
+            'the "target" of request is a path or URL, such as "/api/orders" or "POST /api/orders". '
+            f"The methods are {', '.join(METHODS)}."
+        )
+    if action != "request" and isinstance(step.get("value"), dict | list):
+        yield 'only request takes an object or a list as its "value". Write text in double quotes.'
+    if "as" in step and not is_name(step["as"]):
+        yield f'"as" cannot be {quoted(step["as"])}. {NAME_RULE}'
+    for header, value in step.get("headers", {}).items():
+        if is_secret_header(header) and value.strip() and not template.placeholders([value]):
             yield (
-                f"unknown variable {placeholder.written}. The only one is {{{{unique}}}}; "
-                f"for an environment variable, write ${{{placeholder.name}}}."
+                f"the header {quoted(header)} is secret, and a step's text goes into the scripts. "
+                'Keep the value in .env, and write "secret:KEY" or "Bearer ${KEY}".'
             )
+
+
+def is_name(text: str) -> bool:
+    return text.isascii() and text.isidentifier() and text != "unique"
 
 
 def checks_something(step: dict[str, Any]) -> bool:
     return (
-        step["action"] in ("login", "verify")
+        step["action"] in ("login", "verify", "request")
         or "expect" in step
         or (step["action"] == "wait" and ("for" in step or "target" in step))
     )

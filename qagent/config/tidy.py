@@ -7,10 +7,14 @@ from typing import Any
 
 import msgspec
 
+from qagent.config import commands
 from qagent.config.environment import Environment
 from qagent.config.schema import Schema, config_schema, types_of
 from qagent.core.errors import QAgentError
 from qagent.core.flow import KNOWN_ACTIONS
+
+STEP_LISTS = ("steps", "after")
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
 _SCALAR_TYPES: dict[str, type] = {"boolean": bool, "integer": int, "number": float}
 
@@ -19,8 +23,9 @@ def tidied(document: Any, environment: Environment) -> Any:
     """Return a tidy copy, in which every step is an object. What is unclear is left for the checks to refuse."""
     document = _tidied(document, config_schema(), environment)
     for flow in listed_flows(document):
-        if isinstance(flow.get("steps"), list):
-            flow["steps"] = [_tidied_step(step) for step in flow["steps"]]
+        for key in STEP_LISTS:
+            if isinstance(flow.get(key), list):
+                flow[key] = [tidied_step(step) for step in flow[key]]
     return document
 
 
@@ -42,8 +47,8 @@ def _tidied(value: Any, schema: Schema, environment: Environment) -> Any:
         return [_tidied(item, schema.get("items", {}), environment) for item in value]
     types = types_of(schema)
     if isinstance(value, str):
-        return value if "string" in types else _setting(value, schema, environment)
-    if value is None or "string" not in types or "object" in types:
+        return value if "string" in types or not schema else _setting(value, schema, environment)
+    if value is None or "string" not in types or "properties" in schema:
         return int(value) if "integer" in types and isinstance(value, float) and value.is_integer() else _plain(value)
     if isinstance(value, bool):
         # Only where the schema allows it: `"cookie": false` does not mean the text "false".
@@ -68,7 +73,7 @@ def _setting(text: str, schema: Schema, environment: Environment) -> Any:
     return text
 
 
-def _tidied_step(step: Any) -> Any:
+def tidied_step(step: Any) -> Any:
     if isinstance(step, str):
         step = {"action": step}
     if isinstance(step, dict) and isinstance(step.get("action"), str):
@@ -79,4 +84,12 @@ def _tidied_step(step: Any) -> Any:
         # A space is a key, and the schema would take it for an empty text.
         if step.get("key") == " ":
             step["key"] = "Space"
+        if isinstance(target := step.get("target"), str):
+            if step["action"] == "run":
+                with suppress(ValueError):
+                    step["target"] = commands.arguments(target)
+            elif step["action"] == "request":
+                method, _, address = target.strip().partition(" ")
+                has_method = address and method.upper() in METHODS
+                step["target"] = f"{method.upper()} {address.strip()}" if has_method else target.strip()
     return step
