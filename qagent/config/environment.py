@@ -13,7 +13,7 @@ from qagent.config.sources import Variables, read_secret_file
 from qagent.core import template as templating
 from qagent.core.errors import QAgentError
 from qagent.core.flow import texts_in
-from qagent.core.redact import DISTINCTIVE_LENGTH
+from qagent.core.redaction import DISTINCTIVE_LENGTH
 from qagent.core.template import Placeholder
 
 APP_URL_VARIABLE = "QAGENT_APP_URL"
