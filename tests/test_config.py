@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 
 from qagent.config import limits
 from qagent.config.load import config_for_url, find_config, load_config
-from qagent.config.schema import config_schema
+from qagent.config.schema import config_schema, step_schema_problems
 from qagent.core.errors import QAgentError
 from qagent.core.files import shipped
 from qagent.core.flow import KNOWN_ACTIONS, Step
@@ -230,6 +230,19 @@ def test_odd_json_is_refused_without_a_crash(content):
         ("login", 'login needs a role. Give the flow a "role", one of "admin"'),
         ({"action": "login", "role": "half"}, 'role "half" cannot log in'),
         (7, "found 7"),
+        ({"action": "remember", "target": "Total"}, 'remember needs "as"'),
+        ({"action": "remember", "target": "Total", "as": "unique"}, '"as" cannot be "unique"'),
+        ({"action": "remember", "target": "Total", "as": "a.b"}, '"as" cannot be "a.b"'),
+        ({"action": "click", "target": "Save", "as": "x"}, 'click would ignore "as"'),
+        ({"action": "click", "target": ["Save"]}, "only run takes a list"),
+        ({"action": "fill", "field": "Name", "value": {}}, "only request takes an object"),
+        ({"action": "request", "target": "SEND /api"}, "is a path or URL"),
+        ({"action": "request", "target": "/", "headers": {"Authorization": "Bearer x"}}, "goes into the scripts"),
+        ({"action": "request", "target": "/", "value": {"a": ["{{id}}"]}}, "unknown variable {{id}}"),
+        ({"action": "run", "target": [""]}, "names no program"),
+        ({"action": "run", "target": "seed 'a"}, "open quote"),
+        ({"action": "run", "target": "seed $HOME"}, "Write ${NAME}"),
+        *(({"action": "run", "target": f"a{sign}b"}, "in a script") for sign in ("|", " && ", ";", " > ", "\n", " $(")),
     ],
 )
 def test_a_bad_step_is_named_by_file_flow_and_number(step, message):
@@ -316,7 +329,20 @@ def test_any_value_in_any_place_is_loaded_or_refused_without_a_crash(wrong):
         "secrets": {"provider": "env"},
         "browser": {"headers": {"Cookie": "a=b"}, "viewport": {"width": 1}},
         "reporters": [{"type": "slack", "webhook": "x"}],
-        "flows": [flow("login", role="admin"), flow(CHECK | {"timeout": 1}, name="Pay", depends_on="Buy")],
+        "hooks": {"before": "seed", "after": ["clean"]},
+        "include": ["qagent.json"],
+        "blocks": {"in": [{"action": "run", "target": ["seed", "{{a}}"], "as": "b"}], "out": [{"use": "in"}]},
+        "flows": [
+            flow(
+                "login",
+                {"action": "run", "target": "seed"},
+                {"use": "out"},
+                role="admin",
+                after=[{"use": "in", "with": {"a": "x"}, "role": "admin"}],
+            ),
+            flow(CHECK | {"timeout": 1}, name="Pay", depends_on="Buy"),
+            flow({"action": "request", "target": "/", "value": {"a": [1]}, "headers": {"A": "b"}}, name="Ask"),
+        ],
     }
     for document in with_each_value_replaced(good):
         FILE.write_text(json.dumps(document))
@@ -387,3 +413,68 @@ def test_a_models_key_is_secret_wherever_it_is(monkeypatch):
     assert keys <= set(load(model=False).environment.secrets())
     model = {"api_key": "written-out", "base_url": "http://ada:in-the-url@localhost"}
     assert keys | {"written-out", "in-the-url"} <= set(load(model=model).environment.secrets())
+
+
+def test_a_flow_may_have_after_steps_a_lock_a_quarantine_and_ignored_errors():
+    config = load(flows=[flow(after=["Empty the cart"], lock="cart", quarantine="flaky", ignore=["*/ads/*"])])
+    (one,) = config.flows
+    assert (one.after, one.lock, one.quarantine, one.ignore) == (
+        (Step("Empty the cart"),),
+        "cart",
+        "flaky",
+        ("*/ads/*",),
+    )
+    assert (config.hooks.before, config.timeouts.app, load(timeouts={"app": 0}).timeouts.app) == ((), 30, 0)
+    assert 'flow "Buy", after step 1: click needs' in refused(flows=[flow(after=["click"])])
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        (["sleep", 1.5, "a | b", ""], ("sleep", "1.5", "a | b", "")),
+        (""" seed "a b" 'c|d' e\\;f '' #1 """, ("seed", "a b", "c|d", "e;f", "", "#1")),
+        ("seed --to=${A:-b c|'d} '${B}' secret:KEY", ("seed", "--to=${A:-b c|'d}", "${B}", "secret:KEY")),
+    ],
+)
+def test_a_command_is_a_list_or_is_split_around_its_placeholders(command, arguments):
+    config = load(hooks={"after": command}, flows=[flow({"action": "run", "target": command})])
+    assert config.hooks.after == arguments
+    assert config.flows[0].steps == (Step("run", command=arguments),)
+
+
+def test_a_variable_survives_the_split_in_a_step_and_is_refused_in_a_hook():
+    command = "seed {{ unique }}"
+    assert load(flows=[flow({"action": "run", "target": command})]).flows[0].steps[0].command[1] == "{{ unique }}"
+    assert "hooks.before: {{ unique }} has no value" in refused(hooks={"before": command})
+    assert 'hooks.after: "&&" needs a shell' in refused(hooks={"after": "a && b"})
+
+
+def test_a_requests_body_keeps_its_json_types():
+    body = {"count": 2, "price": 1.5, "gift": False, "note": None, "codes": ["7", "true"]}
+    steps = [{"action": "request", "target": "post  /api", "value": value} for value in (body, [], "a=b")]
+    loaded = load(flows=[flow(*steps)]).flows[0].steps
+    assert json.dumps(loaded[0].body) == json.dumps(body)
+    assert loaded[1:] == (Step("request", "POST /api", body=[]), Step("request", "POST /api", value="a=b"))
+
+
+def test_a_variable_comes_from_an_earlier_step_or_an_ancestor():
+    save, read = {"action": "request", "target": "/", "as": "order"}, CHECK | {"expect": "{{order.lines.0.id}}"}
+    seed = {"action": "run", "target": "seed"}
+    load(flows=[flow(read, name="C", depends_on="B"), flow(name="B", depends_on="Buy"), flow(save, read, after=[read])])
+    load(flows=[flow(seed), flow(read, name="B", depends_on="Buy")])
+    for flows in (
+        [flow(read, save)],
+        [flow(seed | {"as": "user"}, read)],
+        [flow(save), flow(read, name="B")],
+        [flow(after=[save]), flow(read, name="B", depends_on="Buy")],
+    ):
+        assert "unknown variable {{order.lines.0.id}}" in refused(flows=flows)
+    assert 'Did you mean "orders"?' in refused(flows=[flow(save | {"as": "orders"}, read)])
+
+
+@pytest.mark.parametrize("text", ["x", " ", ""])
+def test_the_shortcut_for_plain_steps_agrees_with_the_schema(text):
+    schema = config_schema()["properties"]["blocks"]["additionalProperties"]["items"]
+    for key in [*schema["properties"], "other"]:
+        for step in ({key: text}, {"action": "x", key: text}):
+            assert Draft202012Validator(schema).is_valid(step) == (not list(step_schema_problems(step, ()))), step

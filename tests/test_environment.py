@@ -149,3 +149,22 @@ def test_a_spec_gets_dotenv_secrets_the_url_and_credentials(tmp_path, monkeypatc
         "QAGENT_AUTH_READ_ONLY_USERNAME": "bo",
         "QAGENT_AUTH_READ_ONLY_PASSWORD": "hunter2",
     }
+
+
+def test_unique_in_a_credential_is_left_for_each_attempt_to_fill():
+    account = {"username": "${WHO}+{{ unique }}", "password": "Long-enough-{{unique}}!", "cookie": "a={{unique}}"}
+    values = environment("WHO=bo", auth={"new": account})
+    password = credential("new", "password")
+    values.require([password])
+    assert values.fill(password, {"unique": "abc"}) == "Long-enough-abc!"
+    assert values.has_value(account["cookie"])
+    assert values.variables()["QAGENT_AUTH_NEW_USERNAME"] == "bo+{{unique}}"
+    assert values.secrets() == {"Long-enough-": "[part of new's password]"}
+
+
+def test_what_a_request_sends_as_a_secret_header_or_a_password_is_secret():
+    headers = {"Authorization": "Bearer ${ONE}", "X-Team": "${WHO}"}
+    step = {"action": "request", "target": "/", "headers": headers, "value": {"users": [{"password": "${TWO}"}]}}
+    flows = [{"name": "Ask", "steps": ["wait"], "after": [{"use": "ask"}]}]
+    values = environment("ONE=first\nTWO=second\nWHO=bo", blocks={"ask": [step]}, flows=flows)
+    assert set(values.secrets()) == {"Bearer first", "first", "second"}

@@ -9,9 +9,10 @@ import msgspec
 
 from qagent.config import address, commands, rules
 from qagent.config.environment import APP_URL_VARIABLE, Environment
+from qagent.config.includes import Suite, with_includes
 from qagent.config.limits import MAX_PROBLEMS_SHOWN
 from qagent.config.model import Config
-from qagent.config.problems import Problem, describe, refusal, shown_path
+from qagent.config.problems import Origins, Problem, describe, refusal, shown_path
 from qagent.config.reading import parse_json, read_text
 from qagent.config.schema import schema_problems
 from qagent.config.tidy import STEP_LISTS, tidied
@@ -43,13 +44,17 @@ def load_config(path: Path, *, url: str | None = None) -> Config:
     path = _absolute(path)
     written, spelled = parse_json(read_text(path), path)
     if problems := _first_few(rules.reasons_not_to_read(written)):
-        raise refusal(path, problems, written)
+        raise refusal(Origins(path), problems, written)
 
     variables_only = Environment(path.parent)
+    written, spelled, origins = with_includes(Suite(written, spelled, Origins(path)), variables_only)
+    if problems := _first_few(rules.size_problems(written)):
+        raise refusal(origins, problems, written)
+
     document = tidied(spelled, variables_only)
     problems = _first_few(schema_problems(document))
     if len(problems) <= MAX_PROBLEMS_SHOWN:
-        problems += _first_few(rules.rule_problems(document, problems))
+        problems += _first_few(rules.rule_problems(document, problems, origins))
 
     override = _url_override(url, variables_only)
     app = document.get("app")
@@ -58,24 +63,28 @@ def load_config(path: Path, *, url: str | None = None) -> Config:
         if not address.may_be_web_url(app["url"]):
             problems.append(Problem(("app", "url"), address.not_a_web_url(app["url"])))
     if problems:
-        raise refusal(path, problems, document)
-    return _build(path, document, written.get("flows") or [])
+        raise refusal(origins, problems, document)
+    return _build(origins, document, written.get("flows") or [])
 
 
 def config_for_url(url: str, folder: Path) -> Config:
     """The default settings and no flows, for a folder that has no config."""
-    return _build(_absolute(folder) / CONFIG_NAME, {"app": {"url": _checked_url(url, "The URL")}}, [])
+    return _build(Origins(_absolute(folder) / CONFIG_NAME), {"app": {"url": _checked_url(url, "The URL")}}, [])
 
 
-def _build(path: Path, document: dict[str, Any], written_flows: list[dict[str, Any]]) -> Config:
+def _build(origins: Origins, document: dict[str, Any], written_flows: list[dict[str, Any]]) -> Config:
+    path = origins.config
     environment = Environment(path.parent, document)
     flows = [
         flow
         | {key: list(map(_step_fields, flow.get(key, ()))) for key in STEP_LISTS}
-        | {"written": written["steps"], "file": path}
-        for flow, written in zip(document.get("flows", []), written_flows, strict=True)
+        | {"written": written["steps"], "file": origins.of_flow(index)[0]}
+        for index, (flow, written) in enumerate(zip(document.get("flows", []), written_flows, strict=True))
     ]
-    warnings = [f"{shown_path(path)}: {describe(warning, document)}" for warning in rules.flow_warnings(document)]
+    warnings = [
+        f"{shown_path(origins.of(warning))}: {describe(warning, document, origins)}"
+        for warning in rules.flow_warnings(document)
+    ]
     added = {"path": path, "environment": environment, "flows": flows, "warnings": environment.warnings + warnings}
     added["hooks"] = {name: commands.arguments(command) for name, command in document.get("hooks", {}).items()}
     if (model := document.get("model")) is not None:

@@ -9,6 +9,7 @@ from qagent.config.limits import MAX_PROBLEMS_SHOWN
 from qagent.core.errors import QAgentError
 
 # The keys and list indexes that lead to a value, such as ("flows", 0, "steps", 2).
+# A step that came from a block has its place there added: ("flows", 0, "steps", 2, "blocks", "pay", 1).
 Location = tuple[str | int, ...]
 
 _LONGEST_QUOTE = 80
@@ -18,6 +19,31 @@ _MOST_CHOICES_LISTED = 15
 class Problem(NamedTuple):
     location: Location
     message: str
+
+
+class Origins:
+    """Which file holds each flow and block, once the included files are one document."""
+
+    def __init__(self, config: Path) -> None:
+        self.config = config
+        # Both stay empty for a config that includes nothing.
+        self.flows: list[tuple[Path, int]] = []
+        self.blocks: dict[str, Path] = {}
+
+    def of_flow(self, index: int) -> tuple[Path, int]:
+        """The flow's file, and its index there."""
+        return self.flows[index] if self.flows else (self.config, index)
+
+    def of_block(self, name: str) -> Path:
+        return self.blocks.get(name, self.config)
+
+    def of(self, problem: Problem) -> Path:
+        match problem.location:
+            case ("flows", int(index), *_):
+                return self.of_flow(index)[0]
+            case ("blocks", str(name), *_):
+                return self.of_block(name)
+        return self.config
 
 
 def shown_path(path: Path) -> str:
@@ -47,39 +73,52 @@ def suggestion(wrong: str, known: Collection[str], plural: str) -> str:
     )
 
 
-def describe(problem: Problem, document: Any) -> str:
+def describe(problem: Problem, document: Any, origins: Origins) -> str:
     """Name the place as a person would look for it: a flow by its name, and a step by its number."""
     location, places = problem.location, []
     match location:
         case ("flows", int(index), *_):
             flow = document["flows"][index]
             name = flow.get("name") if isinstance(flow, dict) else None
-            places.append(f"flow {quoted(name)}" if isinstance(name, str) and name.strip() else f"flow {index + 1}")
+            is_named = isinstance(name, str) and name.strip()
+            places.append(f"flow {quoted(str(name)) if is_named else origins.of_flow(index)[1] + 1}")
             location = location[2:]
-    match location:
-        case ("steps", int(index), *_):
-            places.append(f"step {index + 1}")
-            location = location[2:]
-        case ("after", int(index), *_):
-            places.append(f"after step {index + 1}")
-            location = location[2:]
+    while True:
+        match location:
+            case ("steps" | "after" as key, int(index), *_):
+                places.append(f"{'after ' if key == 'after' else ''}step {index + 1}")
+                location = location[2:]
+            case ("blocks", str(name), *rest):
+                file = f" in {shown_path(origins.of_block(name))}" if places else ""
+                places.append(f"block {quoted(name)}{file}")
+                location = ("steps", *rest) if rest else ()
+            case _:
+                break
     if location:
         places.append("".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location).lstrip("."))
     return f"{', '.join(places)}: {problem.message}" if places else problem.message
 
 
-def refusal(path: Path, problems: list[Problem], document: Any) -> QAgentError:
-    """One error for all the problems: settings first, then flows and steps in order."""
-    in_order = sorted(problems, key=_flow_and_step)
-    lines = [describe(problem, document) for problem in in_order[:MAX_PROBLEMS_SHOWN]]
+def refusal(origins: Origins, problems: list[Problem], document: Any) -> QAgentError:
+    """One error for all the problems: settings and blocks first, then flows and steps in order."""
+    in_order = sorted(problems, key=_flow_and_step)[:MAX_PROBLEMS_SHOWN]
+    files = [shown_path(origins.of(problem)) for problem in in_order]
+    lines = [describe(problem, document, origins) for problem in in_order]
     if len(lines) == 1:
-        return QAgentError(f"{shown_path(path)}: {lines[0]}")
+        return QAgentError(f"{files[0]}: {lines[0]}")
+    subject = f"{files[0]} has"
+    if len(set(files)) > 1:
+        subject = f"{shown_path(origins.config)} and the files that it includes have"
+        lines = [f"{file}: {line}" for file, line in zip(files, lines, strict=True)]
     if len(problems) > MAX_PROBLEMS_SHOWN:
-        heading = f"has more than {MAX_PROBLEMS_SHOWN} problems. Fix these to see the rest"
+        heading = f"more than {MAX_PROBLEMS_SHOWN} problems. Fix these to see the rest"
     else:
-        heading = f"has {len(problems)} problems"
-    return QAgentError("\n  ".join([f"{shown_path(path)} {heading}:", *lines]))
+        heading = f"{len(problems)} problems"
+    return QAgentError("\n  ".join([f"{subject} {heading}:", *lines]))
 
 
 def _flow_and_step(problem: Problem) -> list[int]:
-    return [key for key in problem.location if isinstance(key, int)] if problem.location[:1] == ("flows",) else []
+    if problem.location[:1] != ("flows",):
+        return []
+    numbers = [key for key in problem.location if isinstance(key, int)]
+    return [*numbers[:1], problem.location[2:3] == ("after",), *numbers[1:]]

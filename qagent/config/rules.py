@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from qagent.config import address, commands, limits
-from qagent.config.problems import Location, Problem, listed, quoted, suggestion
-from qagent.config.schema import config_schema
+from qagent.config.expansion import Expansion, Placed, step_count_problems
+from qagent.config.problems import Location, Origins, Problem, listed, quoted, shown_path, suggestion
+from qagent.config.schema import config_schema, step_schema_problems
 from qagent.config.step_rules import checks_something, step_problems
-from qagent.config.tidy import STEP_LISTS, listed_flows
+from qagent.config.tidy import STEP_LISTS, listed_blocks, listed_flows, listed_steps
 from qagent.config.variables import Scope, variables_in
 from qagent.core import template
 
@@ -28,23 +29,24 @@ def reasons_not_to_read(document: Any) -> Iterator[Problem]:
             ("version",),
             f"this config has format {version}, and this QAgent reads up to {newest}. Upgrade qagent-flows.",
         )
-    step_counts = [len(_steps(flow)) for flow in listed_flows(document)]
-    for count, limit, things in (
-        (len(step_counts), limits.MAX_FLOWS, "flows"),
-        (sum(step_counts), limits.MAX_STEPS, "steps"),
-    ):
-        if count > limit:
-            yield Problem(("flows",), f"{count} {things} are over the limit of {limit}. Split them between configs.")
-    for index, count in enumerate(step_counts):
-        if count > limits.MAX_STEPS_PER_FLOW:
-            yield Problem(
-                ("flows", index),
-                f'{count} steps are over the limit of {limits.MAX_STEPS_PER_FLOW}. Split the flow, using "depends_on".',
-            )
 
 
-def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
-    """`refused` is what the schema found. Those places get no second complaint."""
+def size_problems(document: Data) -> Iterator[Problem]:
+    """Of the config and its included files together, before any block is expanded."""
+    flows = listed_flows(document)
+    if len(flows) > limits.MAX_FLOWS:
+        yield Problem(
+            ("flows",), f"{len(flows)} flows are over the limit of {limits.MAX_FLOWS}. Split them between configs."
+        )
+    yield from step_count_problems([sum(len(listed_steps(flow, key)) for key in STEP_LISTS) for flow in flows])
+    if (count := sum(len(steps) or 1 for steps in listed_blocks(document).values())) > limits.MAX_STEPS:
+        yield Problem(
+            ("blocks",), f"{count} steps are over the limit of {limits.MAX_STEPS}. Split them between configs."
+        )
+
+
+def rule_problems(document: Data, refused: list[Problem], origins: Origins) -> Iterator[Problem]:
+    """`refused` is what the schema found, and gets no second complaint. The flows' blocks are expanded on the way."""
     broken = {problem.location[:length] for problem in refused for length in range(len(problem.location) + 1)}
     auth = document.get("auth", {})
     if ("auth",) not in broken:
@@ -53,23 +55,44 @@ def rule_problems(document: Data, refused: list[Problem]) -> Iterator[Problem]:
         yield from _model_problems(model)
     if ("hooks",) not in broken:
         yield from _hook_problems(document.get("hooks", {}))
+    expansion = Expansion(document, broken)
+    yield from expansion.problems()
     flows = listed_flows(document)
     by_name: dict[str, int] = {}
     for index, flow in enumerate(flows):
         if (name := _text(flow, "name")) and (first := by_name.setdefault(name, index)) != index:
-            yield Problem(("flows", index), f"flows {first + 1} and {index + 1} have this name. Rename one of them.")
+            yield Problem(("flows", index), f"{_namesakes(first, index, origins)}. Rename one of them.")
+    saved = [Scope(listed_steps(flow)) for flow in flows]
     for index, flow in enumerate(flows):
         ancestors = _ancestors(index, flows, by_name)
         yield from _chain_problems(index, ancestors, flows, by_name)
-        scope = Scope(step for ancestor in ancestors for step in _steps(flows[ancestor]))
-        for location, step in _placed(index, flow):
-            if location not in broken:
-                yield from (Problem(location, message) for message in step_problems(step))
-                for found in scope.unknown(step):
-                    yield Problem(location, f"unknown variable {found.written}. {scope.advice(found)}")
+        placed = expansion.placed[index]
+        scope = Scope()
+        for ancestor in ancestors:
+            scope.inherit(saved[ancestor])
+        for location, step in placed:
+            if location not in broken and "use" not in step:
+                yield from _placed_step_problems(location, step, scope)
             scope.add(step)
         if isinstance(auth, dict):
-            yield from _role_problems(index, flow, [flows[ancestor] for ancestor in ancestors], auth, broken)
+            yield from _role_problems(index, flow, placed, [flows[ancestor] for ancestor in ancestors], auth, broken)
+
+
+def _namesakes(first: int, second: int, origins: Origins) -> str:
+    (file, number), (other_file, other_number) = origins.of_flow(first), origins.of_flow(second)
+    if file == other_file:
+        return f"flows {number + 1} and {other_number + 1} have this name"
+    return f"{shown_path(file)} has a flow of this name too"
+
+
+def _placed_step_problems(location: Location, step: Data, scope: Scope) -> Iterator[Problem]:
+    in_block = "blocks" in location
+    # The schema saw a block's step before its parameters were filled in, and one of them may be empty.
+    if in_block and (emptied := list(step_schema_problems(step, location))):
+        yield from emptied
+        return
+    yield from (Problem(location, message) for message in step_problems(step))
+    yield from (Problem(location, scope.complaint(found, in_block=in_block)) for found in scope.unknown(step))
 
 
 def flow_warnings(document: Data) -> Iterator[Problem]:
@@ -151,7 +174,7 @@ def _chain_problems(index: int, ancestors: list[int], flows: list[Data], by_name
 
 
 def _role_problems(
-    index: int, flow: Data, ancestors: list[Data], auth: Data, broken: set[Location]
+    index: int, flow: Data, placed: list[Placed], ancestors: list[Data], auth: Data, broken: set[Location]
 ) -> Iterator[Problem]:
     def unknown(role: str) -> str:
         return f'unknown role {quoted(role)}. {suggestion(role, auth, "roles")} Roles are defined under "auth".'
@@ -160,12 +183,12 @@ def _role_problems(
     if role and role not in auth:
         yield Problem(("flows", index), unknown(role))
     role = role or next(filter(None, map(_last_role, ancestors)), None)
-    for location, step in _placed(index, flow):
+    for location, step in placed:
         if own := _text(step, "role"):
             role = own
             if own not in auth:
                 yield Problem(location, unknown(own))
-        if location in broken or step["action"] != "login":
+        if location in broken or step.get("action") != "login":
             continue
         if role is None:
             known = f"one of {listed(auth)}" if auth else 'and define it under "auth"'
@@ -182,17 +205,7 @@ def _can_log_in(account: Data) -> bool:
 
 
 def _last_role(flow: Data) -> str | None:
-    return next(filter(None, (_text(holder, "role") for holder in reversed([flow, *_steps(flow)]))), None)
-
-
-def _placed(index: int, flow: Data) -> Iterator[tuple[Location, Any]]:
-    for key in STEP_LISTS:
-        yield from ((("flows", index, key, number), step) for number, step in enumerate(_steps(flow, key)))
-
-
-def _steps(flow: Data, key: str = "steps") -> list[Any]:
-    steps = flow.get(key)
-    return steps if isinstance(steps, list) else []
+    return next(filter(None, (_text(holder, "role") for holder in reversed([flow, *listed_steps(flow)]))), None)
 
 
 def _text(holder: object, key: str) -> str | None:

@@ -22,10 +22,9 @@ _SCALAR_TYPES: dict[str, type] = {"boolean": bool, "integer": int, "number": flo
 def tidied(document: Any, environment: Environment) -> Any:
     """Return a tidy copy, in which every step is an object. What is unclear is left for the checks to refuse."""
     document = _tidied(document, config_schema(), environment)
-    for flow in listed_flows(document):
-        for key in STEP_LISTS:
-            if isinstance(flow.get(key), list):
-                flow[key] = [tidied_step(step) for step in flow[key]]
+    of_flows = [listed_steps(flow, key) for flow in listed_flows(document) for key in STEP_LISTS]
+    for steps in (*of_flows, *listed_blocks(document).values()):
+        steps[:] = map(tidied_step, steps)
     return document
 
 
@@ -33,6 +32,16 @@ def listed_flows(document: Any) -> list[dict[str, Any]]:
     """The flows of a document that may not be valid, with an empty one in place of each that is not an object."""
     flows = document.get("flows") if isinstance(document, dict) else None
     return [flow if isinstance(flow, dict) else {} for flow in flows] if isinstance(flows, list) else []
+
+
+def listed_blocks(document: dict[str, Any]) -> dict[str, list[Any]]:
+    blocks = document.get("blocks")
+    return {name: listed_steps(blocks, name) for name in blocks} if isinstance(blocks, dict) else {}
+
+
+def listed_steps(holder: dict[str, Any], key: str = "steps") -> list[Any]:
+    steps = holder.get(key)
+    return steps if isinstance(steps, list) else []
 
 
 def _tidied(value: Any, schema: Schema, environment: Environment) -> Any:

@@ -24,13 +24,18 @@ class Scope:
         for step in steps:
             self.add(step)
 
+    def inherit(self, other: "Scope") -> None:
+        self._names |= other._names
+        self._takes_any |= other._takes_any
+
     def add(self, step: Any) -> None:
         """The step may be one that the schema refused."""
         if not isinstance(step, dict):
             return
         if isinstance(step.get("as"), str):
             self._names[step["as"]] = None
-        elif step.get("action") == "run":
+        # A `use` is still there only when its block is faulty, and then there is no telling what it saves.
+        elif step.get("action") == "run" or "use" in step:
             self._takes_any = True
 
     def unknown(self, step: dict[str, Any]) -> Iterator[Placeholder]:
@@ -38,9 +43,15 @@ class Scope:
             if found.name != "unique" and found.name.partition(".")[0] not in self._names:
                 yield found
 
-    def advice(self, found: Placeholder) -> str:
+    def complaint(self, found: Placeholder, *, in_block: bool) -> str:
         name = found.name.partition(".")[0]
+        nearest = suggestion(name, ["unique", *self._names], "variables here")
+        if in_block:
+            return (
+                f'{found.written} is a missing parameter or an unknown variable. Add "{name}" to "with" beside "use", '
+                f'or save it in an earlier step with "as". {nearest}'
+            )
         return (
-            f"{suggestion(name, ['unique', *self._names], 'variables here')} "
+            f"unknown variable {found.written}. {nearest} "
             f'An earlier step saves one with "as"; for an environment variable, write ${{{name}}}.'
         )
