@@ -1,10 +1,11 @@
 """Every action and check gives the same verdict in QAgent's replay and in a standalone spec."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import get_args
 
 import pytest
-from support import flow, shown
+from support import Reply, flow, shown
 
 from qagent.core import moves as m
 from qagent.core.script import ScriptStep
@@ -61,7 +62,54 @@ def when_reloaded(then):
     return f"<script>if (performance.getEntriesByType('navigation')[0].type === 'reload') {then}</script>"
 
 
+def asks(*conditions):
+    return [m.Remember("here", css("#here")), m.Request("GET", "{{here}}", conditions=conditions, name="reply")]
+
+
+def api(body, status=200):
+    def page(request):
+        wants_page = "text/html" in request.headers["Accept"]
+        return (
+            f"<p id=here>{request.path}</p>Done"
+            if wants_page
+            else Reply(body, status, {"Content-Type": "application/json"})
+        )
+
+    return page
+
+
+def prints(text):
+    return m.RunCommand((sys.executable, "-c", "import sys; print(sys.argv[1]); sys.exit(sys.argv[1] == 'no')", text))
+
+
 CASES = {
+    "remember": Case(
+        [m.Remember("code", pattern="Code: *"), m.Shows("Got {{code}}")],
+        "<p>Code: A 1.</p><p>Got A 1</p>",
+        "<p>Code: A</p><p>Code: B</p>",
+        "there are",
+    ),
+    "request": Case(
+        [
+            *asks(
+                m.Condition("a.0", "is", "1.0"),
+                m.Condition("a.length", "at least", "1"),
+                m.Condition("b", "contains", "Do"),
+            ),
+            m.Shows("{{reply.c}}"),
+        ],
+        api('{"a": [1], "b": "Do it", "c": "Done"}'),
+        api('{"a": [1], "b": "Done", "c": "Done"}'),
+        "b contains Do",
+        hangs=True,
+    ),
+    "request for a missing field": Case(
+        asks(m.Condition("a", "is", "1", True)), bad=api("{}"), reason="has none", hangs=True
+    ),
+    "request that is refused": Case(asks(), bad=api("{}", 403), reason="2xx", hangs=True),
+    "run": Case([prints('{"word": "Done"}'), m.Shows("{{word}}")], "Done", "Here", "Done"),
+    "run that fails": Case([prints("no")], bad="Here", reason="exited with 1", verdict="error"),
+    "an unknown variable": Case([m.Shows("{{gone}}", negated=True)], bad="Here", reason="no value", verdict="error"),
     "navigate": Case([m.Navigate("/"), m.Shows("Home")], "Here"),
     "navigate to a server error": Case([m.Navigate("/broken")], bad="Here", reason="answered 500"),
     "navigate off the app": Case([m.Navigate("${OTHER_URL}")], bad="Here", reason="allowed_hosts", verdict="error"),

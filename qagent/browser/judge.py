@@ -39,8 +39,8 @@ async def _look(session: "Session", subject: Locator | None, call: dict[str, Any
     return verdict or {"expected": "a page", "seen": "there is none"}
 
 
-async def judge(session: "Session", subject: Locator | None, matcher: str, args: list[Any]) -> None:
-    """Return when the check holds, or raise `StepFailed`. The time for `expect` does not run while the page loads."""
+async def judge(session: "Session", subject: Locator | None, matcher: str, args: list[Any]) -> dict[str, Any]:
+    """Return the verdict that holds, or raise `StepFailed`. The time for `expect` does not run while the page loads."""
     options = args[-1] if args and isinstance(args[-1], dict) else {}
     timeouts = session.site.config.timeouts
     limit = options.get("timeout", 0) / 1000 or timeouts.step
@@ -50,7 +50,7 @@ async def judge(session: "Session", subject: Locator | None, matcher: str, args:
         verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": []})
         session.assert_sound(verdict)
         if verdict.get("passed"):
-            return
+            return verdict
         if verdict.get("loading"):
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):

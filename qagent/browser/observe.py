@@ -35,7 +35,7 @@ class Observation:
 
 def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]:
     """Turn page text into a template, so that nothing built from it holds a secret or a value of this run alone."""
-    names = {value: f"{{{{{name}}}}}" for name, value in session.values.items() if len(value) >= DISTINCTIVE_LENGTH}
+    names = {session.values["unique"]: "{{unique}}"}
     names |= {
         session.fill(found.written): found.written for found in placeholders(step_texts) if found.kind != "secret"
     }

@@ -84,8 +84,11 @@ async def _explain(session: Session, call: Call, error: Error) -> Exception:
 
 
 async def _execute(session: Session, call: Call) -> None:
-    receivers = {"flow": session, "page": session.page, "keyboard": session.page.keyboard}
-    receiver = locator_for(session, call.receiver) if isinstance(call.receiver, Chain) else receivers[call.receiver]
+    receiver: Any = session
+    if isinstance(call.receiver, Chain):
+        receiver = locator_for(session, call.receiver)
+    elif call.receiver != "flow":
+        receiver = session.page if call.receiver == "page" else session.page.keyboard
     try:
         if call.opens_page:
             await session.opens(lambda: _invoke(session, receiver, call.query))

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Dialog, Error, Locator, Page, Request
 
+from qagent.browser import beyond
 from qagent.browser.judge import is_navigating, judge
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
@@ -45,6 +46,8 @@ class Session:
         self.timeout = site.config.timeouts.step
         self._pages_by_role: dict[str, list[Page]] = {}
         self._contexts: list[BrowserContext] = []
+        # The browser is gone, and only commands can still be run.
+        self._pageless = False
 
     @property
     def started(self) -> bool:
@@ -109,7 +112,7 @@ class Session:
 
     async def _rest(self, degree: str) -> None:
         deadline = time.monotonic() + self.timeout
-        while True:
+        while not self._pageless:
             page = self.page
             try:
                 state = await page.evaluate("call => window.__qagent?.rest(call)", {"degree": degree, "ms": 1000}) or {}
@@ -185,6 +188,24 @@ class Session:
         if not pairs:
             raise StepError("the cookie to log in with is empty. Set it, or compile the flow again to use a password")
         await self.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
+
+    async def remember(self, name: str, source: Locator | None, pattern: str) -> None:
+        beyond.save(self, name, (await judge(self, source, "toRead", [pattern]))["value"])
+
+    async def request(self, method: str, link: str, **options: Any) -> None:
+        await beyond.request(self, method, link, options)
+
+    async def run(self, argv: list[str], name: str = "") -> None:
+        await beyond.run(self, argv, name)
+
+    async def start_afresh(self, role: str) -> None:
+        """For `after` steps: a blank page in the role's context, whatever became of the flow's own."""
+        self.watch.grave = None
+        self.role = role if self.has_context(role) else self.role
+        try:
+            self._pages_by_role[self.role].append(await self.page.context.new_page())
+        except (Error, KeyError):
+            self._pageless = True
 
     async def offers(self, element: Locator) -> bool:
         """Whether the settled page shows the element of an optional step."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from urllib.parse import urljoin, urlsplit
 
 from qagent.config.model import Config
@@ -53,8 +54,9 @@ class Site:
             raise off_limits(urlsplit(url).hostname or url)
         return url
 
-    def ignores(self, text: str) -> bool:
-        return any(re.search(pattern, text) for pattern in self._ignored)
+    def ignores(self, text: str, also: Iterable[str] = ()) -> bool:
+        own = (wildcard_source(self.config.environment.fill(pattern)) for pattern in also)
+        return any(re.search(pattern, text) for pattern in (*self._ignored, *own))
 
     def init_script(self, *, discovering: bool) -> str:
         settings = {"hosts": self._hosts, "ignore": self._ignored, "discovering": discovering}

@@ -21,6 +21,8 @@ class Watch:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._observed: dict[Observed, None] = {}
+        # The running flow's own patterns.
+        self.ignored: tuple[str, ...] = ()
         # The first error that fails the flow.
         self.grave: Observed | None = None
 
@@ -38,7 +40,7 @@ class Watch:
         return observed
 
     def _note(self, severity: Severity, text: str, source: str = "") -> None:
-        if self._site.ignores(text) or (source and self._site.ignores(source)):
+        if any(self._site.ignores(one, self.ignored) for one in (text, source) if one):
             return
         observed = Observed(severity, self._site.redactor.text(text)[:1000])
         if severity == "high":

@@ -1,6 +1,6 @@
 """The closed union of actions and checks. A resolver proposes them, a script stores them, and texts are templates."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -123,8 +123,41 @@ class SwitchRole(BaseAction, tag="switch-role", frozen=True):
     role: str
 
 
+class Remember(BaseAction, tag="remember", frozen=True):
+    name: str
+    target: Target | None = None
+    # The words around the value, with a `*` in its place. With none, all the text of the target.
+    pattern: str = ""
+
+
+Relation = Literal["is", "contains", "exists", "is empty", "at least", "at most"]
+
+
+class Condition(Data, frozen=True):
+    # A dotted path into the reply's JSON, or `:status`, or `:body`.
+    path: str
+    relation: Relation
+    value: str = ""
+    negated: bool = False
+
+
+class Request(BaseAction, tag="request", frozen=True):
+    method: str
+    url: str
+    json: Any = None
+    text: str | None = None
+    headers: dict[str, str] = {}
+    conditions: tuple[Condition, ...] = ()
+    name: str | None = None
+
+
+class RunCommand(BaseAction, tag="run", frozen=True):
+    argv: tuple[str, ...]
+    name: str | None = None
+
+
 Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Press | Upload | Drag | Settle) | (
-    UseCookies | SwitchRole
+    UseCookies | SwitchRole | Remember | Request | RunCommand
 )
 
 

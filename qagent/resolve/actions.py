@@ -10,8 +10,10 @@ from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Declined
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
+from qagent.resolve.explicit import element
 from qagent.resolve.grammar import parse
 from qagent.resolve.page import Page, around
+from qagent.resolve.remember import remember
 from qagent.resolve.scoring import Use
 from qagent.resolve.targets import Ambiguous, Finder, Found, find
 from qagent.resolve.words import bare, fold, read
@@ -88,6 +90,8 @@ class Acting:
                 return self._navigate(step.subject or step.to or step.value or "")
             case "reload" | "back" | "forward":
                 return Answer((m.History(step.action),))
+            case "remember":
+                return remember(self.page, step.subject or "", step.save_as or "")
             case "wait":
                 return Answer((m.Settle(),))
             case "click":
@@ -99,8 +103,12 @@ class Acting:
             case "fill":
                 return self._on("fill", lambda target: m.Fill(target, step.value or ""))
             case "search":
-                field = find(self.page, "the search field", "fill").pick
-                return Answer((m.Fill(field, step.value or ""), m.Press("Enter", field)))
+                search = find(self.page, "the search field", "fill").pick
+                return Answer((m.Fill(search, step.value or ""), m.Press("Enter", search)))
+            case "check" | "uncheck" if box := element(step.subject or ""):
+                return Answer((m.SetChecked(box, step.action == "check"),))
+            case "select" if field := element(step.subject or ""):
+                return Answer((m.Select(field, step.value or ""),))
             case "check" | "uncheck":
                 return self._tick(find(self.page, step.subject or "", "tick"), step.action == "check")
             case "select":
@@ -110,15 +118,17 @@ class Acting:
             case "upload":
                 return self._upload(step.value or "")
             case "drag":
-                onto = find(self.page, step.to or "", "point").pick
+                onto = element(step.to or "") or find(self.page, step.to or "", "point").pick
                 return self._on("point", lambda target: m.Drag(target, onto))
         raise Declined(f'"{step.action}" cannot be done here')
 
-    def _on(self, use: Use, move: Callable[[m.Pick], m.Move], text: str | None = None) -> Answer:
+    def _on(self, use: Use, move: Callable[[m.Target], m.Move], text: str | None = None) -> Answer:
         text = text or self.step.subject or ""
+        if explicit := element(text):
+            return Answer((move(explicit),))
         return self._with(find(self.page, text, use), move, text)
 
-    def _with(self, found: Found, move: Callable[[m.Pick], m.Move], text: str) -> Answer:
+    def _with(self, found: Found, move: Callable[[m.Target], m.Move], text: str) -> Answer:
         if not found.node.shown and found.node.attributes.get("type") != "file":
             holder = next(one for one in found.node.ancestors() if one.shown and one.text)
             if not any(isinstance(one, m.Hover) for one in self.done):
@@ -144,7 +154,7 @@ class Acting:
         return Answer((m.Click(links[0].pick),), interpreted=f'"{where}" is where the {links[0].node.describe()} leads')
 
     def _tick(self, found: Found, checked: bool) -> Answer:
-        def move(target: m.Pick) -> m.Move:
+        def move(target: m.Target) -> m.Move:
             return m.SetChecked(target, checked)
 
         node = found.node

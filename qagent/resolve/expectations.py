@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from qagent.core import moves as m
 from qagent.core.resolver import Answer, Declined
+from qagent.resolve import explicit
 from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, claim
 from qagent.resolve.clauses import PRODUCTIONS, verbless
@@ -80,6 +81,8 @@ def _read(page: Page, clause: Phrase) -> Claim:
 
 
 def expect(page: Page, sentence: str, done: tuple[m.Move, ...], *, waits: bool) -> Answer:
+    if check := explicit.expectation(sentence):
+        return Answer((replace(check, passing=True) if waits and check.negated else check,))
     phrase = _trimmed(read(sentence))
     if not phrase or len(phrase) > MOST_TOKENS or "" in (text.strip() for text in phrase.quotations):
         raise Declined(

@@ -30,6 +30,7 @@ _MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
     "press": (m.Press, m.Click),
     "upload": (m.Upload,),
     "drag": (m.Drag,),
+    "remember": (m.Remember,),
 }
 
 
@@ -90,6 +91,12 @@ class Proposals:
                 return m.Navigate(self._steady(value))
             case "back" | "reload":
                 return m.History(call.do)
+            case "remember" if not self.step.save_as:
+                raise Refused("This step has nothing to remember.")
+            case "remember":
+                return m.Remember(
+                    self.step.save_as or "", self._pick(call.ref), self._steady(value) if "*" in value else ""
+                )
             case "wait":
                 return m.Settle()
             case "press":

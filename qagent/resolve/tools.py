@@ -24,10 +24,10 @@ class Act(_Arguments):
 
     do: Literal[
         "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press", "upload", "drag",
-        "navigate", "back", "reload", "wait",
+        "navigate", "back", "reload", "wait", "remember",
     ]  # fmt: skip
     ref: int = NO_REF
-    value: Annotated[str, Meta(description="The text, option, key, file or path")] = ""
+    value: Annotated[str, Meta(description="The text, option, key, file or path. For remember: 'Order * placed'")] = ""
     onto: Annotated[int, Meta(description="For drag")] = NO_REF
 
 

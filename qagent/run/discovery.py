@@ -86,7 +86,7 @@ class Discovery:
 
     async def _pin(self, move: m.Move) -> m.Move:
         observation = self._observation
-        is_check = isinstance(move, m.BaseCheck)
+        is_check = isinstance(move, m.BaseCheck | m.Remember)
         said = " ".join(self.step.texts())
         # An element that is found by the very text it is checked for would pass wherever that text stands.
         for expected in _expected_texts(move):
@@ -116,6 +116,9 @@ class Discovery:
         session = self.session
         if self._observation and not (self._earlier and self._earlier[0] is self._observation.snapshot):
             self._earlier.appendleft(self._observation.snapshot)
+        if isinstance(action, m.Request | m.RunCommand):
+            await perform(session, action, self._draft)
+            return action
         self._actions += 1
         page = session.page
         opened: asyncio.Future[Page] = asyncio.get_running_loop().create_future()

@@ -17,6 +17,7 @@ from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Ask, Declined, Resolver
 from qagent.core.script import ScriptStep
 from qagent.core.template import credential
+from qagent.resolve.requests import as_request
 from qagent.run.discovery import Discovery
 
 Goal = Literal["act", "check"]
@@ -44,8 +45,8 @@ class Live:
         self.config = self.session.site.config
         self._before: list[str] = []
 
-    async def step(self, step: Step, role: str | None) -> ScriptStep:
-        """Perform a step as a role, and return what it compiles to."""
+    async def step(self, step: Step, role: str | None, *, from_blank: bool = False) -> ScriptStep:
+        """Perform a step as a role, and return what it compiles to. `from_blank` opens the app for it first."""
         step = self._without_secrets(step)
         self.discovery.begin(step)
         step = step.with_claim_apart()
@@ -54,13 +55,19 @@ class Live:
             await self.discovery.apply([m.SwitchRole(role)])
             if not known and step.action != "login":
                 await self._log_in(Step("login"))
+        if from_blank:
+            await self.discovery.apply([m.Navigate("")])
         switched = len(self.discovery.moves)
         try:
             if step.action == "login":
                 await self._log_in(step)
+            elif step.action == "request":
+                await self._request(step)
+            elif step.action == "run":
+                await self.discovery.apply([m.RunCommand(step.command, step.save_as)])
             elif step.action != "verify" and not (step.action == "wait" and step.expectation):
                 await self._resolve(step, "act")
-            if step.expectation:
+            if step.expectation and step.action != "request":
                 await self._resolve(step, "check")
         except (NotPlaced, StepFailed):
             # Once its action is done, an optional step is a step like any other.
@@ -69,6 +76,13 @@ class Live:
         compiled = self.discovery.finish()
         self._before.append(compiled.intent)
         return compiled
+
+    async def _request(self, step: Step) -> None:
+        try:
+            request = as_request(step)
+        except Declined as declined:
+            raise StepError(str(declined)) from None
+        await self.discovery.apply([request])
 
     def _without_secrets(self, step: Step) -> Step:
         """A step may spell out a password that the config also holds. The script gets its placeholder."""

@@ -38,6 +38,6 @@ def require_values(config: Config, flows: Iterable[Flow], *, reporting: bool = F
     if reporting:
         texts += [reporter.path for reporter in config.reporters if reporter.path]
     for path in Chains(config.flows).paths(flows):
-        texts += [text for flow in path for step in flow.steps for text in step.texts()]
+        texts += [text for flow in path for step in (*flow.steps, *flow.after) for text in step.texts()]
         texts += [text for role in _roles_that_log_in(path) for text in _credentials(config, role)]
     config.environment.require(texts)

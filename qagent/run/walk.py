@@ -15,7 +15,7 @@ from qagent.browser.perform import as_step_problem, unfrozen
 from qagent.browser.session import Session
 from qagent.core.errors import ElementNotFound, QAgentError, StepError, StepFailed
 from qagent.core.events import StepStarted
-from qagent.core.flow import Flow
+from qagent.core.flow import Flow, Step
 from qagent.core.moves import Locator
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import Script, ScriptStep
@@ -44,6 +44,10 @@ class Leg:
     # The locator that ended a replay by matching nothing, or too much.
     lost: Locator | None = None
 
+    @property
+    def cleanups(self) -> Sequence[Step | ScriptStep]:
+        return self.script.after if self.script else self.flow.after
+
     def __post_init__(self) -> None:
         flow = self.flow
         intents = [step.intent for step in (self.script or flow).steps]
@@ -51,6 +55,8 @@ class Leg:
             self.id, flow.name, flow.role, flow.source, flow.reasoning, mode="script" if self.script else "live"
         )
         self.result.steps = [StepResult(f"s{number}", intent) for number, intent in enumerate(intents, 1)]
+        cleanups = enumerate(self.cleanups, 1)
+        self.result.steps += [StepResult(f"a{number}", f"after: {step.intent}") for number, step in cleanups]
 
 
 class Walk:
@@ -79,29 +85,58 @@ class Walk:
             return
         discovering = any(not leg.script for leg in self.legs)
         self.session = Session(stage.site, browser, discovering=discovering, tracing=stage.options.trace)
+        begun: list[Leg] = []
         try:
-            stopped_by = None
             for leg in self.legs:
-                if stopped_by:
-                    leg.result.observation = f'its parent "{stopped_by}" did not pass'
+                if begun and begun[-1].result.status != "passed":
+                    leg.result.observation = f'its parent "{begun[-1].flow.name}" did not pass'
                     continue
+                begun.append(leg)
+                leg.result.unique = self.session.values["unique"]
                 await self._flow(leg)
-                stopped_by = None if leg.result.status == "passed" else leg.flow.name
         finally:
+            for leg in reversed(begun):
+                await self._clean_up(leg)
             await self.session.close()
+
+    async def _clean_up(self, leg: Leg) -> None:
+        """Each `after` step is tried, whatever became of the flow and of the steps before it."""
+        steps = leg.cleanups
+        if not steps:
+            return
+        results = [one for one in leg.result.steps if one.id.startswith("a")]
+        await self.session.start_afresh(leg.flow.starting_role or "")
+        self.session.watch.ignored = leg.flow.ignore
+        blank = True
+        for step, result in zip(steps, results, strict=True):
+            on_page = isinstance(step, Step) and step.action not in ("request", "run")
+            try:
+                async with asyncio.timeout(self.stage.config.timeouts.flow):
+                    opening = blank and isinstance(step, Step) and on_page and step.action != "navigate"
+                    await self._step(leg, step, result, leg.after, from_blank=opening)
+                    async with unfrozen(self.session):
+                        await self.session.ready()
+            except (TimeoutError, Error, StepFailed, StepError) as problem:
+                cause = as_step_problem(problem) if isinstance(problem, Error) else problem
+                result.status, result.observation = "error", self.redact(str(cause) or "timeouts.flow ran out")
+                leg.result.status = "error" if leg.result.status == "passed" else leg.result.status
+                self.session.watch.grave = None
+            blank = blank and not on_page
 
     async def _flow(self, leg: Leg) -> None:
         result, began = leg.result, time.monotonic()
         timeouts = self.stage.config.timeouts
         limit = min(timeouts.flow, self.stage.time_left)
-        steps = list(result.steps)
+        written: Sequence[Step | ScriptStep] = (leg.script or leg.flow).steps
+        steps = result.steps[: len(written)]
+        self.session.watch.ignored = leg.flow.ignore
         current = steps[0]
         try:
             async with asyncio.timeout(limit):
                 if not self.session.started:
                     await self.session.switch_to(leg.flow.starting_role or "")
-                for index, current in enumerate(steps):
-                    await self._step(leg, index, current)
+                for step, current in zip(written, steps, strict=True):
+                    await self._step(leg, step, current, leg.steps)
                 async with unfrozen(self.session):
                     await self.session.ready()
             result.status = "passed"
@@ -115,19 +150,28 @@ class Walk:
         self._note_observed(result, current)
         result.duration = round(time.monotonic() - began, 3)
         await self._keep_evidence(result, current)
+        if result.status != "passed" and self.stage.options.pause and not self.stage.halted:
+            await self.stage.options.pause(result)
 
-    async def _step(self, leg: Leg, index: int, result: StepResult) -> None:
+    async def _step(
+        self,
+        leg: Leg,
+        step: Step | ScriptStep,
+        result: StepResult,
+        compiled: list[ScriptStep],
+        *,
+        from_blank: bool = False,
+    ) -> None:
         self.stage.options.emit(StepStarted(leg.flow.name, result.intent))
         began = time.monotonic()
-        step = (leg.script or leg.flow).steps[index]
         self.session.allow(step.timeout)
         try:
             if isinstance(step, ScriptStep):
                 happened = await replay_step(self.session, step)
             else:
-                role = step.role or (leg.flow.role if index == 0 else None)
-                step = await self._live_driver(leg).step(step, role)
-                leg.steps.append(step)
+                role = step.role or (leg.flow.role if result.id == "s1" else None)
+                step = await self._live_driver(leg).step(step, role, from_blank=from_blank)
+                compiled.append(step)
                 happened = bool(step.moves)
         finally:
             result.duration = round(time.monotonic() - began, 3)

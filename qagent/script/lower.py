@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, assert_never
 
+from msgspec import to_builtins
+
 from qagent.core import moves as m
 from qagent.core.script import ScriptStep
 
@@ -96,6 +98,17 @@ def chain_of(target: m.Target) -> Chain:
     return lower_locator(target.locator)
 
 
+def _request_options(request: m.Request) -> dict[str, Any]:
+    options = {
+        "json": request.json,
+        "text": request.text,
+        "headers": request.headers or None,
+        "expect": [to_builtins(condition) for condition in request.conditions] or None,
+        "save_as": request.name,
+    }
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _call(action: m.Action) -> Call:
     match action:
         case m.Navigate(url=url):
@@ -126,6 +139,12 @@ def _call(action: m.Action) -> Call:
             return Call("flow", Query("use_cookies", (header,)))
         case m.SwitchRole(role=role):
             return Call("flow", Query("switch_to", (role,)))
+        case m.Remember(name=name, target=target, pattern=pattern):
+            return Call("flow", Query("remember", (name, chain_of(target) if target else None, pattern)))
+        case m.Request():
+            return Call("flow", Query("request", (action.method, action.url), _request_options(action)))
+        case m.RunCommand(argv=argv, name=name):
+            return Call("flow", Query("run", (list(argv), name) if name else (list(argv),)))
     assert_never(action)
 
 

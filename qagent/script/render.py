@@ -54,7 +54,8 @@ def render(paths: Sequence[Sequence[Script]]) -> str:
     root = paths[0][0]
     header = {"flow": root.flow, "hash": root.hash, "compiled_at": root.compiled_at}
     bodies = {script.flow: [(step.intent, _body(step)) for step in script.steps] for path in paths for script in path}
-    code = "\n".join(line for steps in bodies.values() for _, lines in steps for line in lines)
+    afters = {script.flow: [(step.intent, _body(step)) for step in script.after] for path in paths for script in path}
+    code = "\n".join(line for steps in (*bodies.values(), *afters.values()) for _, lines in steps for line in lines)
     chained = len(paths[0]) > 1
     used = [name for name in _HELPERS if re.search(rf"\b{name}\(", code) or (name == "chain" and chained)]
     return render_template(
@@ -63,5 +64,6 @@ def render(paths: Sequence[Sequence[Script]]) -> str:
         imports=sorted(["test", *used]),
         paths=paths,
         bodies=bodies,
+        afters=afters,
         chained=chained,
     )

@@ -77,7 +77,12 @@ class Store:
         accounts = {role: self.config.auth[role] for role in sorted(roles) if role in self.config.auth}
         logins = {role: [bool(account.password), bool(account.cookie)] for role, account in accounts.items()}
         parents = [flow_hash(parent) for parent in lineage[:-1]]
-        return digest(stringify([parents, logins, self.config.browser.test_id_attribute]))
+        inputs = [parents, logins, self.config.browser.test_id_attribute]
+        # The hash covers the steps as written, which say nothing of what a block holds.
+        expanded = [
+            link.steps for link in lineage if any("use" in step for step in link.written if isinstance(step, dict))
+        ]
+        return digest(stringify(inputs + msgspec.to_builtins([*expanded, *flow.after])))
 
     def _load(self, flow: Flow) -> Script | None:
         """Raises `ValueError`, with the cause, for a file that must not be run."""

@@ -35,6 +35,8 @@ def _lookup(placeholder: Placeholder) -> str:
     if placeholder.kind == "variable":
         name = placeholder.name
         return f"flow.values.{name}" if _IDENTIFIER.fullmatch(name) else f"flow.values[{string(name)}]"
+    if placeholder.kind == "env" and placeholder.name.startswith("QAGENT_AUTH_") and placeholder.default is None:
+        return f"flow.credential({string(placeholder.name)})"
     default = "" if placeholder.default is None else f", {string(placeholder.default)}"
     return f"{'secret' if placeholder.kind == 'secret' else 'env'}({string(placeholder.name)}{default})"
 
