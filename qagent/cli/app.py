@@ -1,10 +1,12 @@
 """The commands and their flags."""
 
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Exit, Option
+from typer.core import TyperCommand
 
 app = typer.Typer(
     help="Browser tests in plain words. Exit 0: all passed. 1: a flow failed. 2: something could not be tested.",
@@ -80,11 +82,31 @@ def compile_command(
     raise Exit(check_scripts(invocation, named) if check else compile_scripts(invocation, named, force=force))
 
 
-@app.command()
+class _TestCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer has no option whose value may be left out, so a bare --last-failed is given an empty one."""
+        given = [
+            f"{arg}=" if arg == "--last-failed" and (following.startswith("-") or "://" in following) else arg
+            for arg, following in pairwise([*args, "-"])
+        ]
+        return super().parse_args(ctx, given)
+
+
+@app.command(cls=_TestCommand)
 def test(
     where: Annotated[str | None, Argument(metavar="[CONFIG | URL]", help="The config, or the app's URL.")] = None,
     flow: Annotated[list[str] | None, Option("--flow", metavar="NAME", help="Run this flow and its parents.")] = None,
     tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Run the flows with this tag.")] = None,
+    exclude_tag: Annotated[
+        list[str] | None,
+        Option("--exclude-tag", metavar="TAG", help="Leave out the flows with this tag, except as parents."),
+    ] = None,
+    last_failed: Annotated[
+        str | None,
+        Option("--last-failed", metavar="[RUN.json]", help="Run what did not pass in that run, or in the latest."),
+    ] = None,
+    repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each flow N times.")] = 1,
+    pause: Annotated[bool, Option("--pause", help="Show the browser, and keep it open at a failing step.")] = False,
     strict: Annotated[bool, Option("--strict", help="A stale or missing script is an error.")] = False,
     trace: Annotated[bool, Option("--trace", help="Record every step in a failed flow's trace. Slower.")] = False,
     config: ConfigPath = None,
@@ -94,6 +116,7 @@ def test(
 ) -> None:
     """Run the flows."""
     from qagent.cli.common import Invocation
+    from qagent.cli.last_failed import failed_before
     from qagent.cli.test import run_tests
     from qagent.config.selection import select_flows
 
@@ -101,10 +124,11 @@ def test(
         url = where
     elif where:
         config = Path(where)
-    invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
-    raise Exit(
-        run_tests(invocation, select_flows(invocation.config, flow or [], tag or []), strict=strict, trace=trace)
-    )
+    invocation = Invocation.load(config, url, headed=headed or pause, quiet=quiet)
+    flows = select_flows(invocation.config, flow or [], tag or [], exclude_tag or [])
+    if last_failed is not None:
+        flows = failed_before(invocation.config, last_failed, flows)
+    raise Exit(run_tests(invocation, flows, strict=strict, trace=trace, repeat=repeat, pause=pause))
 
 
 @app.command()

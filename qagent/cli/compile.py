@@ -25,8 +25,7 @@ def check_scripts(invocation: Invocation, named: Sequence[Flow]) -> ExitCode:
 
 
 def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: bool = False) -> ExitCode:
-    import asyncio
-
+    from qagent.cli.stopping import run_until_stopped
     from qagent.run.compile import compile_flows
     from qagent.script.scaffold import write_scaffold
 
@@ -42,6 +41,6 @@ def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: boo
         print(f"Every script is current ({len(config.flows)}).")
         return ExitCode.PASSED
     with invocation.reporting("compile") as reporter:
-        run = asyncio.run(compile_flows(config, flows, invocation.options(reporter), force=force))
+        run = run_until_stopped(compile_flows(config, flows, invocation.options(reporter), force=force))
     reporter.summarise(run)
     return run.exit_code

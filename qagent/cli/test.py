@@ -1,10 +1,12 @@
 """`qagent test`."""
 
-import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
+from qagent.cli.pause import wait_for_enter
+from qagent.cli.stopping import run_until_stopped
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.flow import Flow
 from qagent.core.run import Run
@@ -35,16 +37,28 @@ def _settle_scripts(invocation: Invocation, flows: Sequence[Flow]) -> set[str]:
 def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
     store = Store(invocation.config)
     failed = invocation.named([flow.name for flow in run.flows if (flow.status, flow.mode) == ("failed", "script")])
-    ours = [flow for flow in failed if not store.standing(flow).foreign]
+    ours = [flow for flow in failed if not flow.quarantine and not store.standing(flow).foreign]
     if ours and choose(f"If the page changed on purpose, recompile {_listing(ours)}?", ["no", "yes"]) == "yes":
         compile_scripts(invocation, ours)
 
 
-def run_tests(invocation: Invocation, flows: Sequence[Flow], *, strict: bool = False, trace: bool = False) -> ExitCode:
+def run_tests(
+    invocation: Invocation,
+    flows: Sequence[Flow],
+    *,
+    strict: bool = False,
+    trace: bool = False,
+    repeat: int = 1,
+    pause: bool = False,
+) -> ExitCode:
     config = invocation.config
+    if pause and not invocation.can_ask:
+        raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
     live = _settle_scripts(invocation, flows) if invocation.can_ask and not strict else set()
     with invocation.reporting("test", "--flow") as reporter:
-        run = asyncio.run(run_suite(config, flows, invocation.options(reporter, strict=strict, trace=trace), live=live))
+        wait = partial(wait_for_enter, reporter) if pause else None
+        options = invocation.options(reporter, strict=strict, trace=trace, repeat=repeat, pause=wait)
+        run = run_until_stopped(run_suite(config, flows, options, live=live))
     reporter.summarise(run)
     publish(config, run)
     if invocation.can_ask:

@@ -22,10 +22,16 @@ def named_flows(config: Config, names: Sequence[str]) -> list[Flow]:
     return [flow for flow in config.flows if flow.name in names]
 
 
-def select_flows(config: Config, names: Sequence[str] = (), tags: Sequence[str] = ()) -> list[Flow]:
-    """The named flows and the tagged ones, or all of them."""
+def select_flows(
+    config: Config, names: Sequence[str] = (), tags: Sequence[str] = (), excluded: Sequence[str] = ()
+) -> list[Flow]:
+    """The named flows and the tagged ones, or all of them, less those with an excluded tag."""
     if not config.flows:
         raise QAgentError(f'{config.path.name} has no flows to run. Add one to "flows".')
-    _require_known("tag", tags, list(dict.fromkeys(tag for flow in config.flows for tag in flow.tags)))
+    _require_known("tag", [*tags, *excluded], list(dict.fromkeys(tag for flow in config.flows for tag in flow.tags)))
     named = {flow.name for flow in named_flows(config, names)}
-    return [flow for flow in config.flows if not (names or tags) or flow.name in named or set(flow.tags) & set(tags)]
+    chosen = [flow for flow in config.flows if not (names or tags) or flow.name in named or set(flow.tags) & set(tags)]
+    kept = [flow for flow in chosen if set(flow.tags).isdisjoint(excluded)]
+    if not kept:
+        raise QAgentError(f"Every selected flow has an excluded tag ({', '.join(excluded)}), so nothing was tested.")
+    return kept

@@ -28,6 +28,15 @@ class StepResult(Struct):
     duration: float = 0
 
 
+class Attempt(Struct):
+    """One walk of a flow. There is one for each repeat of each path that the flow is on."""
+
+    status: Status
+    unique: str | None = None
+    trace: str | None = None
+    duration: float = 0
+
+
 class FlowResult(Struct):
     id: str
     name: str
@@ -42,7 +51,10 @@ class FlowResult(Struct):
     trace: str | None = None
     # What `{{unique}}` stood for.
     unique: str | None = None
+    # Why the flow does not gate.
+    quarantine: str | None = None
     duration: float = 0
+    attempts: list[Attempt] = field(default_factory=list)
     steps: list[StepResult] = field(default_factory=list)
 
     @property
@@ -77,13 +89,18 @@ class Run(Struct, kw_only=True):
     duration: float = 0
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
+    # What went wrong outside every flow, such as the `after` hook.
+    errors: list[str] = field(default_factory=list)
     flows: list[FlowResult] = field(default_factory=list)
 
     def count(self, status: Status) -> int:
         return sum(flow.status == status for flow in self.flows)
 
+    def gating(self, status: Status) -> int:
+        return sum(flow.status == status and not flow.quarantine for flow in self.flows)
+
     @property
     def exit_code(self) -> ExitCode:
-        if self.count("failed"):
+        if self.gating("failed"):
             return ExitCode.FAILED
-        return ExitCode.UNTESTED if self.count("error") or not self.count("passed") else ExitCode.PASSED
+        return ExitCode.UNTESTED if self.gating("error") or self.errors or not self.count("passed") else ExitCode.PASSED

@@ -9,7 +9,7 @@ from qagent.browser.site import redactor_for
 from qagent.config.model import Config
 from qagent.core.run import FlowResult, Run
 from qagent.models.protocol import Turn
-from qagent.report.wording import counts, plain
+from qagent.report.wording import counts, plain, quarantine
 from qagent.script.store import Store
 
 Content = list[ContentBlock]
@@ -46,6 +46,8 @@ def listing(config: Config) -> Content:
             flow.role and f"role {flow.role}",
             flow.depends_on and f"continues {flow.depends_on}",
             flow.tags and f"tags {', '.join(flow.tags)}",
+            flow.lock and f"lock {flow.lock}",
+            flow.quarantine and f"in quarantine ({flow.quarantine})",
         ]
         lines.append(f"{flow.name}: " + "; ".join(note for note in notes if isinstance(note, str) and note))
     lines += [f"Orphaned: {store.folder.name}/{path.name}" for path in store.orphans()]
@@ -55,6 +57,8 @@ def listing(config: Config) -> Content:
 
 def _flow_lines(flow: FlowResult, *, every_step: bool) -> Iterator[str]:
     yield f"{flow.name}: {flow.status}" + (f" ({flow.observation})" if flow.observation else "")
+    if standing := quarantine(flow):
+        yield f"  {standing}"
     for step in flow.steps:
         if every_step or step.observation or step.interpreted:
             yield f"  {step.id} {step.status}: {step.intent}"
@@ -66,6 +70,7 @@ def _flow_lines(flow: FlowResult, *, every_step: bool) -> Iterator[str]:
 
 def results(heading: str, run: Run) -> Content:
     lines = [line for flow in run.flows for line in _flow_lines(flow, every_step=False)]
+    lines += [f"Error: {error}" for error in run.errors]
     return text(f"{heading}: {counts(run)}.", *lines, *(f"Warning: {warning}" for warning in run.warnings))
 
 

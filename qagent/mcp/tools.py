@@ -79,12 +79,14 @@ class Tools:
         self,
         flows: Annotated[tuple[str, ...], Field(description="Run these flows and their parents.")] = (),
         tags: Annotated[tuple[str, ...], Field(description="Run the flows with any of these tags.")] = (),
+        exclude_tags: Annotated[tuple[str, ...], Field(description="Leave out the flows with any of these.")] = (),
     ) -> Content:
         """Run the flows in a browser, all of them by default, and save the run. "failed" means that the app did not
         do what a step says; "error" that the flow could not be tested. A flow with no script may need compile first."""
         self._require_idle()
         config = self._config()
-        task = self._testing = asyncio.create_task(self._test(config, select_flows(config, flows, tags)))
+        selected = select_flows(config, flows, tags, exclude_tags)
+        task = self._testing = asyncio.create_task(self._test(config, selected))
         try:
             await asyncio.wait([task])
         finally:

@@ -1,7 +1,9 @@
 """Progress and results at the terminal. Everything is printed as `Text`, so that a page's words are never markup."""
 
+import contextlib
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from typing import Self
 
 from rich.console import Console
@@ -11,7 +13,7 @@ from rich.text import Text
 
 from qagent.core.events import Event, FlowFinished, Notice, RunStarted, StepStarted
 from qagent.core.run import FlowResult, Run, Status
-from qagent.report.wording import counts, plain
+from qagent.report.wording import attempts, counts, plain, quarantine
 
 _MARKS: dict[Status, tuple[str, str]] = {
     "passed": ("✓", "green"),
@@ -64,15 +66,33 @@ class ConsoleReporter:
             case FlowFinished(result=result):
                 self._finished += 1
                 self._running.pop(result.name, None)
-                if not self._quiet or result.status != "passed":
+                if not self._quiet or result.status != "passed" or result.quarantine:
                     self._flow(result)
+
+    @contextlib.contextmanager
+    def paused(self, result: FlowResult) -> Iterator[None]:
+        """Say where a flow stopped, and keep the progress display off the terminal meanwhile."""
+        was_live = self._live.is_started
+        self._live.stop()
+        self._say(f"Paused in {result.name}", "bold yellow")
+        if problem := result.problem:
+            self._say(f"step {problem.id[1:]}: {problem.intent}", "bold", 4)
+            self._say(problem.observation or "", indent=4)
+        self._say("The browser is open at this step. Press Enter to go on, or Ctrl-C to stop.", indent=4)
+        yield
+        if was_live:
+            self._live.start()
 
     def _flow(self, result: FlowResult) -> None:
         mark, colour = _MARKS[result.status]
         notes: list[str] = [] if result.status == "passed" else [result.status]
         notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
         notes += [f"{result.duration:.1f}s"] if result.duration else []
-        self._say(f"{mark} {result.name} ({', '.join(notes)})", colour)
+        notes += filter(None, [attempts(result)])
+        excused = result.quarantine and result.status == "failed"
+        self._say(f"{mark} {result.name} ({', '.join(notes)})", "yellow" if excused else colour)
+        if standing := quarantine(result):
+            self._say(standing, "yellow", 4)
         for step in result.steps:
             if step.interpreted and (self._compiling or result.mode == "live"):
                 self._say(f"{step.id} read as: {step.interpreted}", "dim", 4)
@@ -98,6 +118,8 @@ class ConsoleReporter:
             self._say(f"Observed ({severity}{f', {times} times' if times > 1 else ''}): {first_line}", "dim")
         for warning in run.warnings:
             self._say(f"Warning: {warning}", "yellow")
+        for error in run.errors:
+            self._say(f"Error: {error}", "bold yellow")
         if (usage := run.usage).calls:
             tokens = f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
             self._say(f"Model calls: {usage.calls}, with {tokens}", "dim")

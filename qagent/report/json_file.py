@@ -7,11 +7,13 @@ from msgspec import to_builtins
 from qagent.core.files import write_atomically
 from qagent.core.run import RUN_FORMAT, Run
 from qagent.report.runs import as_json, stamped_path
+from qagent.report.wording import excused
 
 
 def write_json_report(folder: Path, run: Run) -> Path:
     failures = [
-        {"flow": flow.name, "status": flow.status, "observation": flow.observation} | to_builtins(flow.problem or {})
+        {"flow": flow.name, "status": flow.status, "observation": flow.observation, "quarantine": flow.quarantine}
+        | to_builtins(flow.problem or {})
         for flow in run.flows
         if flow.status in ("failed", "error")
     ]
@@ -21,8 +23,9 @@ def write_json_report(folder: Path, run: Run) -> Path:
         "url": run.url,
         "total_flows": len(run.flows),
         "passed": run.count("passed"),
-        "failed": run.count("failed"),
-        "errors": run.count("error"),
+        "failed": run.gating("failed"),
+        "errors": run.gating("error"),
+        "quarantined": excused(run),
         "skipped": run.count("skipped"),
         "issues": len(issues),
         "duration": run.duration,

@@ -2,7 +2,7 @@
 
 import re
 
-from qagent.core.run import Run
+from qagent.core.run import FlowResult, Run
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -12,11 +12,28 @@ def plain(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
+def attempts(flow: FlowResult) -> str | None:
+    passed = sum(attempt.status == "passed" for attempt in flow.attempts)
+    return f"{passed} of {len(flow.attempts)} attempts passed" if len(flow.attempts) > 1 else None
+
+
+def quarantine(flow: FlowResult) -> str | None:
+    if flow.quarantine and flow.status == "passed":
+        return f"passes again, so its quarantine may be lifted: {flow.quarantine}"
+    return flow.quarantine and f"in quarantine, so it does not gate: {flow.quarantine}"
+
+
+def excused(run: Run) -> int:
+    """How many flows would gate, but for their quarantine."""
+    return sum(flow.status in ("failed", "error") for flow in run.flows if flow.quarantine)
+
+
 def counts(run: Run) -> str:
     numbers = {
         "passed": run.count("passed"),
-        "failed": run.count("failed"),
-        "could not be tested": run.count("error"),
+        "failed": run.gating("failed"),
+        "could not be tested": run.gating("error"),
+        "in quarantine": excused(run),
         "skipped": run.count("skipped"),
     }
     return ", ".join(f"{number} {label}" for label, number in numbers.items() if number) or "no flows ran"

@@ -1,4 +1,4 @@
-"""Whether the app is up, and starting it when it is local and down."""
+"""Whether the app is up. One that is down is started when it is local, and waited for when it is remote."""
 
 import asyncio
 import contextlib
@@ -20,6 +20,7 @@ from qagent.core.events import Emit, Notice
 
 _GATEWAY_STATUSES = (502, 503, 504)
 _PROBE_SECONDS = 10
+_SECONDS_BETWEEN_PROBES = 1
 _START_SECONDS = 120
 _STOP_SECONDS = 3
 _LOG_TAIL = 600
@@ -89,8 +90,10 @@ class App:
         """Return why the app cannot be tested, or None."""
         down = await self.why_down()
         command = self._site.config.app.start
-        if not down or not is_local(self._site.url):
-            return down
+        if not down:
+            return None
+        if not is_local(self._site.url):
+            return await self._wait_for_remote(down)
         if not command:
             return f'{down}. Start it, or name the command that does in "app.start"'
         process = self._start(command)
@@ -102,6 +105,18 @@ class App:
         ending = f"exited with {process.returncode}" if process.poll() else f"did not bring it up in {_START_SECONDS}s"
         said = self._site.redactor.text(self._output.decode(errors="replace"))[-_LOG_TAIL:].strip()
         return down and f"{down}, and app.start {ending}{said and ': ' + said}"
+
+    async def _wait_for_remote(self, down: str | None) -> str | None:
+        """A preview deployment is often still coming up when its tests start."""
+        seconds = self._site.config.timeouts.app
+        if not seconds:
+            return down
+        self._emit(Notice(f"Waiting up to {seconds:g}s (timeouts.app), because {down}"))
+        deadline = time.monotonic() + seconds
+        while down and (left := deadline - time.monotonic()) > 0:
+            await asyncio.sleep(min(left, _SECONDS_BETWEEN_PROBES))
+            down = await self.why_down()
+        return down and f"{down}, and it did not come up in {seconds:g}s (timeouts.app)"
 
     def _start(self, command: str) -> "subprocess.Popen[bytes]":
         from threading import Thread

@@ -1,6 +1,5 @@
 """Compiles flows: discovers each one, proves its script in a fresh context, and stores it."""
 
-import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -12,7 +11,7 @@ from qagent.core.moves import BaseAction, Element, Locator, target_of
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.needs import require_values
-from qagent.run.schedule import concurrency, run_all
+from qagent.run.schedule import concurrency, locks_of, run_all
 from qagent.run.stage import Options, Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
@@ -39,35 +38,36 @@ class Compilation:
         self.wanted = {flow.name for flow in flows}
         self.tally = Tally(stage, flows, flows)
         self.fresh: dict[str, Script] = {}
+        # Why a root's spec may not be replaced.
+        self._refusals: dict[str, str | None] = {}
+        self._broken: set[str] = set()
 
     async def run(self) -> Run:
         chains = self.store.chains
         roots = {root.name: root for name in self.tally.ids for root in chains.lineage(chains.by_name[name])[:1]}
-        await run_all(roots.values(), self._family, concurrency(self.stage.config))
-        return await asyncio.to_thread(self.tally.run)
+        self._refusals = {name: self.store.why_protected(root) for name, root in roots.items() if not self.force}
+        families = [[flow for flow in chains.family(root) if flow.name in self.wanted] for root in roots.values()]
+        workers = concurrency(self.stage.config)
+        await run_all(families, self._first_of, workers, lambda family: locks_of(chains.lineage(family[0])))
+        return await self.tally.finish()
 
-    async def _family(self, root: Flow) -> None:
-        """Parents first, each saved as soon as it is proven."""
-        family = self.store.chains.family(root)
-        refusal = None if self.force else self.store.why_protected(root)
-        broken: set[str | None] = set()
-        for flow in family:
-            if flow.depends_on in broken:
-                broken.add(flow.name)
-            if flow.name not in self.wanted:
-                continue
-            result = Leg(flow, self.tally.ids[flow.name]).result
-            if refusal:
-                result.status, result.observation = "error", refusal
-            elif flow.name in broken:
-                result.observation = f'its parent "{flow.depends_on}" did not compile'
-            else:
-                result = await self._flow(flow)
-            if result.status == "passed":
-                self.store.save(root, self.fresh)
-            else:
-                broken.add(flow.name)
-            self.tally.add(result)
+    async def _first_of(self, family: list[Flow]) -> list[Flow] | None:
+        """Compile one flow, save it as soon as it is proven, and return the rest. Parents come first."""
+        flow, *rest = family
+        lineage = self.store.chains.lineage(flow)
+        result = Leg(flow, self.tally.ids[flow.name]).result
+        if refusal := self._refusals.get(lineage[0].name):
+            result.status, result.observation = "error", refusal
+        elif any(parent.name in self._broken for parent in lineage):
+            result.observation = f'its parent "{flow.depends_on}" did not compile'
+        else:
+            result = await self._flow(flow)
+        if result.status == "passed":
+            self.store.save(lineage[0], self.fresh)
+        else:
+            self._broken.add(flow.name)
+        self.tally.add(result)
+        return rest or None
 
     async def _walk(
         self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = (), remembered: Sequence[ScriptStep] = ()
@@ -79,7 +79,8 @@ class Compilation:
         await Walk(self.stage, [*legs, leg], avoid).run()
         for parent in legs:
             if problem := parent.result.problem:
-                leg.result.status = parent.result.status
+                # A quarantined parent must not gate by way of its child.
+                leg.result.status = "skipped" if parent.flow.quarantine else parent.result.status
                 leg.result.observation = (
                     f'its parent "{parent.flow.name}" stopped at "{problem.intent}": {problem.observation}'
                 )

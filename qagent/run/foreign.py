@@ -6,15 +6,15 @@ import json
 import os
 import re
 import shutil
+import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.core.errors import StepError
 from qagent.core.run import FlowResult, StepResult
-from qagent.run.schedule import concurrency
 from qagent.run.stage import Stage
 from qagent.run.walk import Leg
 from qagent.script.page_code import escape_pattern
@@ -24,6 +24,7 @@ from qagent.script.store import Store
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # The name of the error that the specs' support files throw for a step that could not be tested.
 _UNTESTED = "CouldNotTest"
+_STOP_SECONDS = 5
 Json = dict[str, Any]
 
 
@@ -41,8 +42,23 @@ def playwright_test_command(folder: Path) -> list[str]:
     return [node, str(runner), "test"]
 
 
-async def _report(stage: Stage, store: Store, legs: Sequence[Leg]) -> Json:
+def _ignores_its_lock(store: Store, leg: Leg) -> bool:
+    """Locks are taken by the support files, which a spec that was written by hand may not import."""
+    return bool(leg.flow.lock) and b"./support" not in store.spec_path(leg.flow).read_bytes()
+
+
+async def _stop(process: asyncio.subprocess.Process) -> None:
+    """An interrupt lets Playwright Test end its workers, which would else go on while the `after` hook runs."""
+    with contextlib.suppress(ProcessLookupError, TimeoutError):
+        process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
+        await asyncio.wait_for(process.communicate(), _STOP_SECONDS)
+    with contextlib.suppress(ProcessLookupError):
+        process.kill()
+
+
+async def _report(stage: Stage, store: Store, legs: Sequence[Leg], workers: int) -> Json:
     config = stage.config
+    workers = 1 if any(_ignores_its_lock(store, leg) for leg in legs) else workers
     files = {f"(^|[\\\\/]){escape_pattern(store.spec_path(leg.flow).name)}$" for leg in legs}
     # Playwright's own traces and error files hold what was typed, so they go to a folder that is thrown away.
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,7 +71,7 @@ async def _report(stage: Stage, store: Store, legs: Sequence[Leg]) -> Json:
                 BROWSER_PATH_VARIABLE: find_browser(headed=stage.options.headed),
             }
         )
-        flags = ["--reporter=json", "--retries=0", f"--workers={concurrency(config)}", f"--output={scratch}/output"]
+        flags = ["--reporter=json", "--retries=0", f"--workers={workers}", f"--output={scratch}/output"]
         process = await asyncio.create_subprocess_exec(
             *playwright_test_command(store.folder),
             *sorted(files),
@@ -73,8 +89,8 @@ async def _report(stage: Stage, store: Store, legs: Sequence[Leg]) -> Json:
         except TimeoutError:
             raise StepError(f"timeouts.session ({config.timeouts.session:g}s) ran out") from None
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                process.terminate()
+            if process.returncode is None:
+                await _stop(process)
         if not report.is_file():
             raise StepError(f"Playwright Test did not run: {_plain(stage, output.decode(errors='replace'))}")
         parsed: Json = json.loads(report.read_bytes())
@@ -103,6 +119,21 @@ def _tests(suite: Json) -> Iterator[tuple[str, str, Json]]:
         yield from _tests(inner)
 
 
+def _noted(attempt: Json, kind: str) -> list[str]:
+    return [note.get("description", "") for note in attempt.get("annotations", ()) if note["type"] == kind]
+
+
+def _take_after_failures(stage: Stage, tests: Iterable[Json]) -> dict[str, str]:
+    """Playwright Test fails a chain's last test for the after steps of any of its flows. Give each its own back."""
+    failures: dict[str, str] = {}
+    for attempt in (attempt for test in tests for attempt in test["results"]):
+        if (owners := _noted(attempt, "after steps failed")) and attempt["errors"]:
+            failures |= dict.fromkeys(owners, _plain(stage, attempt["errors"][-1]["message"]))
+            if len(attempt["errors"]) == 1:
+                attempt["status"] = "passed"
+    return failures
+
+
 def _read(stage: Stage, result: FlowResult, tests: Sequence[Json]) -> None:
     attempts = [test["results"][-1] for test in tests if test["results"]]
     failed = next((attempt for attempt in attempts if attempt["status"] not in ("passed", "skipped")), None)
@@ -111,6 +142,7 @@ def _read(stage: Stage, result: FlowResult, tests: Sequence[Json]) -> None:
         return
     attempt = failed or attempts[0]
     result.status, result.duration = "failed" if failed else "passed", attempt["duration"] / 1000
+    result.unique = next(iter(_noted(attempt, "unique")), None)
     steps = attempt.get("steps") or [{"title": result.name, "duration": attempt["duration"]}]
     result.steps = [
         StepResult(f"s{number}", _plain(stage, step["title"]), "passed", duration=step["duration"] / 1000)
@@ -128,20 +160,21 @@ def _read(stage: Stage, result: FlowResult, tests: Sequence[Json]) -> None:
             step.status, step.severity = "failed", "high"
 
 
-async def run_foreign(stage: Stage, store: Store, legs: Sequence[Leg]) -> None:
+async def run_foreign(stage: Stage, store: Store, legs: Sequence[Leg], workers: int) -> None:
     """Fill in each leg's result. Parents come before their children."""
     for leg in legs:
         leg.result.mode, leg.result.status, leg.result.steps = "script", "error", []
     try:
         if stage.halted:
             raise StepError(stage.halted)
-        report = await _report(stage, store, legs)
+        report = await _report(stage, store, legs, workers)
     except StepError as error:
         for leg in legs:
             leg.result.observation = str(error)
         return
     tests = list(_tests(report))
     results = {leg.flow.name: leg.result for leg in legs}
+    uncleaned = _take_after_failures(stage, (test for _, _, test in tests))
     down = await stage.app.why_down()
     for leg in sorted(legs, key=lambda leg: len(store.chains.lineage(leg.flow))):
         result, file, parent = leg.result, store.spec_path(leg.flow).name, results.get(leg.flow.depends_on or "")
@@ -160,3 +193,6 @@ async def run_foreign(stage: Stage, store: Store, legs: Sequence[Leg]) -> None:
             result.observation = errors[0] if errors else f'{file} has no test titled "{result.name}"'
         if down and result.status == "failed":
             result.status, result.observation, result.steps = "error", down, []
+    for result in results.values():
+        if result.name in uncleaned and result.status == "passed":
+            result.status, result.observation = "error", uncleaned[result.name]

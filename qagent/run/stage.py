@@ -4,17 +4,19 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from qagent.browser.launch import Launcher
 from qagent.browser.site import Site
 from qagent.config.model import Config
-from qagent.core.events import Emit
+from qagent.core.events import Emit, Notice
 from qagent.core.resolver import Resolver
 from qagent.core.run import FlowResult, Usage
 from qagent.run.app import App
+from qagent.run.hooks import Hooks
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Options:
     headed: bool = False
     strict: bool = False
     trace: bool = False
+    # How often each path is walked.
+    repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.
     pause: Callable[[FlowResult], Awaitable[None]] | None = None
     # What the resolvers' models have been asked.
@@ -38,29 +42,57 @@ class Stage:
     site: Site
     launcher: Launcher
     app: App
+    hooks: Hooks
     started_at: datetime = field(default_factory=lambda: datetime.now().astimezone())
     began: float = field(default_factory=time.monotonic)
     # Why no further flow can be tested.
     halted: str | None = None
+    _paused_seconds: float = 0
+    _evidence: set[Path] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if pause := self.options.pause:
+            self.options = replace(self.options, pause=partial(self._off_the_clock, pause))
+
+    async def _off_the_clock(self, pause: Callable[[FlowResult], Awaitable[None]], result: FlowResult) -> None:
+        began = time.monotonic()
+        try:
+            await pause(result)
+        finally:
+            self._paused_seconds += time.monotonic() - began
 
     @property
     def time_left(self) -> float:
-        return self.began + self.config.timeouts.session - time.monotonic()
+        return self.began + self._paused_seconds + self.config.timeouts.session - time.monotonic()
 
     def evidence_path(self, folder: str, name: str) -> Path:
-        return self.config.reports_folder / folder / f"{self.started_at:%Y-%m-%d-%H%M%S}-{name}"
+        """A new path at each call, since a flow may be walked many times in a run."""
+        path = first = self.config.reports_folder / folder / f"{self.started_at:%Y-%m-%d-%H%M%S}-{name}"
+        number = 1
+        while path in self._evidence or path.exists():
+            number += 1
+            path = first.with_stem(f"{first.stem}-{number}")
+        self._evidence.add(path)
+        return path
 
 
 @contextlib.asynccontextmanager
 async def open_stage(config: Config, options: Options) -> AsyncIterator[Stage]:
-    """Start the browser and make sure of the app, at the same time."""
+    """Start the browser and make sure of the app, at the same time. Then run the `before` hook."""
     site = Site(config)
+    hooks = Hooks(site, options.emit)
     async with Launcher(config, headed=options.headed) as launcher, App(site, options.emit) as app:
-        stage = Stage(config, options, site, launcher, app)
+        stage = Stage(config, options, site, launcher, app, hooks)
         checking = asyncio.ensure_future(app.ensure_up())
         try:
             await launcher.browser()
             stage.halted = await checking
         finally:
             checking.cancel()
-        yield stage
+        try:
+            stage.halted = stage.halted or await hooks.before()
+            yield stage
+        finally:
+            # Only a run that was cut short gets here with the hook still owed, and it has no record to say this in.
+            if problem := await hooks.after():
+                options.emit(Notice(problem))

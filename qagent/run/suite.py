@@ -1,14 +1,14 @@
 """Runs flows: by script where there is one, through Playwright Test where a person took the spec over, else live."""
 
-import asyncio
 from collections.abc import Collection, Sequence
 
 from qagent.config.model import Config
 from qagent.core.chains import FlowPath
+from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.run import Run
 from qagent.run.needs import require_values
-from qagent.run.schedule import concurrency, run_all
+from qagent.run.schedule import concurrency, locks_of, run_all
 from qagent.run.stage import Options, Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
@@ -32,7 +32,8 @@ class Suite:
         }
         self.foreign = [flow for flow in flows if self.standings[flow.name].foreign and not self._refused(flow)]
         self.paths = store.chains.paths(flow for flow in flows if flow not in self.foreign)
-        self.tally = Tally(stage, flows, [*self.foreign, *(flow for path in self.paths for flow in path)])
+        due = [*self.foreign, *(flow for path in self.paths for flow in path)]
+        self.tally = Tally(stage, flows, due * stage.options.repeat)
         for name, standing in self.standings.items():
             if standing.state == "stale":
                 self.tally.warnings[name].append(f"its script is stale ({standing.reason}). Run: qagent compile")
@@ -44,15 +45,19 @@ class Suite:
         return Leg(flow, self.tally.ids[flow.name], self.standings[flow.name].script)
 
     async def run(self) -> Run:
-        await run_all(self.paths, self._path, concurrency(self.stage.config))
-        if self.foreign:
+        options = self.stage.options
+        workers = 1 if options.pause else concurrency(self.stage.config)
+        await run_all(self.paths * options.repeat, self._path, workers, locks_of)
+        if self.foreign and options.pause:
+            options.emit(Notice("Edited specs run through Playwright Test, where --pause does not stop them"))
+        for _ in range(options.repeat if self.foreign else 0):
             from qagent.run.foreign import run_foreign
 
             legs = [self._leg(flow) for flow in self.foreign]
-            await run_foreign(self.stage, self.store, legs)
+            await run_foreign(self.stage, self.store, legs, workers)
             for leg in legs:
                 self.tally.add(leg.result)
-        return await asyncio.to_thread(self.tally.run)
+        return await self.tally.finish()
 
     async def _path(self, path: FlowPath) -> None:
         legs = [self._leg(flow) for flow in path]

@@ -1,5 +1,6 @@
 """Collects the results of a run's paths, and reports each flow once, with its worst result."""
 
+import asyncio
 import subprocess
 import time
 from collections import Counter, defaultdict
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from qagent.core.events import FlowFinished, RunStarted
 from qagent.core.flow import Flow
-from qagent.core.run import FlowResult, Run, worst
+from qagent.core.run import Attempt, FlowResult, Run, worst
 from qagent.run.stage import Stage
 
 
@@ -28,28 +29,35 @@ class Tally:
         self.warnings: dict[str, list[str]] = defaultdict(list)
         self._due = Counter(flow.name for flow in due)
         self._results: dict[str, FlowResult] = {}
+        self._attempts: dict[str, list[Attempt]] = defaultdict(list)
+        self._quarantines = {flow.name: stage.site.redactor.text(flow.quarantine) for flow in flows if flow.quarantine}
         stage.options.emit(RunStarted(tuple(self.ids)))
 
     def add(self, result: FlowResult) -> None:
         name = result.name
         kept = self._results[name] = worst([self._results.get(name, result), result])
+        self._attempts[name].append(Attempt(result.status, result.unique, result.trace, result.duration))
+        kept.attempts, kept.quarantine = self._attempts[name], self._quarantines.get(name)
         self._due[name] -= 1
         if not self._due[name]:
             kept.warnings += self.warnings[name]
             self._stage.options.emit(FlowFinished(kept))
 
-    def run(self) -> Run:
+    async def finish(self) -> Run:
+        """Run the `after` hook, whose failure is part of the record."""
         stage = self._stage
+        problem = await stage.hooks.after()
         redact = stage.site.redactor.text
         flows = [self._results[name] for name in self.ids if name in self._results]
         warnings = [f"{flow.name}: {warning}" for flow in flows for warning in flow.warnings]
         return Run(
             app=redact(stage.config.app.name or stage.site.url),
             url=redact(stage.site.url),
-            commit=_commit(stage.config.folder),
+            commit=await asyncio.to_thread(_commit, stage.config.folder),
             started_at=stage.started_at.isoformat(timespec="seconds"),
             duration=round(time.monotonic() - stage.began, 3),
             usage=stage.options.usage,
             warnings=[*map(redact, stage.config.warnings), *warnings],
+            errors=[problem] if problem else [],
             flows=flows,
         )

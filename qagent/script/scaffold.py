@@ -7,13 +7,16 @@ from typing import Any
 
 from qagent.config.model import Config
 from qagent.config.sensitive import is_secret_header
-from qagent.core.files import write_atomically
+from qagent.core.files import shipped, write_atomically
+from qagent.core.flow import Flow
 from qagent.core.template import credential_name, placeholders
 from qagent.script.lower import WORD_END, WORD_START
 from qagent.script.page_code import page_code
 from qagent.script.render import render_template
 from qagent.script.store import write_if_changed
-from qagent.script.typescript import expression
+from qagent.script.typescript import expression, string
+
+_NOT_SUPPORT = ("spec.ts", "playwright.config.ts")
 
 
 def _header(config: Config, name: str, value: str) -> str:
@@ -44,8 +47,23 @@ def _settings(config: Config) -> dict[str, Any]:
         "ignore": list(config.checks.ignore),
         "network": config.checks.network,
         "testIdAttribute": browser.test_id_attribute or "data-testid",
-        "timeouts": {name: round(getattr(timeouts, name) * 1000) for name in ("step", "flow", "expect")},
+        "timeouts": {name: round(getattr(timeouts, name) * 1000) for name in ("step", "flow", "expect", "app")},
     }
+
+
+def _hooks(config: Config) -> dict[str, list[str]]:
+    return {"before": list(config.hooks.before), "after": list(config.hooks.after)}
+
+
+def _labels(flow: Flow) -> dict[str, str]:
+    """These are taken as they are written, with nothing filled in."""
+    return {key: text for key, text in (("lock", flow.lock), ("quarantine", flow.quarantine)) if text}
+
+
+def _printed_flow_settings(flow: Flow) -> list[str]:
+    # A getter, so that only a flow that runs needs the variables of its patterns.
+    ignore = [f"get ignore() {{ return {expression(list(flow.ignore))}; }}"] if flow.ignore else []
+    return [*(f"{key}: {string(text)}" for key, text in _labels(flow).items()), *ignore]
 
 
 def current_settings(config: Config) -> dict[str, str]:
@@ -58,7 +76,14 @@ def current_settings(config: Config) -> dict[str, str]:
             return list(map(filled, value))
         return config.environment.fill(value) if isinstance(value, str) else value
 
-    return {"QAGENT_SETTINGS": json.dumps(filled(_settings(config) | {"headers": config.browser.headers}))}
+    flows = {
+        flow.name: _labels(flow) | {"ignore": filled(list(filter(config.environment.has_value, flow.ignore)))}
+        for flow in config.flows
+        if flow.ignore or _labels(flow)
+    }
+    settings = filled(_settings(config) | {"headers": config.browser.headers})
+    # QAgent runs the hooks itself.
+    return {"QAGENT_SETTINGS": json.dumps(settings | {"flows": flows, "hooks": {"before": [], "after": []}})}
 
 
 def _variables(config: Config) -> list[str]:
@@ -70,8 +95,9 @@ def _variables(config: Config) -> list[str]:
     ]
     browser = config.browser
     texts = [*_headers(config).values(), *browser.args, browser.locale, browser.timezone or ""]
-    texts += [*config.app.allowed_hosts, *config.checks.ignore]
-    texts += [text for flow in config.flows for step in flow.steps for text in step.texts()]
+    texts += [*config.app.allowed_hosts, *config.checks.ignore, *config.hooks.before, *config.hooks.after]
+    texts += [pattern for flow in config.flows for pattern in flow.ignore]
+    texts += [text for flow in config.flows for step in (*flow.steps, *flow.after) for text in step.texts()]
     others = [found.name for found in placeholders(texts) if found.kind != "variable"]
     return list(dict.fromkeys(["QAGENT_APP_URL", *credentials, *others]))
 
@@ -80,11 +106,16 @@ def write_scaffold(config: Config) -> None:
     """`support/` is QAgent's and is kept current. The rest is the team's, and is written only when absent."""
     folder = config.scripts_folder
     settings = {name: expression(value) for name, value in _settings(config).items()}
-    write_if_changed(folder / "support/settings.ts", render_template("settings.ts", settings=settings))
-    write_if_changed(folder / "support/env.ts", render_template("env.ts"))
-    write_if_changed(folder / "support/matchers.ts", render_template("matchers.ts"))
-    write_if_changed(folder / "support/index.ts", render_template("index.ts", start=WORD_START, end=WORD_END))
-    write_if_changed(folder / "support/flow.ts", render_template("flow.ts"))
+    values = {
+        "settings": settings,
+        "hooks": expression(_hooks(config)),
+        "flows": {flow.name: keys for flow in config.flows if (keys := _printed_flow_settings(flow))},
+        "start": WORD_START,
+        "end": WORD_END,
+    }
+    for template in sorted(shipped("templates/spec").glob("*.ts.j2")):
+        if template.stem not in _NOT_SUPPORT:
+            write_if_changed(folder / "support" / template.stem, render_template(template.stem, **values))
     write_if_changed(folder / "support/page.js", page_code())
     package = {
         "private": True,
