@@ -1,6 +1,6 @@
 // qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-25T20:33:29Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
-import { env, expect, test } from './support';
+import { expect, test } from './support';
 
 test('admin-sees-orders', async ({ flow }) => {
   const { page } = flow;
@@ -10,9 +10,9 @@ test('admin-sees-orders', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(env('QAGENT_AUTH_ADMIN_USERNAME'));
+    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_ADMIN_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), env('QAGENT_AUTH_ADMIN_PASSWORD'));
+    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_PASSWORD'));
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();

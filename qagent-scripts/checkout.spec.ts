@@ -1,6 +1,6 @@
 // qagent-compiled: {"flow":"checkout","hash":"2867da3a","compiled_at":"2026-12-25T20:33:23Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
-import { env, expect, test } from './support';
+import { expect, test } from './support';
 
 test('checkout', async ({ flow }) => {
   const { page } = flow;
@@ -10,9 +10,9 @@ test('checkout', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(env('QAGENT_AUTH_USER_USERNAME'));
+    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_USER_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), env('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'));
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();

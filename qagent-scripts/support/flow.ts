@@ -3,11 +3,13 @@ import type { Browser, BrowserContext, Locator, Page, Response } from '@playwrig
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { type RequestOptions, concealSecrets, resultOf, runCommand, send } from './beyond';
 import { CouldNotTest, conceal, env, projectFolder, redact } from './env';
-import { expect } from './matchers';
+import { expect, judge } from './matchers';
 import { settings } from './settings';
+import { type Values, escapeRegExp, flattened } from './values';
 
-export const escapeRegExp = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+export { escapeRegExp };
 const wildcard = (pattern: string) => pattern.split('*').map(escapeRegExp).join('.*');
 const appUrl = () => new URL(env('QAGENT_APP_URL'));
 const hosts = () => `^(${[appUrl().hostname, ...settings.allowedHosts].map(wildcard).join('|')})(:\\d+)?$`;
@@ -33,9 +35,17 @@ export async function sendHeaders(browser: Browser): Promise<void> {
 
 export class Flow {
   browser!: Browser;
-  readonly values: Record<string, string> = {
-    unique: Array.from({ length: 8 }, () => randomInt(36).toString(36)).join(''),
-  };
+  /** The running flow's own patterns of errors to leave out. */
+  ignore: string[] = [];
+  readonly values: Values = new Proxy(
+    Object.assign(Object.create(null), { unique: Array.from({ length: 8 }, () => randomInt(36).toString(36)).join('') }),
+    {
+      get(values, name: string) {
+        if (name in values) return values[name];
+        throw new CouldNotTest(`The variable ${String(name)} has no value here`);
+      },
+    },
+  );
   /** Always the page that the flow is on: it follows pop-ups, new tabs and changes of role. */
   readonly page = new Proxy({} as Page, {
     has: (_, name) => name in this.current,
@@ -47,6 +57,7 @@ export class Flow {
   private readonly pagesByRole = new Map<string, Page[]>();
   private pages: Page[] = [];
   private serverErrors: string[] = [];
+  private cleanups: { role: string; steps: (() => Promise<unknown>)[] }[] = [];
   private timeout = settings.timeouts.step;
 
   private get current(): Page {
@@ -81,7 +92,7 @@ export class Flow {
     if (!settings.network || response.status() < 500 || !isAllowed(response.url())) return;
     const request = response.request();
     const text = `${request.method()} ${response.url()} answered ${response.status()}`;
-    if (settings.ignore.some((pattern: string) => new RegExp(wildcard(pattern)).test(text))) return;
+    if ([...settings.ignore, ...this.ignore].some((pattern: string) => new RegExp(wildcard(pattern)).test(text))) return;
     if (request.isNavigationRequest() || !['GET', 'HEAD', 'OPTIONS'].includes(request.method())) this.serverErrors.push(text);
   }
 
@@ -93,7 +104,7 @@ export class Flow {
 
   private async rest(degree: string): Promise<void> {
     const deadline = Date.now() + this.timeout;
-    for (;;) {
+    while (this.current) {
       const page = this.current;
       const state = await page
         .evaluate((call) => (window as any).__qagent?.rest(call), { degree, ms: 1000 })
@@ -175,7 +186,51 @@ export class Flow {
     });
   }
 
+  credential(name: string): string {
+    const value = env(name).replace(/\{\{\s*unique\s*\}\}/g, this.values.unique);
+    return name.endsWith('_USERNAME') ? value : conceal(value);
+  }
+
+  private save(name: string, data: unknown): void {
+    const { '': _, unique, ...values } = concealSecrets(flattened(data, name));
+    const names = new Set(Object.keys(values).map((path) => path.split('.')[0]));
+    for (const path of Object.keys(this.values)) if (names.has(path.split('.')[0])) delete this.values[path];
+    Object.assign(this.values, values);
+  }
+
+  async remember(name: string, source: Locator | null, pattern: string): Promise<void> {
+    const { pass, value, message } = await judge(source ?? this.current, 'toRead', [pattern]);
+    if (!pass) throw new Error(message());
+    this.save(name, value);
+  }
+
+  async request(method: string, address: string, options: RequestOptions = {}): Promise<void> {
+    const url = new URL(address, appUrl());
+    if (!isAllowed(url.href)) assertOnLimits(url.host || url.protocol);
+    const headers = { ...(url.host === appUrl().host && settings.headers), ...options.headers };
+    const data = await send(this.current.context().request, method, url.href, { ...options, headers }, this.timeout);
+    if (options.saveAs) this.save(options.saveAs, data);
+  }
+
+  async run(argv: string[], name = ''): Promise<void> {
+    const data = resultOf(await runCommand(argv, this.timeout));
+    if (name || (data && typeof data === 'object' && !Array.isArray(data))) this.save(name, data);
+  }
+
+  /** Steps that run when the flow and its children have ended, however they ended. */
+  after(role: string, steps: (() => Promise<unknown>)[]): void {
+    this.cleanups.unshift({ role, steps });
+  }
+
   async close(): Promise<void> {
+    const failures: Error[] = [];
+    for (const { role, steps } of this.cleanups.splice(0)) {
+      this.serverErrors = [];
+      this.pages = this.pagesByRole.get(role) ?? this.pages;
+      await this.current?.context().newPage().then((page) => this.pages.push(page), () => (this.pages = []));
+      for (const step of steps) await step().then(this.finish).catch((error) => failures.push(error));
+    }
     await Promise.all([...this.pagesByRole.values()].map(([page]) => page.context().close()));
+    if (failures.length) throw new CouldNotTest(`An after step did not pass: ${failures[0].message}`);
   }
 }

@@ -27,22 +27,28 @@ async function look(subject: Subject, matcher: string, args: unknown[]) {
   }
 }
 
+/** Repeats a check until it has a verdict. The time for `expect` does not run while the page loads. */
+export async function judge(subject: Subject, name: string, args: unknown[]) {
+  const { timeout, waits } = (args.at(-1) ?? {}) as Options;
+  const limit = (timeout as number) ?? settings.timeouts.step;
+  const patience = timeout || waits ? limit : settings.timeouts.expect;
+  const began = Date.now();
+  let loadedAt = began;
+  for (;;) {
+    const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
+    assertOnLimits(verdict.offLimits);
+    if (verdict.loading) loadedAt = Date.now();
+    if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
+      const message = () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`);
+      return { pass: !!verdict.passed, value: verdict.value as string, message };
+    }
+  }
+}
+
 const matcher = (name: string) =>
   async function (this: { isNot: boolean }, subject: Subject, ...args: unknown[]) {
     if (this.isNot) throw new Error(`not.${name} would pass on a page that is still loading. Use a toLack matcher.`);
-    const { timeout, waits } = (args.at(-1) ?? {}) as Options;
-    const limit = (timeout as number) ?? settings.timeouts.step;
-    const patience = timeout || waits ? limit : settings.timeouts.expect;
-    const began = Date.now();
-    let loadedAt = began;
-    for (;;) {
-      const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
-      assertOnLimits(verdict.offLimits);
-      if (verdict.loading) loadedAt = Date.now();
-      if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
-        return { pass: !!verdict.passed, message: () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`) };
-      }
-    }
+    return judge(subject, name, args);
   };
 
 export const expect = base.extend({

@@ -812,6 +812,7 @@ const MATCHERS = {
   },
 
   toLack(scene, text, options = {}) {
+    if (!text.trim()) return { holds: false, final: true, expected: 'a text to look for', seen: 'its variable is empty' };
     const { found, where } = searchText(scene, text, options);
     const final = found && !options.passing && broughtUp(text);
     return { holds: !found, final, expected: `no ${quoted(text)}${where}`, seen: 'it is shown' };
@@ -916,6 +917,23 @@ const MATCHERS = {
     };
   },
 
+  // Not a check of a flow: it gives `remember` its value.
+  toRead({ view, roots: [root], scoped }, pattern) {
+    const isField = root && FIELD_ROLES.has(roleOf(root)) && root.type !== 'password';
+    const text = !root ? '' : isField ? valueOf(root) : view.text(root);
+    const escaped = (words) => words.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/\s+/g, '\\s+');
+    const [before, after = ''] = pattern.split('*').map(escaped);
+    const source = `${before.replace(/^(?=\w)/, '(?<!\\w)')}(\\S.*?)${after || '(?=\\.?\\s*$|\\.\\s)'}`;
+    const matches = pattern ? Array.from(text.matchAll(new RegExp(source, 'gim')), (match) => match[1]) : [text];
+    const found = [...new Set(matches.map((value) => value.replace(/\s+/g, ' ').trim()).filter(Boolean))];
+    return {
+      holds: found.length === 1,
+      value: found[0],
+      expected: pattern ? `one text like ${quoted(pattern)}` : 'a text to remember',
+      seen: found.length ? `there are ${listed(found)}` : scoped ? `it shows ${quoted(text)}` : 'there is none',
+    };
+  },
+
   toBeSignedIn({ view }) {
     const controls = view.find(view.root, (one) => ['button', 'link', 'menuitem'].includes(roleOf(one)));
     const names = controls.map((control) => folded(nameOf(control)));
@@ -974,7 +992,7 @@ async function judge(elements, { matcher, args, frames }) {
   const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
   const passed = key !== null && (!elements || !!verdict.early || heldLastTime === key);
   heldLastTime = passed ? null : key;
-  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen };
+  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen, value: verdict.value };
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));

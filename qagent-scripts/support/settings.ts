@@ -1,6 +1,8 @@
 // Written by `qagent compile`, from qagent.json.
 import { env, secret } from './env';
 
+type FlowSettings = { lock?: string; quarantine?: string; ignore?: string[] };
+
 const compiled = () => ({
   allowedHosts: [],
   args: [],
@@ -9,9 +11,14 @@ const compiled = () => ({
   ignore: [],
   network: true,
   testIdAttribute: 'data-testid',
-  timeouts: { step: 30000, flow: 300000, expect: 5000 },
+  timeouts: { step: 30000, flow: 300000, expect: 5000, app: 30000 },
+  hooks: { before: [], after: [] } as Record<'before' | 'after', string[]>,
+  flows: {
+  } as Record<string, FlowSettings>,
 });
 
 // `qagent test` hands over the settings as they are now.
 const current = process.env.QAGENT_SETTINGS;
 export const settings: ReturnType<typeof compiled> = current ? JSON.parse(current) : compiled();
+
+export const flowSettings = (name: string): FlowSettings => (Object.hasOwn(settings.flows, name) ? settings.flows[name] : {});
