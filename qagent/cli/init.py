@@ -30,7 +30,7 @@ def write_first_config(url: str | None) -> None:
         "description": 'Add what the page must show, such as: {"action": "verify", "expect": "\'Welcome\' is shown"}',
         "steps": [{"action": "navigate", "target": "./"}, {"action": "verify", "expect": "no error message is shown"}],
     }
-    document = {"version": 1, "app": {"name": folder.name, "url": config.app.url}}
+    document = {"version": 1, "app": {"name": folder.name, "url": config.app.url}, "inference": "advisory"}
     write_atomically(config.path, json.dumps(document | {"flows": [first]}, indent=2, ensure_ascii=False) + "\n")
     _ignore_in_git(folder)
     print(f"Wrote {CONFIG_NAME}, and added {' and '.join(_IGNORED)} to .gitignore.")

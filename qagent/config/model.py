@@ -109,6 +109,27 @@ class ModelSettings(Struct, frozen=True):
     budget: Budget = Budget()
 
 
+class ChangelogSource(Struct, frozen=True):
+    type: Literal["git", "url", "text"]
+    path: str = "."
+    url: str = ""
+    content: str = ""
+
+
+class Changelog(Struct, frozen=True):
+    sources: tuple[ChangelogSource, ...] = (ChangelogSource("git"),)
+
+
+class Limits(Struct, frozen=True):
+    max_inferred_flows: int = 5
+
+
+class Learning(Struct, frozen=True):
+    enabled: bool = True
+    mode: Literal["interactive", "staging", "auto-accept"] = "interactive"
+    staging_path: str = "./qagent-proposed.json"
+
+
 class Config(Struct, frozen=True):
     path: Path
     environment: Environment
@@ -122,6 +143,10 @@ class Config(Struct, frozen=True):
     timeouts: Timeouts = Timeouts()
     reporters: tuple[ReporterSettings, ...] = (ReporterSettings("console"),)
     model: ModelSettings = ModelSettings()
+    changelog: Changelog | str = Changelog()
+    inference: bool | Literal["advisory"] = True
+    limits: Limits = Limits()
+    learning: Learning = Learning(enabled=False)
     trigger: Literal["auto", "manual", "ci"] = "auto"
     warnings: tuple[str, ...] = ()
 

@@ -120,6 +120,12 @@ class Flow(Struct, frozen=True):
     lock: str | None = None
     # Why the flow does not gate.
     quarantine: str | None = None
+    # Globs of the source files whose change affects it.
+    paths: tuple[str, ...] = ()
+    scope: Literal["general", "feature"] = "general"
+    branch: str | None = None
+    discovered_by: str | None = None
+    discovered_at: str | None = None
     source: Literal["config", "inferred"] = "config"
     reasoning: str = ""
 

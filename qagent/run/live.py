@@ -16,8 +16,10 @@ from qagent.core.errors import NotPlaced, StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Ask, Declined, Resolver
 from qagent.core.script import ScriptStep
+from qagent.core.snapshot import Snapshot
 from qagent.core.template import credential
 from qagent.resolve.requests import as_request
+from qagent.resolve.safety import danger_of
 from qagent.run.discovery import Discovery
 
 Goal = Literal["act", "check"]
@@ -39,11 +41,14 @@ def _holds_on_any_page(answer: Answer) -> bool:
 
 class Live:
     def __init__(self, discovery: Discovery, resolvers: Sequence[Resolver]) -> None:
+        # Set for a flow that nobody wrote.
+        self.cautious = False
         self.discovery = discovery
         self.resolvers = resolvers
         self.session = discovery.session
         self.config = self.session.site.config
         self._before: list[str] = []
+        self._snapshot: Snapshot | None = None
 
     async def step(self, step: Step, role: str | None, *, from_blank: bool = False) -> ScriptStep:
         """Perform a step as a role, and return what it compiles to. `from_blank` opens the app for it first."""
@@ -115,7 +120,7 @@ class Live:
 
     async def _ask(self, step: Step, goal: Goal, start: int, *, settled: bool = True) -> Ask:
         discovery = self.discovery
-        snapshot = await discovery.observe(settled=settled)
+        snapshot = self._snapshot = await discovery.observe(settled=settled)
         done = tuple(discovery.moves[start:])
         notes = [note or type(move).__name__.lower() for move, note in zip(done, discovery.notes[start:], strict=True)]
         picture = partial(take_screenshot, self.session)
@@ -123,6 +128,12 @@ class Live:
             step, goal, snapshot, self.session.role, done, discovery.earlier, tuple(notes), tuple(self._before),
             screenshot=picture,
         )  # fmt: skip
+
+    async def _apply(self, answer: Answer) -> None:
+        for move in answer.moves if self.cautious else ():
+            if danger := danger_of(move, self._snapshot):
+                raise NotPlaced(f"this looks like it would {danger}, which a flow that nobody wrote never does")
+        await self.discovery.apply(answer.moves, answer.interpreted, answer.notes)
 
     async def _drive(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
         """For a resolver that costs nothing, and so is asked again while its element may yet appear."""
@@ -137,7 +148,7 @@ class Live:
                 if not settled and not _holds_on_any_page(answer):
                     settled = True
                     continue
-                await self.discovery.apply(answer.moves, answer.interpreted)
+                await self._apply(answer)
             except (Declined, Unlocatable) as error:
                 may_change = not isinstance(error, Declined) or error.page_may_help
                 if settled and not (may_change and time.monotonic() < deadline):
@@ -160,7 +171,7 @@ class Live:
             discovery.by_model, recorded, problem = True, len(discovery.moves), None
             self.session.allow(step.timeout or min(self.config.timeouts.step, _SECONDS_FOR_A_TRY))
             try:
-                await discovery.apply(answer.moves, answer.interpreted, answer.notes)
+                await self._apply(answer)
             except Unlocatable as error:
                 problem = str(error)
             except StepFailed as failure:

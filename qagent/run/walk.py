@@ -13,7 +13,7 @@ from playwright.async_api import Error
 from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
 from qagent.browser.perform import as_step_problem, unfrozen
 from qagent.browser.session import Session
-from qagent.core.errors import ElementNotFound, QAgentError, StepError, StepFailed
+from qagent.core.errors import ElementNotFound, NotPlaced, QAgentError, StepError, StepFailed
 from qagent.core.events import StepStarted
 from qagent.core.flow import Flow, Step
 from qagent.core.moves import Locator
@@ -188,6 +188,7 @@ class Walk:
         if not self._live:
             remembered = [Remembered(leg.remembered)] if any(step.by_model for step in leg.remembered) else []
             self._live = Live(Discovery(self.session, self.avoid), [*remembered, *self.stage.options.resolvers()])
+        self._live.cautious = leg.flow.source == "inferred"
         return self._live
 
     async def _end(self, leg: Leg, step: StepResult, problem: StepFailed | StepError) -> None:
@@ -199,6 +200,9 @@ class Walk:
                 await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)
         leg.result.status = step.status = "failed" if isinstance(problem, StepFailed) else "error"
         step.observation = self.redact(str(problem))
+        if leg.flow.source == "inferred" and isinstance(problem, NotPlaced):
+            leg.result.status = step.status = "skipped"
+            leg.result.observation = f'"{step.intent}" could not be resolved: {step.observation}'
         if isinstance(problem, StepFailed):
             step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
             step.severity = "critical" if step.intent.endswith("login") else "high"

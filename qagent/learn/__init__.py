@@ -1,0 +1,1 @@
+"""Proposals for the config, and merging flows between branches."""

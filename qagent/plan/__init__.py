@@ -1,0 +1,1 @@
+"""What to run: the changelog, the flows that it affects, and flows inferred from it."""
