@@ -1,8 +1,5 @@
 """Add, replace and remove flows in the files that hold them."""
 
-import os
-import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -20,6 +17,7 @@ from qagent.config.reading import parse_json, read_text
 from qagent.config.schema import schema_problems
 from qagent.config.splicing import canonical, spliced
 from qagent.config.tidy import tidied
+from qagent.config.writing import write_files
 from qagent.core.errors import QAgentError
 
 
@@ -62,7 +60,7 @@ def apply_edits(config: Config, edits: Iterable[Edit]) -> None:
         _check(suite, texts)
     except QAgentError as error:
         raise QAgentError(f"Nothing was changed, because the config would not be valid:\n{error}") from None
-    _write(texts)
+    write_files(texts)
 
 
 def _suite(config: Config) -> Suite:
@@ -109,23 +107,3 @@ def _check(suite: Suite, texts: Mapping[Path, str]) -> None:
         problems += islice(rules.rule_problems(document, problems, origins), MAX_PROBLEMS_SHOWN + 1)
     if problems:
         raise refusal(origins, problems, document)
-
-
-def _write(texts: Mapping[Path, str]) -> None:
-    """Every draft is written before any file is replaced, so that a full disk does not leave half of the edits."""
-    drafts: dict[Path, Path] = {}
-    try:
-        for file, text in texts.items():
-            real = file.resolve()
-            handle, name = tempfile.mkstemp(prefix=f".{real.name}.", suffix=".tmp", dir=real.parent)
-            drafts[real] = Path(name)
-            with os.fdopen(handle, "wb") as draft:
-                draft.write(text.encode())
-            shutil.copymode(real, name)
-        for file, ready in drafts.items():
-            ready.replace(file)
-    except OSError as error:
-        raise QAgentError(f"Cannot write {shown_path(file)}: {error.strerror}. Check its folder's owner.") from None
-    finally:
-        for left in drafts.values():
-            left.unlink(missing_ok=True)

@@ -31,6 +31,16 @@ def spliced(text: str, key: str, changed: Mapping[int, object | None], added: Se
     return _Source(text).with_list(key, changed, added)
 
 
+def item_texts(text: str, key: str) -> list[str]:
+    """The items of the list at `key` of the top object, as they are spelled."""
+    return [text[item.start : item.end] for item in _Source(text).listed(key)[1]]
+
+
+def inserted(text: str, key: str, place: int, texts: Sequence[str]) -> str:
+    """Put items that are spelled already into the list at `key`, before the one at `place`."""
+    return _Source(text).with_texts(key, place, texts) if texts else text
+
+
 class _Source:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -50,6 +60,20 @@ class _Source:
         if key not in top.value:
             pieces.append((None, self._new_member(key, list(added), members)))
         return self.text[: top.start] + self._joined(top, members, pieces) + self.text[top.end :]
+
+    def listed(self, key: str) -> tuple[_Item | None, list[_Item]]:
+        members = self._items(self._item(0, keyed=False))
+        owner = next((member for member in members if member.key == key and member.value), None)
+        return owner, self._items(owner) if owner else []
+
+    def with_texts(self, key: str, place: int, texts: Sequence[str]) -> str:
+        owner, items = self.listed(key)
+        if owner is None:
+            # An empty list has no layout to follow, so a stand-in makes one.
+            return spliced(inserted(spliced(self.text, key, {}, [0]), key, 1, texts), key, {0: None}, [])
+        pieces: list[tuple[int | None, str]] = list(enumerate(self.text[item.start : item.end] for item in items))
+        pieces[place:place] = [(None, text) for text in texts]
+        return self.text[: owner.value_start] + self._joined(owner, items, pieces) + self.text[owner.end :]
 
     def _edited_list(self, owner: _Item, changed: Mapping[int, object | None], added: Sequence[object]) -> str:
         if not owner.value:
