@@ -1,7 +1,5 @@
 """Make scripts, specs and records of what was touched follow their flows through a merge."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,16 +9,12 @@ from qagent.core.script import Script
 from qagent.learn.merge import Decisions
 from qagent.learn.merge_sides import Side
 from qagent.script.hashing import flow_hash
-
-
-def _touched_path(side: Side, flow: Flow) -> Path:
-    script = side.store.script_path(flow)
-    return script.with_name(script.name.removesuffix(".script.json") + ".touched.json")
+from qagent.script.store import script_digest
 
 
 def _files(side: Side, flow: Flow) -> list[Path]:
     spec = [] if flow.depends_on else [side.store.spec_path(flow)]
-    return [side.store.script_path(flow), _touched_path(side, flow), *spec]
+    return [side.store.script_path(flow), side.store.touched_path(flow), *spec]
 
 
 def carry_scripts(decisions: Decisions, ours: Side, theirs: Side, base: Side, result: Side) -> list[str]:
@@ -55,7 +49,10 @@ def carry_scripts(decisions: Decisions, ours: Side, theirs: Side, base: Side, re
         replaces = any(flow.name in decisions.replaced.values() for flow in family)
         if not side.store.standing(old_root).foreign and (replaces or not contested):
             result.store.save(root, scripts)
-        waiting = [name for name in scripts if result.store.standing(result.flows[name]).state != "current"]
+            for flow in family:
+                _rebind_touched(*origins[flow.name], result, flow)
+        own = (name for name in scripts if name in stayed)
+        waiting = [name for name in own if result.store.standing(result.flows[name]).state != "current"]
         if waiting:
             warnings.append(f"After the git merge, run qagent compile for: {', '.join(waiting)}")
     return warnings
@@ -70,19 +67,17 @@ def _content(side: Side, name: Path) -> bytes | None:
 
 
 def _copy_files(side: Side, old: Flow, result: Side, new: Flow) -> None:
-    pairs = list(zip(_files(side, old), _files(result, new), strict=False))
-    if old.name == new.name:
-        for source, destination in pairs:
-            if source.is_file():
-                destination.write_bytes(source.read_bytes())
-    elif (source := _touched_path(side, old)).is_file():
-        _touched_path(result, new).write_bytes(source.read_bytes())
-        with suppress(ValueError, AttributeError):
-            record = json.loads(source.read_bytes())
-            names = {"flow": (old.name, new.name), "hash": (flow_hash(old), flow_hash(new))}
-            if changed := {key: after for key, (before, after) in names.items() if record.get(key) == before}:
-                text = json.dumps(record | changed, indent=2, ensure_ascii=False) + "\n"
-                _touched_path(result, new).write_bytes(text.encode())
+    for source, destination in zip(_files(side, old), _files(result, new), strict=False):
+        # A script and a spec hold their flow's name, so those of a renamed flow are written anew.
+        if source.is_file() and (old.name == new.name or source == side.store.touched_path(old)):
+            destination.write_bytes(source.read_bytes())
+
+
+def _rebind_touched(side: Side, old: Flow, result: Side, new: Flow) -> None:
+    """A record counts only for the script whose digest it has."""
+    before, after = side.store.standing(old).script, result.store.standing(new).script
+    if before and after and (touched := side.store.touched(old, before)):
+        result.store.save_touched(new, replace(touched, script=script_digest(after)))
 
 
 def _carried(side: Side, old: Flow, result: Side, new: Flow, decisions: Decisions) -> Script | None:
