@@ -7,7 +7,7 @@ import re
 import string
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Dialog, Error, Locator, Page, Request
@@ -17,6 +17,9 @@ from qagent.browser.judge import is_navigating, judge
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
 from qagent.core.errors import QAgentError, StepError, StepFailed
+
+if TYPE_CHECKING:
+    from qagent.browser.recorder import Recorder
 
 
 def new_unique() -> str:
@@ -42,6 +45,7 @@ class Session:
         self.tracing = tracing
         self.values = {"unique": new_unique()}
         self.watch = Watch(site)
+        self.recorder: Recorder | None = None
         self.role = ""
         self.timeout = site.config.timeouts.step
         self._pages_by_role: dict[str, list[Page]] = {}
@@ -74,10 +78,16 @@ class Session:
     async def switch_to(self, role: str) -> None:
         known = self.has_context(role)
         if not known:
-            self._pages_by_role[role] = [await (await self._new_context()).new_page()]
+            self._pages_by_role[role] = [await self._new_page(await self._new_context())]
         self.role = role
         if not known:
             await self.goto(self.site.url)
+
+    async def _new_page(self, context: BrowserContext) -> Page:
+        page = await context.new_page()
+        if self.recorder:
+            await self.recorder.measure(page)
+        return page
 
     async def _new_context(self) -> BrowserContext:
         settings = self.site.config.browser
@@ -92,6 +102,8 @@ class Session:
         context.on("dialog", _accept)
         context.on("requestfailed", _note_ended_navigation)
         self.watch.attach(context)
+        if self.recorder:
+            self.recorder.attach(context)
         await context.add_init_script(self.site.init_script(discovering=self.discovering))
         if self.tracing:
             await context.tracing.start(snapshots=True)
@@ -203,7 +215,7 @@ class Session:
         self.watch.grave = None
         self.role = role if self.has_context(role) else self.role
         try:
-            self._pages_by_role[self.role].append(await self.page.context.new_page())
+            self._pages_by_role[self.role].append(await self._new_page(self.page.context))
         except (Error, KeyError):
             self._pageless = True
 

@@ -1,10 +1,12 @@
 """Compiles flows: discovers each one, proves its script in a fresh context, and stores it."""
 
+import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
+from qagent.browser.recorder import Recorder
 from qagent.config.model import Config
 from qagent.core.flow import Flow
 from qagent.core.moves import BaseAction, Element, Locator, target_of
@@ -17,7 +19,7 @@ from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.hashing import flow_hash
 from qagent.script.scaffold import write_scaffold
-from qagent.script.store import Store
+from qagent.script.store import Store, script_digest
 
 _MOST_REPAIRS = 2
 
@@ -38,6 +40,7 @@ class Compilation:
         self.wanted = {flow.name for flow in flows}
         self.tally = Tally(stage, flows, flows)
         self.fresh: dict[str, Script] = {}
+        self._recorders: dict[str, Recorder] = {}
         # Why a root's spec may not be replaced.
         self._refusals: dict[str, str | None] = {}
         self._broken: set[str] = set()
@@ -64,10 +67,22 @@ class Compilation:
             result = await self._flow(flow)
         if result.status == "passed":
             self.store.save(lineage[0], self.fresh)
+            self._keep_recording(flow, result)
         else:
             self._broken.add(flow.name)
         self.tally.add(result)
         return rest or None
+
+    def _keep_recording(self, flow: Flow, result: FlowResult) -> None:
+        """Pages vary from walk to walk, so the last recording stays for as long as its script does."""
+        script, recorder = self.fresh[flow.name], self._recorders.pop(flow.name)
+        if not self.force and self.store.touched(flow, script):
+            return
+        with contextlib.suppress(OSError, ValueError):
+            if touched := recorder.touched(script_digest(script)):
+                self.store.save_touched(flow, touched)
+        if not self.store.touched(flow, script):
+            result.warnings.append("what it touches could not be recorded, so every change counts as affecting it")
 
     async def _walk(
         self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = (), remembered: Sequence[ScriptStep] = ()
@@ -76,7 +91,10 @@ class Compilation:
         flow_id = self.tally.ids[flow.name]
         legs = [Leg(one, flow_id, self.fresh.get(one.name) or self.store.standing(one).script) for one in parents]
         leg = Leg(flow, flow_id, script, remembered)
-        await Walk(self.stage, [*legs, leg], avoid).run()
+        recorder = None
+        if not script:
+            recorder = self._recorders[flow.name] = Recorder(self.stage.site)
+        await Walk(self.stage, [*legs, leg], avoid, recorder).run()
         for parent in legs:
             if problem := parent.result.problem:
                 # A quarantined parent must not gate by way of its child.

@@ -23,6 +23,7 @@ from qagent.run.replay import replay_step
 from qagent.run.stage import Stage
 
 if TYPE_CHECKING:
+    from qagent.browser.recorder import Recorder
     from qagent.run.live import Live
 
 _EVIDENCE_SECONDS = 10
@@ -60,10 +61,13 @@ class Leg:
 
 
 class Walk:
-    def __init__(self, stage: Stage, legs: Sequence[Leg], avoid: Sequence[Locator] = ()) -> None:
+    def __init__(
+        self, stage: Stage, legs: Sequence[Leg], avoid: Sequence[Locator] = (), recorder: "Recorder | None" = None
+    ) -> None:
         self.stage = stage
         self.legs = legs
         self.avoid = avoid
+        self.recorder = recorder
         self.redact = stage.site.redactor.text
         self._live: Live | None = None
 
@@ -85,6 +89,7 @@ class Walk:
             return
         discovering = any(not leg.script for leg in self.legs)
         self.session = Session(stage.site, browser, discovering=discovering, tracing=stage.options.trace)
+        self.session.recorder = self.recorder
         begun: list[Leg] = []
         try:
             for leg in self.legs:
@@ -97,6 +102,8 @@ class Walk:
         finally:
             for leg in reversed(begun):
                 await self._clean_up(leg)
+            if self.recorder and self.legs[-1].result.status == "passed":
+                await self.recorder.finish(self.session.values.values())
             await self.session.close()
 
     async def _clean_up(self, leg: Leg) -> None:

@@ -18,10 +18,11 @@ from qagent.core.files import write_atomically
 from qagent.core.flow import Flow
 from qagent.core.moves import Pick, target_of
 from qagent.core.script import SCRIPT_FORMAT, Script
+from qagent.core.touched import TOUCHED_FORMAT, Touched
 from qagent.script.hashing import digest, flow_hash, stringify
 from qagent.script.render import HEADER, render
 
-_SPEC, _SCRIPT = ".spec.ts", ".script.json"
+_SPEC, _SCRIPT, _TOUCHED = ".spec.ts", ".script.json", ".touched.json"
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w .-]|^[ .-]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)
 _LONGEST_FILE_NAME = 60
 
@@ -49,6 +50,11 @@ def _header_hash(spec: str) -> str | None:
     return None
 
 
+def script_digest(script: Script) -> str:
+    """Without the spec's digest, which changes with the other flows of a chain."""
+    return digest(msgspec.json.encode([script.hash, script.inputs_digest, script.steps, script.after]).decode())
+
+
 class Store:
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -70,6 +76,21 @@ class Store:
 
     def script_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(flow.name) + _SCRIPT)
+
+    def touched_path(self, flow: Flow) -> Path:
+        return self.folder / (self._stem(flow.name) + _TOUCHED)
+
+    def touched(self, flow: Flow, script: Script) -> Touched | None:
+        """None unless it can be read and was recorded with this script."""
+        with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
+            touched = msgspec.json.decode(self.touched_path(flow).read_bytes(), type=Touched)
+            if touched.format == TOUCHED_FORMAT and touched.script == script_digest(script):
+                return touched
+        return None
+
+    def save_touched(self, flow: Flow, touched: Touched) -> None:
+        encoded = msgspec.json.format(msgspec.json.encode(touched), indent=2)
+        write_if_changed(self.touched_path(flow), encoded.decode() + "\n")
 
     def inputs_digest(self, flow: Flow) -> str:
         lineage = self.chains.lineage(flow)
@@ -160,11 +181,13 @@ class Store:
                 self.save(root, {})
 
     def orphans(self) -> list[Path]:
-        """Scripts and compiled specs that belong to no flow of the config."""
-        known = {path for flow in self.config.flows for path in (self.spec_path(flow), self.script_path(flow))}
+        """Scripts, recordings and compiled specs that belong to no flow of the config."""
+        places = (self.spec_path, self.script_path, self.touched_path)
+        known = {place(flow) for flow in self.config.flows for place in places}
         specs = [path for path in self.folder.glob(f"*{_SPEC}") if path not in known]
         compiled = [path for path in specs if (_read(path) or "").startswith(HEADER)]
-        return sorted([*compiled, *(path for path in self.folder.glob(f"*{_SCRIPT}") if path not in known)])
+        others = [path for end in (_SCRIPT, _TOUCHED) for path in self.folder.glob(f"*{end}") if path not in known]
+        return sorted([*compiled, *others])
 
     def save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
         """Write the spec of a root and its descendants: the fresh scripts, and the last good ones of the rest."""

@@ -1,0 +1,89 @@
+"""Scores `--affected` against the flows that really break. docs/impact.md has the method and the figures."""
+
+import argparse
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+
+from impact_apps import KINDS, App
+from impact_changes import Change, seeded
+from msgspec.structs import replace
+
+from qagent.config.load import load_config
+from qagent.config.model import Changelog, ChangelogSource
+from qagent.plan.changelog import read_changes
+from qagent.plan.impact import assess
+
+
+@dataclass
+class Outcome:
+    change: Change
+    suite: int
+    broken: set[str]
+    selected: set[str]
+    fell_back: bool
+    # Prose or a comment.
+    ignored: bool
+
+
+def outcome(app: App, change: Change) -> Outcome:
+    broken = set(app.broken_by(change))
+    config = load_config(app.project / "qagent.json", url="http://127.0.0.1/")
+    config = replace(config, changelog=Changelog((ChangelogSource("git", str(app.repository)),)))
+    with app.changed(change):
+        changes = read_changes(config, "main")
+        assert [file.path for file in changes.files] == [change.path], changes
+        impact = assess(config, changes)
+    selected = set(app.flows if impact.unattributed else impact.reasons)
+    ignored = not selected and not impact.uncovered
+    return Outcome(change, len(app.flows), broken, selected, bool(impact.unattributed), ignored)
+
+
+def summarise(name: str, outcomes: list[Outcome]) -> bool:
+    def share(some: list[Outcome]) -> float:
+        return statistics.fmean([len(one.selected) / one.suite for one in some] or [0])
+
+    attributed = [one for one in outcomes if not one.fell_back]
+    broken = sum(len(one.broken) for one in outcomes)
+    caught = sum(len(one.broken & one.selected) for one in outcomes)
+    fell_back = 1 - len(attributed) / len(outcomes)
+    least = statistics.fmean([len(one.broken) / one.suite for one in attributed] or [0])
+    print(
+        f"{name}: {len(outcomes)} changes, {sum(bool(one.broken) for one in outcomes)} breaking;"
+        f" recall {caught}/{broken}; selected {share(attributed):.1%}"
+        f" ({share([one for one in attributed if not one.ignored]):.1%} without prose and comments;"
+        f" {least:.1%} break); fell back {fell_back:.1%}"
+    )
+    return caught == broken and share(attributed) <= 0.4 and fell_back <= 0.4
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="keeps the copies, the scripts and the truth between runs")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--record", action="store_true", help="compile the flows again, for new evidence")
+    arguments = parser.parse_args()
+    outcomes: dict[str, list[Outcome]] = {}
+    for name, kinds in KINDS.items():
+        app = App(name, arguments.out.resolve() / name)
+        # On the base branch itself, the changelog would be its last commits.
+        app.git("switch", "-qC", "change")
+        if not app.project.exists():
+            app.compile(None)
+            if failing := app.failing(app.flows):
+                raise SystemExit(f"These fail with no change: {', '.join(failing)}")
+        elif arguments.record:
+            app.record()
+        outcomes[name] = [outcome(app, change) for change in seeded(app.repository, kinds, arguments.seed)]
+        for one in outcomes[name]:
+            change, missed = one.change, sorted(one.broken - one.selected)
+            chosen = "all" if one.fell_back else len(one.selected)
+            place = f"{change.edit:<9} {change.path}:{change.line}"
+            print(f"broke {len(one.broken):>2}  ran {chosen:>3}  {place}", *(["MISSED", *missed] if missed else []))
+    for name, some in outcomes.items():
+        summarise(name, some)
+    return 0 if summarise("in all", [one for some in outcomes.values() for one in some]) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
