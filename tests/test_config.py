@@ -478,3 +478,13 @@ def test_the_shortcut_for_plain_steps_agrees_with_the_schema(text):
     for key in [*schema["properties"], "other"]:
         for step in ({key: text}, {"action": "x", key: text}):
             assert Draft202012Validator(schema).is_valid(step) == (not list(step_schema_problems(step, ()))), step
+
+
+@pytest.mark.parametrize(("written", "meant"), [(False, False), ("true", True), ("Advisory", "advisory")])
+def test_inference_is_a_switch_or_advisory(tmp_path, written, meant):
+    path = tmp_path / "qagent.json"
+    path.write_text(json.dumps({"app": {"url": "http://localhost"}, "inference": written}))
+    assert load_config(path).inference == meant
+    path.write_text(json.dumps({"app": {"url": "http://localhost"}, "inference": "often"}))
+    with pytest.raises(QAgentError, match="advisory"):
+        load_config(path)

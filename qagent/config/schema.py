@@ -102,6 +102,8 @@ def _messages(error: "ValidationError", location: Location) -> Iterator[str]:
     rule: Any = error.validator_value
     schema: Any = error.schema
     found = _shown(value, location)
+    if error.validator == "enum":
+        rule = [choice if isinstance(choice, str) else json.dumps(choice) for choice in rule]
     match error.validator:
         case "additionalProperties":
             for key in value:

@@ -75,6 +75,8 @@ def _setting(text: str, schema: Schema, environment: Environment) -> Any:
         word = environment.fill(text).strip().lower()
         if word in schema.get("enum", ()):
             return word
+        if word in ("true", "false") and True in schema.get("enum", ()):
+            return word == "true"
         for name in types_of(schema):
             # The pattern keeps out "nan" and "inf".
             if name in _SCALAR_TYPES and re.fullmatch(r"true|false|-?[\d.]+", word):

@@ -76,7 +76,7 @@ class Branches:
         return self.base_commit.committed_datetime
 
     def _git(self, *arguments: str) -> str:
-        return str(self._repo.git.execute(["git", *arguments], with_exceptions=False))  # type: ignore[call-overload]
+        return str(self._repo.git.execute(["git", *arguments], with_exceptions=False))
 
     def _find(self, wanted: str | None) -> str:
         for name in [wanted] if wanted else _DEFAULT_TARGETS:

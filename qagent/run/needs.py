@@ -33,7 +33,7 @@ def _credentials(config: Config, role: str) -> list[str]:
 def require_values(config: Config, flows: Iterable[Flow], *, reporting: bool = False) -> None:
     """Name at once every missing value of the settings, these flows and their parents, before a browser opens."""
     app, browser = config.app, config.browser
-    texts = [app.url, *app.allowed_hosts, *config.checks.ignore]
+    texts = [app.url, *app.allowed_hosts, *config.checks.ignore, *config.hooks.before, *config.hooks.after]
     texts += [*browser.args, *browser.headers.values(), browser.locale, browser.timezone or ""]
     if reporting:
         texts += [reporter.path for reporter in config.reporters if reporter.path]

@@ -1,0 +1,161 @@
+"""Proposals at the command line: asked about, staged or accepted."""
+
+import asyncio
+import difflib
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qagent.cli.common import Invocation, choose
+from qagent.config.load import load_config
+from qagent.config.model import Config
+from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.flow import Flow
+from qagent.core.run import Run
+from qagent.report.runs import stamped_path
+from qagent.report.wording import plain
+
+if TYPE_CHECKING:
+    from qagent.config.editing import Edit
+    from qagent.learn.proposals import Proposal
+
+_MOST_AUTO_ACCEPTED = 10
+
+
+def _lines(flow: dict[str, Any] | None) -> list[str]:
+    return [json.dumps(step, ensure_ascii=False) for step in (flow or {}).get("steps", ())]
+
+
+def _show(proposal: "Proposal", edit: "Edit") -> None:
+    changes = [line for line in difflib.ndiff(_lines(edit.before), _lines(edit.after)) if line[0] != "?"]
+    print(plain("\n  ".join([f'\n{proposal.type} "{proposal.flow}" ({proposal.result})', proposal.reason, *changes])))
+
+
+def _edited(flow: dict[str, Any]) -> dict[str, Any]:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, "flow.json")
+        draft.write_text(json.dumps(flow, indent=2, ensure_ascii=False), encoding="utf-8")
+        try:
+            subprocess.run([*shlex.split(editor), draft], check=True)
+            changed = json.loads(draft.read_bytes())
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
+            changed = str(error)
+    if not isinstance(changed, dict):
+        print(f"That is not a flow ({changed}), so it is left as it was.")
+    return changed if isinstance(changed, dict) else flow
+
+
+def _ask(config: Config, proposal: "Proposal") -> bool:
+    """Return False when the decision is put off."""
+    from rich.prompt import Prompt
+    from rich.text import Text
+
+    from qagent.config.editing import Edit
+    from qagent.learn.apply import accept, edit_of, free_name
+    from qagent.learn.proposals import reject
+
+    edit = edit_of(config, proposal)
+    while True:
+        _show(proposal, edit)
+        decision = choose("Take it?", ["later", "accept", "reject", "edit"])
+        if decision != "edit":
+            break
+        edit = Edit(edit.before, _edited(edit.after or {}))
+    if decision == "reject":
+        reject(config, proposal)
+    if decision != "accept":
+        return decision == "reject"
+    flow = dict(edit.after or {})
+    if not edit.before and flow.get("branch"):
+        flow["scope"] = choose("Is it for this feature, or general?", ["feature", "general"])
+    if not edit.before and (free := free_name(config, str(flow.get("name")))) != flow.get("name"):
+        flow["name"] = Prompt.ask(Text(f'"{flow.get("name")}" is taken. Name it'), default=free)
+    print(f'Wrote "{accept(config, Edit(edit.before, flow))}". Run: qagent compile')
+    return True
+
+
+def _reloaded(config: Config) -> Config:
+    return load_config(config.path)
+
+
+def apply_staged(invocation: Invocation) -> ExitCode:
+    """At a terminal each is asked about. Without one, running this command is the consent."""
+    from qagent.learn.apply import accept, edit_of
+    from qagent.learn.proposals import staged, staging_path, unstage
+
+    config, code = invocation.config, ExitCode.PASSED
+    proposals = staged(config)
+    if not proposals:
+        print(f"There are no proposals in {staging_path(config).name}.")
+    for proposal in proposals:
+        try:
+            if not invocation.can_ask:
+                print(
+                    plain(f'Applied {proposal.type} "{accept(config, edit_of(config, proposal))}". Run: qagent compile')
+                )
+            if not invocation.can_ask or _ask(config, proposal):
+                unstage(config, proposal)
+        except QAgentError as error:
+            print(plain(f'Not applied: {proposal.type} "{proposal.flow}" ({proposal.id}): {error}'))
+            code = ExitCode.UNTESTED
+        config = _reloaded(config)
+    return code
+
+
+def offer(invocation: Invocation, proposals: Sequence["Proposal"], run: Run, mode: str) -> None:
+    """What is not decided now waits in the staging file."""
+    from qagent.learn.apply import accept, edit_of, needs_a_person
+    from qagent.learn.proposals import stage, staging_path
+
+    config, waiting, accepted = invocation.config, [], 0
+    for proposal in proposals:
+        decided = False
+        try:
+            if mode == "interactive" and invocation.can_ask:
+                decided = _ask(config, proposal)
+            elif mode == "auto-accept" and (why := needs_a_person(config, proposal)):
+                print(plain(f'"{proposal.flow}" is left to a person: {why}.'))
+            elif mode == "auto-accept" and accepted < _MOST_AUTO_ACCEPTED:
+                print(
+                    plain(f'Accepted {proposal.type} "{accept(config, edit_of(config, proposal))}": {proposal.reason}')
+                )
+                decided, accepted = True, accepted + 1
+        except (QAgentError, EOFError) as error:
+            print(plain(f'Not applied: {proposal.type} "{proposal.flow}": {error}'))
+        waiting += [] if decided else [proposal]
+        config = _reloaded(config) if decided else config
+    if waiting:
+        stage(config, waiting, stamped_path(config.reports_folder, "qagent-plan", run).name)
+        print(f"Proposals added to {staging_path(config).name}: {len(waiting)}. Run: qagent test --apply-proposals")
+
+
+def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> None:
+    """The run has its verdict, and nothing here changes that."""
+    config = invocation.config
+    if not config.learning.enabled:
+        return
+    from qagent.learn.lessons import learn
+    from qagent.plan.git import current_branch
+
+    try:
+        with invocation.reporting("test") as reporter:
+            options = invocation.options(reporter)
+            model = next(reversed(invocation.models(options.usage)), None)
+            proposals = asyncio.run(
+                learn(config, run, inferred, options, branch=_feature(current_branch(config.folder)), model=model)
+            )
+        if options.usage.calls:
+            print(f"Model calls for learning: {options.usage.calls}, with {options.usage.input_tokens:,} tokens in")
+        offer(invocation, proposals, run, config.learning.mode)
+    except QAgentError as error:
+        print(f"Nothing was learnt: {error}")
+
+
+def _feature(branch: str | None) -> str | None:
+    return None if branch in ("main", "master") else branch

@@ -1,0 +1,47 @@
+"""Writes an accepted proposal into the config."""
+
+from itertools import count
+from typing import Any
+
+from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.learn.proposals import Proposal
+from qagent.learn.revise import loosens
+
+
+def edit_of(config: Config, proposal: Proposal) -> Edit:
+    """A side of a diff may also be just a list of steps."""
+    updates = proposal.type == "update-flow"
+    if updates and proposal.flow not in {flow.name for flow in config.flows}:
+        raise QAgentError(f'the config no longer has a flow "{proposal.flow}".')
+    rest = written_flow(config, proposal.flow) if updates else {"name": proposal.flow}
+
+    def whole(side: Any) -> dict[str, Any]:
+        side = {"steps": side} if isinstance(side, list) else side
+        if not isinstance(side, dict) or not isinstance(side.get("steps"), list):
+            raise QAgentError("its diff does not hold a flow.")
+        return side if "name" in side else rest | side
+
+    return Edit(whole(proposal.diff.before) if updates else None, whole(proposal.diff.after))
+
+
+def free_name(config: Config, name: str) -> str:
+    taken = {flow.name for flow in config.flows}
+    return next(one for number in count(1) if (one := name if number == 1 else f"{name}-{number}") not in taken)
+
+
+def needs_a_person(config: Config, proposal: Proposal) -> str | None:
+    """Why it is never accepted automatically."""
+    edit = edit_of(config, proposal)
+    if edit.before and loosens(edit.before, edit.after):
+        return "it removes or changes an expectation"
+    return "nobody wrote it, and it fails" if proposal.result == "failed" else None
+
+
+def accept(config: Config, edit: Edit) -> str:
+    """Return the flow's name, which is another if a new flow's was taken."""
+    after = edit.after or {}
+    after = after if edit.before else after | {"name": free_name(config, str(after.get("name")))}
+    apply_edits(config, [Edit(edit.before, after)])
+    return str(after["name"])
