@@ -21,7 +21,7 @@ def edit_of(config: Config, proposal: Proposal) -> Edit:
         side = {"steps": side} if isinstance(side, list) else side
         if not isinstance(side, dict) or not isinstance(side.get("steps"), list):
             raise QAgentError("its diff does not hold a flow.")
-        return side if "name" in side else rest | side
+        return side if isinstance(side.get("name"), str) else rest | side | {"name": proposal.flow}
 
     return Edit(whole(proposal.diff.before) if updates else None, whole(proposal.diff.after))
 
