@@ -29,7 +29,7 @@ TEAM = """<h1>Team</h1><p>Key: %s</p><ul>
     <li><span>Bob</span> <b>viewer</b> <button>Promote</button></li>
     <li><span>Ada</span> <b>viewer</b> <button>Promote</button></li></ul>
     <script>onclick = ({target}) => target.parentNode.querySelector('b').textContent = 'editor'</script>"""
-OWN_TOOLS = {"list_flows", "compile", "next_step", "stop_compiling", "test", "last_failure"}
+OWN_TOOLS = {"list_flows", "plan", "compile", "next_step", "stop_compiling", "test", "last_failure"}
 
 
 class Host:
@@ -228,5 +228,5 @@ def test_a_skill_names_only_what_exists(skill):
         assert set(re.findall(r"--[a-z-]+", rest)) <= {flag for one in commands[name].params for flag in one.opts}
     for name in re.findall(r"/qagent:([a-z]+)", body):
         assert (ROOT / "skills" / name / "SKILL.md").is_file()
-    known = OWN_TOOLS | {tool.name for tool in TOOLS} | {"flow", "flows", "tags", "force"}
+    known = OWN_TOOLS | {tool.name for tool in TOOLS} | {"flow", "flows", "tags", "force", "base"}
     assert set(re.findall(r"`([a-z_]+)`", body)) <= known

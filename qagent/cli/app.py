@@ -19,6 +19,8 @@ app = typer.Typer(
 ConfigPath = Annotated[Path | None, Option("--config", metavar="PATH", help="The config, or its folder.")]
 Url = Annotated[str | None, Option("--url", metavar="URL", help="Use this in place of app.url.")]
 Headed = Annotated[bool, Option("--headed", help="Show the browser.")]
+Base = Annotated[str | None, Option("--base", metavar="REF", help="Compare with this branch or commit.")]
+Pull = Annotated[str | None, Option("--pr", metavar="URL", help="Take the changes from this GitHub pull request.")]
 Quiet = Annotated[bool, Option("--quiet", help="Print only what did not pass, and the totals.")]
 
 
@@ -95,6 +97,9 @@ class _TestCommand(TyperCommand):
 @app.command(cls=_TestCommand)
 def test(
     where: Annotated[str | None, Argument(metavar="[CONFIG | URL]", help="The config, or the app's URL.")] = None,
+    changelog: Annotated[
+        str | None, Argument(metavar="[CHANGELOG]", help="What changed, in words. With a URL it needs no config.")
+    ] = None,
     flow: Annotated[list[str] | None, Option("--flow", metavar="NAME", help="Run this flow and its parents.")] = None,
     tag: Annotated[list[str] | None, Option("--tag", metavar="TAG", help="Run the flows with this tag.")] = None,
     exclude_tag: Annotated[
@@ -105,6 +110,12 @@ def test(
         str | None,
         Option("--last-failed", metavar="[RUN.json]", help="Run what did not pass in that run, or in the latest."),
     ] = None,
+    affected: Annotated[bool, Option("--affected", help="Run only the flows that the changes can break.")] = False,
+    base: Base = None,
+    pr: Pull = None,
+    apply_proposals: Annotated[
+        bool, Option("--apply-proposals", help="Apply the staged proposals, and run nothing.")
+    ] = False,
     repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each flow N times.")] = 1,
     pause: Annotated[bool, Option("--pause", help="Show the browser, and keep it open at a failing step.")] = False,
     strict: Annotated[bool, Option("--strict", help="A stale or missing script is an error.")] = False,
@@ -119,16 +130,65 @@ def test(
     from qagent.cli.last_failed import failed_before
     from qagent.cli.test import run_tests
     from qagent.config.selection import select_flows
+    from qagent.core.errors import QAgentError
+    from qagent.plan.planner import Scope
 
     if where and "://" in where:
         url = where
     elif where:
         config = Path(where)
-    invocation = Invocation.load(config, url, headed=headed or pause, quiet=quiet)
-    flows = select_flows(invocation.config, flow or [], tag or [], exclude_tag or [])
+    if changelog is not None and not url:
+        raise QAgentError('A changelog follows the URL: qagent test URL "what changed". Name flows with --flow.')
+    if url and (changelog is not None or pr):
+        invocation = Invocation.for_changelog(config, url, changelog, headed=headed or pause, quiet=quiet)
+    else:
+        invocation = Invocation.load(config, url, headed=headed or pause, quiet=quiet)
+    if apply_proposals:
+        from qagent.cli.learn import apply_staged
+
+        raise Exit(apply_staged(invocation))
+    chosen = bool(flow or tag) or last_failed is not None
+    # A config with no flows may still have some inferred.
+    selecting = chosen or invocation.config.flows
+    flows = select_flows(invocation.config, flow or [], tag or [], exclude_tag or []) if selecting else []
     if last_failed is not None:
         flows = failed_before(invocation.config, last_failed, flows)
-    raise Exit(run_tests(invocation, flows, strict=strict, trace=trace, repeat=repeat, pause=pause))
+    scope = Scope(base, pr, affected) if affected or not chosen else None
+    raise Exit(
+        run_tests(
+            invocation, flows, strict=strict, trace=trace, repeat=repeat, pause=pause, scope=scope, infer=not chosen
+        )
+    )
+
+
+@app.command()
+def plan(
+    as_json: Annotated[bool, Option("--json", help="Print the plan as JSON.")] = False,
+    base: Base = None,
+    pr: Pull = None,
+    config: ConfigPath = None,
+    url: Url = None,
+) -> None:
+    """Show what would run and why, with no browser."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.plan import show_plan
+    from qagent.plan.planner import Scope
+
+    show_plan(Invocation.load(config, url), Scope(base, pr), as_json=as_json)
+
+
+@app.command()
+def merge(
+    target: Annotated[str | None, Argument(metavar="[TARGET]", help="The branch to merge into.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Ask nothing: drop duplicates, and make the rest general.")] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Make this branch's discovered flows ready for the target branch, in the working tree."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.merge import merge_flows
+
+    raise Exit(merge_flows(Invocation.load(config, None), target, dry_run=dry_run, yes=yes))
 
 
 @app.command()

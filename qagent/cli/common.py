@@ -11,13 +11,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from qagent.config.load import find_config, load_config
-from qagent.config.model import Config
+from msgspec.structs import replace
+
+from qagent.config.load import config_for_url, find_config, load_config
+from qagent.config.model import Changelog, ChangelogSource, Config
 from qagent.config.selection import named_flows
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
 from qagent.core.run import Usage
+from qagent.core.template import literal
 
 if TYPE_CHECKING:
     from qagent.core.resolver import Resolver
@@ -51,6 +54,23 @@ class Invocation:
         flags = shlex.join([*(["--config", str(path)] if path else []), *(["--url", url] if url else [])])
         return cls(config, headed, quiet, Redactor(config.environment.secrets()).distinctive(flags) if flags else "")
 
+    @classmethod
+    def for_changelog(cls, path: Path | None, url: str, changelog: str | None, *, headed: bool, quiet: bool) -> Self:
+        """For a URL and an account of what changed, which need no config."""
+        try:
+            find_config(path)
+        except QAgentError:
+            if path:
+                raise
+            loaded = cls(config_for_url(url, Path.cwd()), headed, quiet)
+            _loaded.append(loaded.config)
+        else:
+            loaded = cls.load(path, url, headed=headed, quiet=quiet)
+        if changelog is None:
+            return loaded
+        text = ChangelogSource("text", content=literal(changelog))
+        return cls(replace(loaded.config, changelog=Changelog((text,))), headed, quiet, loaded.flags)
+
     @property
     def in_ci(self) -> bool:
         if self.config.trigger != "auto":
@@ -77,15 +97,18 @@ class Invocation:
     def options(self, reporter: "ConsoleReporter", **settings: Any) -> "Options":
         from qagent.run.stage import Options
 
-        usage = Usage()
-        models = cache(lambda: self._models(usage))
+        usage = settings.pop("usage", None) or Usage()
+        models = cache(lambda: self.models(usage))
         return Options(lambda: self._resolvers(models()), reporter, headed=self.headed, usage=usage, **settings)
 
-    def _models(self, usage: Usage) -> "list[Model]":
-        from qagent.browser.site import redactor_for
-        from qagent.models.choose import models_for
+    def models(self, usage: Usage | None = None) -> "list[Model]":
+        from qagent.models.choose import is_on, models_for
 
-        return models_for(self.config, usage, redactor_for(self.config).distinctive)
+        if not is_on(self.config):
+            return []
+        from qagent.browser.site import redactor_for
+
+        return models_for(self.config, usage or Usage(), redactor_for(self.config).distinctive)
 
     def _resolvers(self, models: "Sequence[Model]") -> "list[Resolver]":
         from qagent.resolve.builtin import BuiltinResolver

@@ -18,7 +18,10 @@ def failed_before(config: Config, record: str, selected: Sequence[Flow]) -> list
         advice = "Name the JSON file of a run." if record else "Run qagent test first, or name the file of a run."
         raise QAgentError(f"There is no run at {shown_path(path)}. {advice}")
     # A flow is skipped only because a parent did not pass.
-    names = dict.fromkeys(flow.name for flow in load_run(path).flows if flow.status != "passed")
+    failed = [flow for flow in load_run(path).flows if flow.status != "passed"]
+    names = dict.fromkeys(flow.name for flow in failed if flow.source == "config")
+    if failed and not names:
+        raise QAgentError(f"Only inferred flows did not pass in {shown_path(path)}. To infer them again: qagent test")
     if not names:
         raise QAgentError(f"Nothing failed in {shown_path(path)}, so nothing was tested.")
     known = {flow.name for flow in config.flows}

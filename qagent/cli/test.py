@@ -5,13 +5,19 @@ from functools import partial
 
 from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
+from qagent.cli.learn import learn_from
 from qagent.cli.pause import wait_for_enter
 from qagent.cli.stopping import run_until_stopped
 from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.events import Notice
 from qagent.core.flow import Flow
-from qagent.core.run import Run
+from qagent.core.redaction import Redactor
+from qagent.core.run import Run, Usage
+from qagent.plan.planner import Plan, Scope, listed, make_plan
 from qagent.report.publish import publish
+from qagent.report.wording import plain
 from qagent.run.suite import run_suite
+from qagent.run.tally import empty_run
 from qagent.script.store import Store
 
 
@@ -42,6 +48,32 @@ def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
         compile_scripts(invocation, ours)
 
 
+def _plan(invocation: Invocation, flows: Sequence[Flow], scope: Scope | None, usage: Usage, *, infer: bool) -> Plan:
+    if not scope:
+        return Plan(list(flows))
+    config = invocation.config
+    # Whoever did not ask about changes is not told that there is no repository.
+    plan = make_plan(
+        config, flows, scope, infer=infer, explain=scope != Scope(), models=partial(invocation.models, usage)
+    )
+    if not flows and not plan.inferred:
+        lines = [f'{config.path.name} has no flows to run. Add one to "flows".'] if config.path.exists() else []
+        if plan.changes.texts or not lines:
+            lines.append(
+                "No flow could be inferred from the changelog, so nothing was tested. With no model, name the page"
+                """ and quote its text: 'The /pricing page shows "Plans"'."""
+            )
+        raise QAgentError(plain("\n".join([*lines, *plan.changes.warnings])))
+    if scope.affected and plan.doubt:
+        plan.changes.warnings.append(f"--affected runs every flow: {plan.doubt}.")
+    return plan
+
+
+def _about_affected(plan: Plan, selected: int) -> str:
+    uncovered = f" No flow covers {listed(plan.impact.uncovered)}." if plan.impact.uncovered else ""
+    return f"{len(plan.flows)} of {selected} flows are affected, compared with {plan.changes.base}.{uncovered}"
+
+
 def run_tests(
     invocation: Invocation,
     flows: Sequence[Flow],
@@ -50,17 +82,34 @@ def run_tests(
     trace: bool = False,
     repeat: int = 1,
     pause: bool = False,
+    scope: Scope | None = None,
+    infer: bool = True,
 ) -> ExitCode:
+    """With no `scope`, the changelog is not read."""
     config = invocation.config
     if pause and not invocation.can_ask:
         raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
-    live = _settle_scripts(invocation, flows) if invocation.can_ask and not strict else set()
+    usage = Usage()
+    plan = _plan(invocation, flows, scope, usage, infer=infer)
+    redact = Redactor(config.environment.secrets()).distinctive
+    due = [*plan.flows, *plan.inferred]
+    live = _settle_scripts(invocation, plan.flows) if invocation.can_ask and not strict else set()
     with invocation.reporting("test", "--flow") as reporter:
         wait = partial(wait_for_enter, reporter) if pause else None
-        options = invocation.options(reporter, strict=strict, trace=trace, repeat=repeat, pause=wait)
-        run = run_until_stopped(run_suite(config, flows, options, live=live))
+        options = invocation.options(reporter, strict=strict, trace=trace, repeat=repeat, pause=wait, usage=usage)
+        if scope and scope.affected and not plan.doubt:
+            reporter(Notice(redact(_about_affected(plan, len(flows)))))
+        if due:
+            run = run_until_stopped(run_suite(config, due, options, live=live, first=plan.reasoning))
+        else:
+            run = empty_run(config)
+    run.usage, run.unaffected = usage, bool(flows and not plan.flows)
+    run.warnings += map(redact, plan.changes.warnings)
+    if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):
+        run.warnings.append("Only advisory flows ran, and they cannot make a run pass.")
     reporter.summarise(run)
     publish(config, run)
+    learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:
         try:
             _offer_to_recompile(invocation, run)

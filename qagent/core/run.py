@@ -53,6 +53,8 @@ class FlowResult(Struct):
     unique: str | None = None
     # Why the flow does not gate.
     quarantine: str | None = None
+    # An inferred flow that counts neither for the run nor against it.
+    advisory: bool = False
     duration: float = 0
     attempts: list[Attempt] = field(default_factory=list)
     steps: list[StepResult] = field(default_factory=list)
@@ -92,15 +94,18 @@ class Run(Struct, kw_only=True):
     # What went wrong outside every flow, such as the `after` hook.
     errors: list[str] = field(default_factory=list)
     flows: list[FlowResult] = field(default_factory=list)
+    # `--affected` left none of the config's flows to run.
+    unaffected: bool = False
 
     def count(self, status: Status) -> int:
         return sum(flow.status == status for flow in self.flows)
 
     def gating(self, status: Status) -> int:
-        return sum(flow.status == status and not flow.quarantine for flow in self.flows)
+        return sum(flow.status == status and not (flow.quarantine or flow.advisory) for flow in self.flows)
 
     @property
     def exit_code(self) -> ExitCode:
         if self.gating("failed"):
             return ExitCode.FAILED
-        return ExitCode.UNTESTED if self.gating("error") or self.errors or not self.count("passed") else ExitCode.PASSED
+        tested = self.unaffected or any(flow.status == "passed" and not flow.advisory for flow in self.flows)
+        return ExitCode.UNTESTED if self.gating("error") or self.errors or not tested else ExitCode.PASSED

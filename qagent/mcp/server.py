@@ -33,7 +33,7 @@ class Server(MCPServer[None]):
     def __init__(self, tools: Tools) -> None:
         super().__init__("qagent", instructions=_INSTRUCTIONS, version=version("qagent-flows"), log_level="WARNING")
         self._tools = tools
-        reading = (tools.list_flows, tools.next_step, tools.last_failure)
+        reading = (tools.list_flows, tools.plan, tools.next_step, tools.last_failure)
         for method in (*reading, tools.compile, tools.stop_compiling, tools.test):
             self.add_tool(
                 method,

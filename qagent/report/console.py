@@ -89,8 +89,10 @@ class ConsoleReporter:
         notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
         notes += [f"{result.duration:.1f}s"] if result.duration else []
         notes += filter(None, [attempts(result)])
-        excused = result.quarantine and result.status == "failed"
+        excused = (result.quarantine or result.advisory) and result.status == "failed"
         self._say(f"{mark} {result.name} ({', '.join(notes)})", "yellow" if excused else colour)
+        if result.source == "inferred":
+            self._say(f"inferred: {result.reasoning}", "dim", 4)
         if standing := quarantine(result):
             self._say(standing, "yellow", 4)
         for step in result.steps:
@@ -105,7 +107,8 @@ class ConsoleReporter:
             facts = facts if problem.expected else {"Why": problem.observation}
             facts |= {"Screenshot": problem.screenshot}
             facts |= {"Trace": result.trace and f"playwright show-trace {shlex.quote(result.trace)}"}
-            facts |= {"Rerun": f"{self._command} {shlex.quote(result.name)}"}
+            if result.source == "config":
+                facts |= {"Rerun": f"{self._command} {shlex.quote(result.name)}"}
             for label, fact in facts.items():
                 if fact:
                     self._say(f"{label + ':':<12}{fact}", indent=4)

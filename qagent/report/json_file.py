@@ -13,6 +13,7 @@ from qagent.report.wording import excused
 def write_json_report(folder: Path, run: Run) -> Path:
     failures = [
         {"flow": flow.name, "status": flow.status, "observation": flow.observation, "quarantine": flow.quarantine}
+        | ({"advisory": True} if flow.advisory else {})
         | to_builtins(flow.problem or {})
         for flow in run.flows
         if flow.status in ("failed", "error")

@@ -18,6 +18,8 @@ def attempts(flow: FlowResult) -> str | None:
 
 
 def quarantine(flow: FlowResult) -> str | None:
+    if flow.advisory and flow.status in ("failed", "error"):
+        return 'does not gate, since "inference" is "advisory"'
     if flow.quarantine and flow.status == "passed":
         return f"passes again, so its quarantine may be lifted: {flow.quarantine}"
     return flow.quarantine and f"in quarantine, so it does not gate: {flow.quarantine}"
@@ -34,6 +36,7 @@ def counts(run: Run) -> str:
         "failed": run.gating("failed"),
         "could not be tested": run.gating("error"),
         "in quarantine": excused(run),
+        "advisory, not passed": sum(flow.advisory and flow.status in ("failed", "error") for flow in run.flows),
         "skipped": run.count("skipped"),
     }
     return ", ".join(f"{number} {label}" for label, number in numbers.items() if number) or "no flows ran"

@@ -5,8 +5,11 @@ import subprocess
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 
+from qagent.browser.site import redactor_for
+from qagent.config.model import Config
 from qagent.core.events import FlowFinished, RunStarted
 from qagent.core.flow import Flow
 from qagent.core.run import Attempt, FlowResult, Run, worst
@@ -19,6 +22,18 @@ def _commit(folder: Path) -> str | None:
     except (OSError, subprocess.CalledProcessError):
         return None
     return done.stdout.strip()
+
+
+def empty_run(config: Config) -> Run:
+    """The record of a run that needed neither a browser nor the app."""
+    redact = redactor_for(config).text
+    return Run(
+        app=redact(config.app.name or config.app_url),
+        url=redact(config.app_url),
+        commit=_commit(config.folder),
+        started_at=datetime.now().astimezone().isoformat(timespec="seconds"),
+        warnings=list(map(redact, config.warnings)),
+    )
 
 
 class Tally:
@@ -38,6 +53,8 @@ class Tally:
         kept = self._results[name] = worst([self._results.get(name, result), result])
         self._attempts[name].append(Attempt(result.status, result.unique, result.trace, result.duration))
         kept.attempts, kept.quarantine = self._attempts[name], self._quarantines.get(name)
+        kept.advisory = kept.source == "inferred" and self._stage.config.inference == "advisory"
+        kept.reasoning = self._stage.site.redactor.text(result.reasoning)
         self._due[name] -= 1
         if not self._due[name]:
             kept.warnings += self.warnings[name]
