@@ -32,7 +32,7 @@ def outcome(app: App, change: Change) -> Outcome:
     config = replace(config, changelog=Changelog((ChangelogSource("git", str(app.repository)),)))
     with app.changed(change):
         changes = read_changes(config, "main")
-        assert [file.path for file in changes.files] == [change.path], changes
+        assert [file.path for file in changes.files] == [change.path], change.path
         impact = assess(config, changes)
     selected = set(app.flows if impact.unattributed else impact.reasons)
     ignored = not selected and not impact.uncovered

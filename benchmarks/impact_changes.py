@@ -88,7 +88,8 @@ def seeded(repository: Path, kinds: Mapping[str, tuple[int, Sequence[str]]], see
             if places:
                 path, index, new = chance.choice(places)
                 text = "".join([*lines[path][:index], new, *lines[path][index + 1 :]])
-                if _parses(path, text):
+                # A glob may lead through a link to a file that is not the copy's own.
+                if path.resolve().is_relative_to(repository.resolve()) and _parses(path, text):
                     change = Change(kind, name, path.relative_to(repository).as_posix(), index + 1, text)
                     changes[change.key] = change
     return list(changes.values())

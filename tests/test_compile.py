@@ -41,7 +41,7 @@ def test_only_what_changed_is_compiled_and_an_unchanged_flow_leaves_no_diff(proj
     assert "1 compiled" in project.run("compile").output
     assert server.requests_to("/about") == []
     changed = {name for name, text in project.script_files().items() if text != files[name]}
-    assert changed == {"home.spec.ts", "home.script.json"}
+    assert changed == {"home.spec.ts", "home.script.json", "home.touched.json"}
 
 
 def test_check_lists_stale_missing_and_orphaned_scripts_and_writes_nothing(project, server):
@@ -99,7 +99,7 @@ def test_a_failing_flow_keeps_its_last_good_script_and_stops_no_other(project):
     assert "1 compiled, 2 failed, 1 could not be tested, 1 skipped" in result.output
     assert "qagent compile untrue" in result.output
     after = project.script_files()
-    assert set(after) - set(before) == {"sound.spec.ts", "sound.script.json"}
+    assert set(after) - set(before) == {"sound.spec.ts", "sound.script.json", "sound.touched.json"}
     assert before.items() <= after.items()
     assert "untrue child" not in after["sound.spec.ts"]
 

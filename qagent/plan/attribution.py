@@ -25,7 +25,7 @@ def _is_idle(source: Source, lines: range) -> bool:
 def _script(edit: Edit, served: Served) -> Iterator[Match]:
     measured = 0
     for source, flows in served.sources.items():
-        if source.idle and source.digest == edit.digest and not any(map(edit.may_not_parse, edit.hunks)):
+        if source.idle and source.digest in edit.digests and not edit.may_not_parse:
             measured |= flows
             if ran := next(
                 (one for one in edit.hunks if not _is_idle(source, edit.span(one.old_start, one.removed))), None
@@ -54,7 +54,7 @@ def _selectors(text: str, spans: Sequence[range]) -> list[tuple[int, str]] | Non
 def _style(edit: Edit, served: Served, evidence: Evidence) -> Iterator[Match]:
     old = _selectors(edit.old_text, [range(one.old_start, one.old_start + len(one.removed)) for one in edit.hunks])
     new = _selectors(edit.new_text, [range(one.new_start, one.new_start + len(one.added)) for one in edit.hunks])
-    if old is None or new is None or not old + new or any(map(edit.may_not_parse, edit.hunks)):
+    if old is None or new is None or not old + new or edit.may_not_parse:
         yield Match(served.flows, edit.first_line, f"loaded {served.path}")
         return
     for line, selectors in new + old:
@@ -70,7 +70,7 @@ def _as_served(edit: Edit, evidence: Evidence) -> list[Match] | None:
     found = evidence.served_as(edit.path)
     if not found and (top := evidence.at_top(edit.path)) and top.sources:
         # The name alone is too little: a server has an index.js too.
-        found = [top] if any(source.digest == edit.digest for source in top.sources) else []
+        found = [top] if any(source.digest in edit.digests for source in top.sources) else []
     if edit.suffix in TEMPLATES:
         # A template that is named like a route may be part of other pages as well.
         found = [one for one in found if one.path == "/" + edit.path and not re.search(r"\{[{%]|<[%?]", edit.old_text)]

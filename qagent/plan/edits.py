@@ -45,8 +45,9 @@ class Edit:
         return self.old_text.split("\n")
 
     @cached_property
-    def digest(self) -> str:
-        return text_digest(self.old_text)
+    def digests(self) -> set[str]:
+        """The old text may come without its last line break."""
+        return {text_digest(self.old_text), text_digest(self.old_text + "\n")}
 
     @cached_property
     def new_text(self) -> str:
@@ -79,8 +80,12 @@ class Edit:
             for quote in quotes
         )
 
-    def may_not_parse(self, hunk: Hunk) -> bool:
+    @cached_property
+    def may_not_parse(self) -> bool:
         """A file that no longer parses, or that imports something else, fails wherever it is loaded."""
+        return any(map(self._changes_syntax, self.hunks))
+
+    def _changes_syntax(self, hunk: Hunk) -> bool:
         before = self.old_lines[: self.lines_before(hunk)][-1:]
         ends = {bool(_OPEN_ENDED.search(["", *before, *side][-1])) for side in (hunk.removed, hunk.added)}
         links = any(re.match(r"\s*@?(import|export)\b", line) for line in (*hunk.removed, *hunk.added))
