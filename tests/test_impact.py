@@ -110,7 +110,7 @@ def test_compiling_again_leaves_no_diff(shop):
         ("content/post.md", "One\n", "One", "Two", "unattributed"),
         ("docs/guide.md", "One\n", "One", "Two", set()),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
 def test_attribution(shop, path, old, before, after, outcome):
     impact = impact_of(shop, edited(shop, path, old, before, after))
