@@ -1,9 +1,12 @@
 """The command line. Each command imports what it needs only when it runs, so that start-up stays quick."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Loading a large suite makes many objects and next to no garbage, so the usual collections only cost time.
+    gc.set_threshold(50_000)
     from qagent.cli.app import app
     from qagent.core.errors import ExitCode, QAgentError
 

@@ -40,8 +40,13 @@ def belongs(repo: "Repo", folder: Path) -> bool:
 
 
 def text_at(repo: "Repo", commit: str, path: str | None) -> str:
-    text = path and ask(repo, "cat-file", "blob", f"{commit}:{path}")
-    return (text or "").encode(errors="replace").decode()
+    """Through one lasting `git cat-file`, whose requests are lines, since a process for each file is far slower."""
+    if not path or "\n" in path:
+        return ""
+    try:
+        return bytes(repo.git.get_object_data(f"{commit}:{path}")[3]).decode(errors="replace")
+    except ValueError:
+        return ""
 
 
 def _is_shallow(repo: "Repo") -> bool:
