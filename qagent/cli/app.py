@@ -118,6 +118,7 @@ def test(
     ] = False,
     repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each flow N times.")] = 1,
     pause: Annotated[bool, Option("--pause", help="Show the browser, and keep it open at a failing step.")] = False,
+    heal: Annotated[bool, Option("--heal", help="Find changed elements again, and propose the new scripts.")] = False,
     strict: Annotated[bool, Option("--strict", help="A stale or missing script is an error.")] = False,
     trace: Annotated[bool, Option("--trace", help="Record every step in a failed flow's trace. Slower.")] = False,
     config: ConfigPath = None,
@@ -156,7 +157,15 @@ def test(
     scope = Scope(base, pr, affected) if affected or not chosen else None
     raise Exit(
         run_tests(
-            invocation, flows, strict=strict, trace=trace, repeat=repeat, pause=pause, scope=scope, infer=not chosen
+            invocation,
+            flows,
+            strict=strict,
+            heal=heal,
+            trace=trace,
+            repeat=repeat,
+            pause=pause,
+            scope=scope,
+            infer=not chosen,
         )
     )
 

@@ -79,6 +79,7 @@ def run_tests(
     flows: Sequence[Flow],
     *,
     strict: bool = False,
+    heal: bool = False,
     trace: bool = False,
     repeat: int = 1,
     pause: bool = False,
@@ -96,7 +97,9 @@ def run_tests(
     live = _settle_scripts(invocation, plan.flows) if invocation.can_ask and not strict else set()
     with invocation.reporting("test", "--flow") as reporter:
         wait = partial(wait_for_enter, reporter) if pause else None
-        options = invocation.options(reporter, strict=strict, trace=trace, repeat=repeat, pause=wait, usage=usage)
+        options = invocation.options(
+            reporter, heal=heal or config.healing, strict=strict, trace=trace, repeat=repeat, pause=wait, usage=usage
+        )
         if scope and scope.affected and not plan.doubt:
             reporter(Notice(redact(_about_affected(plan, len(flows)))))
         if due:

@@ -50,6 +50,7 @@ class BrowserSettings(Struct, frozen=True):
 class Execution(Struct, frozen=True):
     strategy: Literal["auto", "sequential", "parallel"] = "auto"
     concurrency: int | None = None
+    retries: int = 0
 
 
 class Checks(Struct, frozen=True, rename="camel"):
@@ -146,6 +147,7 @@ class Config(Struct, frozen=True):
     changelog: Changelog | str = Changelog()
     inference: bool | Literal["advisory"] = True
     limits: Limits = Limits()
+    healing: bool = False
     learning: Learning = Learning(enabled=False)
     trigger: Literal["auto", "manual", "ci"] = "auto"
     warnings: tuple[str, ...] = ()

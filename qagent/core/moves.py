@@ -5,6 +5,8 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from qagent.core.fingerprint import Fingerprint
+
 
 class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     pass
@@ -31,6 +33,8 @@ Locator = tuple[Part, ...]
 
 class Element(Data, tag="element", frozen=True):
     locator: Locator
+    # One for each hop of the pick that it was made from.
+    prints: tuple[Fingerprint, ...] = ()
 
 
 class Hop(Data, frozen=True):

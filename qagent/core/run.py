@@ -14,6 +14,16 @@ Severity = Literal["critical", "high", "medium", "low"]
 _BEST_TO_WORST: tuple[Status, ...] = ("passed", "skipped", "error", "failed")
 
 
+class Heal(Struct, frozen=True):
+    """An element that was found again under another locator."""
+
+    old: str
+    new: str
+    why: str
+    # False for one that `--heal` would have used.
+    used: bool = True
+
+
 class StepResult(Struct):
     id: str
     intent: str
@@ -25,6 +35,9 @@ class StepResult(Struct):
     interpreted: str | None = None
     screenshot: str | None = None
     severity: Severity | None = None
+    # Its locator matched no element, or more than one.
+    lost: bool = False
+    heals: list[Heal] = field(default_factory=list)
     duration: float = 0
 
 

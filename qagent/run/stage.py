@@ -15,6 +15,8 @@ from qagent.config.model import Config
 from qagent.core.events import Emit, Notice
 from qagent.core.resolver import Resolver
 from qagent.core.run import FlowResult, Usage
+from qagent.core.script import Script
+from qagent.models.protocol import Model
 from qagent.run.app import App
 from qagent.run.hooks import Hooks
 
@@ -27,6 +29,11 @@ class Options:
     headed: bool = False
     strict: bool = False
     trace: bool = False
+    heal: bool = False
+    # Filled with the script of each flow that passed by healing.
+    healed: dict[str, Script] = field(default_factory=dict)
+    # Asked about a heal that is a close call. Called only then.
+    models: Callable[[], Sequence[Model]] = tuple
     # How often each path is walked.
     repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.

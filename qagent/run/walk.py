@@ -214,7 +214,7 @@ class Walk:
             step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
             step.severity = "critical" if step.intent.endswith("login") else "high"
         if isinstance(problem, ElementNotFound):
-            leg.lost = problem.locator
+            leg.lost, step.lost = problem.locator, True
 
     def _note_observed(self, result: FlowResult, step: StepResult) -> None:
         for observed in self.session.watch.drain():
