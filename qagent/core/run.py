@@ -11,6 +11,7 @@ RUN_FORMAT = 1
 
 Status = Literal["passed", "failed", "error", "skipped"]
 Severity = Literal["critical", "high", "medium", "low"]
+Cause = Literal["app", "page-changed", "environment", "flaky"]
 _BEST_TO_WORST: tuple[Status, ...] = ("passed", "skipped", "error", "failed")
 
 
@@ -42,12 +43,14 @@ class StepResult(Struct):
 
 
 class Attempt(Struct):
-    """One walk of a flow. There is one for each repeat of each path that the flow is on."""
+    """One walk of a flow. There is one for each repeat and retry of each path that the flow is on."""
 
     status: Status
     unique: str | None = None
     trace: str | None = None
     duration: float = 0
+    # Why it did not pass.
+    observation: str | None = None
 
 
 class FlowResult(Struct):
@@ -68,6 +71,10 @@ class FlowResult(Struct):
     quarantine: str | None = None
     # An inferred flow that counts neither for the run nor against it.
     advisory: bool = False
+    # It passed, but not in every attempt.
+    flaky: bool = False
+    # None when the evidence does not say.
+    cause: Cause | None = None
     duration: float = 0
     attempts: list[Attempt] = field(default_factory=list)
     steps: list[StepResult] = field(default_factory=list)
@@ -79,6 +86,19 @@ class FlowResult(Struct):
     @property
     def issues(self) -> list[StepResult]:
         return [step for step in self.steps if step.status == "issue"]
+
+    @property
+    def errors_before_problem(self) -> list[StepResult]:
+        """The app's own 5xx answers and uncaught errors, up to and with the step that did not pass."""
+        if not (problem := self.problem):
+            return []
+        place = self.steps.index(problem)
+        return [
+            step
+            for index, step in enumerate(self.steps)
+            if step.status == "issue" and step.severity != "low"
+            if index < place or step.id.startswith(f"{problem.id}.")
+        ]
 
 
 def worst(results: Iterable[FlowResult]) -> FlowResult:

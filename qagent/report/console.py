@@ -13,7 +13,7 @@ from rich.text import Text
 
 from qagent.core.events import Event, FlowFinished, Notice, RunStarted, StepStarted
 from qagent.core.run import FlowResult, Run, Status
-from qagent.report.wording import attempts, counts, plain, quarantine
+from qagent.report.wording import attempts, cause, counts, heals, plain, quarantine
 
 _MARKS: dict[Status, tuple[str, str]] = {
     "passed": ("✓", "green"),
@@ -66,7 +66,7 @@ class ConsoleReporter:
             case FlowFinished(result=result):
                 self._finished += 1
                 self._running.pop(result.name, None)
-                if not self._quiet or result.status != "passed" or result.quarantine:
+                if not self._quiet or result.status != "passed" or result.quarantine or result.flaky or heals(result):
                     self._flow(result)
 
     @contextlib.contextmanager
@@ -86,11 +86,12 @@ class ConsoleReporter:
     def _flow(self, result: FlowResult) -> None:
         mark, colour = _MARKS[result.status]
         notes: list[str] = [] if result.status == "passed" else [result.status]
+        notes += ["flaky"] if result.flaky else []
         notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
         notes += [f"{result.duration:.1f}s"] if result.duration else []
         notes += filter(None, [attempts(result)])
         excused = (result.quarantine or result.advisory) and result.status == "failed"
-        self._say(f"{mark} {result.name} ({', '.join(notes)})", "yellow" if excused else colour)
+        self._say(f"{mark} {result.name} ({', '.join(notes)})", "yellow" if excused or result.flaky else colour)
         if result.source == "inferred":
             self._say(f"inferred: {result.reasoning}", "dim", 4)
         if standing := quarantine(result):
@@ -112,6 +113,14 @@ class ConsoleReporter:
             for label, fact in facts.items():
                 if fact:
                     self._say(f"{label + ':':<12}{fact}", indent=4)
+        # While compiling, a false check is as likely to be the sentence's fault as the app's.
+        if not self._compiling and (why := cause(result)):
+            self._say(f"{'Cause:':<12}{why}", indent=4)
+        for number, attempt in enumerate(result.attempts if result.flaky else (), 1):
+            if attempt.status in ("failed", "error"):
+                self._say(f"attempt {number}, {attempt.observation}", "dim", 4)
+        for line in heals(result):
+            self._say(line, "yellow", 4)
 
     def summarise(self, run: Run) -> None:
         issues = Counter((issue.severity, issue.observation) for flow in run.flows for issue in flow.issues)

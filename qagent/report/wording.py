@@ -17,6 +17,35 @@ def attempts(flow: FlowResult) -> str | None:
     return f"{passed} of {len(flow.attempts)} attempts passed" if len(flow.attempts) > 1 else None
 
 
+def cause(flow: FlowResult) -> str | None:
+    if flow.cause == "page-changed":
+        if flow.problem and flow.problem.heals:
+            return "the page changed: the element seems to be there in another form"
+        return "the page probably changed: the element was not found, and the app showed no error"
+    if flow.cause == "app":
+        error = next(iter(flow.errors_before_problem), None)
+        return f"the app misbehaved: {error.intent if error else 'it does not show what the step expects'}"
+    return {
+        "environment": "the environment failed, which says nothing about the flow",
+        "flaky": "flaky: the same steps both passed and did not",
+        None: None,
+    }[flow.cause]
+
+
+def heals(flow: FlowResult) -> list[str]:
+    lines = []
+    for step in flow.steps:
+        for heal in step.heals:
+            change = f"step {step.id[1:]}, {heal.old} → {heal.new} ({heal.why})."
+            if not heal.used:
+                lines.append(f"A heal is available: {change} Run again with --heal")
+            elif flow.status == "passed":
+                lines.append(f"Healed: {change}")
+            else:
+                lines.append(f"Healed: {change} The heal did not stand, since the flow did not pass")
+    return lines
+
+
 def quarantine(flow: FlowResult) -> str | None:
     if flow.advisory and flow.status in ("failed", "error"):
         return 'does not gate, since "inference" is "advisory"'
@@ -33,6 +62,7 @@ def excused(run: Run) -> int:
 def counts(run: Run) -> str:
     numbers = {
         "passed": run.count("passed"),
+        "of them flaky": sum(flow.flaky for flow in run.flows),
         "failed": run.gating("failed"),
         "could not be tested": run.gating("error"),
         "in quarantine": excused(run),

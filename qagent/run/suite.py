@@ -1,6 +1,7 @@
 """Runs flows: by script where there is one, through Playwright Test where a person took the spec over, else live."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
 from qagent.run.needs import require_values
+from qagent.run.retries import went_wrong
 from qagent.run.schedule import concurrency, locks_of, run_all
 from qagent.run.stage import Options, Stage, open_stage
 from qagent.run.tally import Tally
@@ -65,15 +67,44 @@ class Suite:
         if self.foreign and options.pause:
             options.emit(Notice("Edited specs run through Playwright Test, where --pause does not stop them"))
         for _ in range(options.repeat if self.foreign else 0):
-            from qagent.run.foreign import run_foreign
-
-            legs = [self._leg(flow) for flow in self.foreign]
-            await run_foreign(self.stage, self.store, legs, workers)
-            for leg in legs:
-                self.tally.add(leg.result)
+            await self._edited_specs(workers)
         return await self.tally.finish()
 
+    def _may_retry(self, retried: int) -> bool:
+        stage = self.stage
+        return retried < stage.config.execution.retries and not stage.halted and stage.time_left > 0
+
+    async def _edited_specs(self, workers: int) -> None:
+        from qagent.run.foreign import run_foreign
+
+        tries: dict[str, list[FlowResult]] = {flow.name: [] for flow in self.foreign}
+        flows = self.foreign
+        for retried in count():
+            legs = [self._leg(flow) for flow in flows]
+            await run_foreign(self.stage, self.store, legs, workers)
+            for leg in legs:
+                tries[leg.flow.name].append(leg.result)
+            # A result with no steps is of a spec that never ran, and would not run the next time either.
+            wrong = [leg.flow for leg in legs if went_wrong(leg.result) and leg.result.steps]
+            if not wrong or not self._may_retry(retried):
+                break
+            chains = self.store.chains
+            again = chains.with_parents(member for flow in wrong for member in chains.family(flow))
+            flows = [flow for flow in self.foreign if flow in again]
+        for results in tries.values():
+            self.tally.add(*results)
+
     async def _path(self, path: FlowPath) -> None:
+        """Retries are part of the job, so the path keeps its locks between them."""
+        walks = [await self._walk(path)]
+        while self._may_retry(len(walks) - 1) and any(
+            went_wrong(leg.result) and not self._refused(leg.flow) for leg in walks[-1]
+        ):
+            walks.append(await self._walk(path))
+        for flow, legs in zip(path, zip(*walks, strict=True), strict=True):
+            self.tally.add(*(leg.result for leg in (legs[:1] if self._refused(flow) else legs)))
+
+    async def _walk(self, path: FlowPath) -> list[Leg]:
         legs = [self._leg(flow) for flow in path]
         allowed = next((index for index, flow in enumerate(path) if self._refused(flow)), len(path))
         if allowed:
@@ -85,7 +116,7 @@ class Suite:
         for leg in legs:
             if leg.flow.source == "inferred":
                 _skip_if_off_limits(leg.result)
-            self.tally.add(leg.result)
+        return legs
 
 
 async def run_suite(

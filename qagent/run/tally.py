@@ -13,6 +13,8 @@ from qagent.config.model import Config
 from qagent.core.events import FlowFinished, RunStarted
 from qagent.core.flow import Flow
 from qagent.core.run import Attempt, FlowResult, Run, worst
+from qagent.run.cause import cause_of
+from qagent.run.retries import outcome
 from qagent.run.stage import Stage
 
 
@@ -36,6 +38,12 @@ def empty_run(config: Config) -> Run:
     )
 
 
+def _attempt(result: FlowResult) -> Attempt:
+    step = result.problem
+    why = f"step {step.id[1:]}: {step.observation}" if step else result.observation
+    return Attempt(result.status, result.unique, result.trace, result.duration, why)
+
+
 class Tally:
     def __init__(self, stage: Stage, flows: Sequence[Flow], due: Iterable[Flow]) -> None:
         """`due` has each flow once for each result that it will get."""
@@ -48,15 +56,20 @@ class Tally:
         self._quarantines = {flow.name: stage.site.redactor.text(flow.quarantine) for flow in flows if flow.quarantine}
         stage.options.emit(RunStarted(tuple(self.ids)))
 
-    def add(self, result: FlowResult) -> None:
+    def add(self, *tries: FlowResult) -> None:
+        """Take one result of a flow, with its retries."""
+        result = outcome(tries)
         name = result.name
+        flaky = result.flaky or self._results.get(name, result).flaky
         kept = self._results[name] = worst([self._results.get(name, result), result])
-        self._attempts[name].append(Attempt(result.status, result.unique, result.trace, result.duration))
+        kept.flaky = flaky and kept.status == "passed"
+        self._attempts[name] += map(_attempt, tries)
         kept.attempts, kept.quarantine = self._attempts[name], self._quarantines.get(name)
         kept.advisory = kept.source == "inferred" and self._stage.config.inference == "advisory"
         kept.reasoning = self._stage.site.redactor.text(result.reasoning)
         self._due[name] -= 1
         if not self._due[name]:
+            kept.cause = cause_of(kept, self._stage.halted)
             kept.warnings += self.warnings[name]
             self._stage.options.emit(FlowFinished(kept))
 

@@ -110,6 +110,7 @@ def write_scaffold(config: Config) -> None:
         "settings": settings,
         "hooks": expression(_hooks(config)),
         "flows": {flow.name: keys for flow in config.flows if (keys := _printed_flow_settings(flow))},
+        "retries": config.execution.retries,
         "start": WORD_START,
         "end": WORD_END,
     }
