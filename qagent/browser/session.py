@@ -146,6 +146,10 @@ class Session:
         """Wait for the page's short timers, animations and loading indicators too."""
         await self._rest("settled")
 
+    async def certain(self) -> None:
+        """The same, with no allowance for a request or an indicator that is taking long."""
+        await self._rest("certain")
+
     async def goto(self, link: str) -> None:
         await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
 

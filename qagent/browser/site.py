@@ -60,4 +60,4 @@ class Site:
 
     def init_script(self, *, discovering: bool) -> str:
         settings = {"hosts": self._hosts, "ignore": self._ignored, "discovering": discovering}
-        return f"({page_code(discovering=discovering)})({json.dumps(settings)})"
+        return f"({page_code(observing=True)})({json.dumps(settings)})"

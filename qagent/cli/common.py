@@ -99,7 +99,9 @@ class Invocation:
 
         usage = settings.pop("usage", None) or Usage()
         models = cache(lambda: self.models(usage))
-        return Options(lambda: self._resolvers(models()), reporter, headed=self.headed, usage=usage, **settings)
+        return Options(
+            lambda: self._resolvers(models()), reporter, headed=self.headed, usage=usage, models=models, **settings
+        )
 
     def models(self, usage: Usage | None = None) -> "list[Model]":
         from qagent.models.choose import is_on, models_for

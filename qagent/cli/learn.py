@@ -7,7 +7,7 @@ import os
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.flow import Flow
 from qagent.core.run import Run
+from qagent.core.script import Script
 from qagent.report.runs import stamped_path
 from qagent.report.wording import plain
 
@@ -51,6 +52,28 @@ def _edited(flow: dict[str, Any]) -> dict[str, Any]:
     return changed if isinstance(changed, dict) else flow
 
 
+def _take(config: Config, proposal: "Proposal") -> str:
+    """Apply it, and say what was done."""
+    from qagent.learn.apply import accept, edit_of
+    from qagent.learn.heals import apply_heal
+
+    if proposal.type == "update-script":
+        return plain(f"Healed {', '.join(apply_heal(config, proposal))}.")
+    return plain(f'Applied {proposal.type} "{accept(config, edit_of(config, proposal))}". Run: qagent compile')
+
+
+def _ask_about_heal(config: Config, proposal: "Proposal") -> bool:
+    from qagent.learn.proposals import reject
+
+    print(plain(f"\nupdate-script: {proposal.reason}"))
+    decision = choose("Write the new scripts?", ["later", "accept", "reject"])
+    if decision == "accept":
+        print(_take(config, proposal))
+    if decision == "reject":
+        reject(config, proposal)
+    return decision != "later"
+
+
 def _ask(config: Config, proposal: "Proposal") -> bool:
     """Return False when the decision is put off."""
     from rich.prompt import Prompt
@@ -60,6 +83,8 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     from qagent.learn.apply import accept, edit_of, free_name
     from qagent.learn.proposals import reject
 
+    if proposal.type == "update-script":
+        return _ask_about_heal(config, proposal)
     edit = edit_of(config, proposal)
     while True:
         _show(proposal, edit)
@@ -86,7 +111,6 @@ def _reloaded(config: Config) -> Config:
 
 def apply_staged(invocation: Invocation) -> ExitCode:
     """At a terminal each is asked about. Without one, running this command is the consent."""
-    from qagent.learn.apply import accept, edit_of
     from qagent.learn.proposals import staged, staging_path, unstage
 
     config, code = invocation.config, ExitCode.PASSED
@@ -96,9 +120,7 @@ def apply_staged(invocation: Invocation) -> ExitCode:
     for proposal in proposals:
         try:
             if not invocation.can_ask:
-                print(
-                    plain(f'Applied {proposal.type} "{accept(config, edit_of(config, proposal))}". Run: qagent compile')
-                )
+                print(_take(config, proposal))
             if not invocation.can_ask or _ask(config, proposal):
                 unstage(config, proposal)
         except QAgentError as error:
@@ -133,6 +155,21 @@ def offer(invocation: Invocation, proposals: Sequence["Proposal"], run: Run, mod
     if waiting:
         stage(config, waiting, stamped_path(config.reports_folder, "qagent-plan", run).name)
         print(f"Proposals added to {staging_path(config).name}: {len(waiting)}. Run: qagent test --apply-proposals")
+
+
+def offer_heals(invocation: Invocation, run: Run, healed: Mapping[str, Script]) -> None:
+    """Whether or not learning is on. Only a person changes a script."""
+    if not healed:
+        return
+    from qagent.learn.heals import heal_proposals
+    from qagent.learn.proposals import rejected
+
+    try:
+        refused = rejected(invocation.config)
+        proposals = [one for one in heal_proposals(invocation.config, healed) if one.id not in refused]
+        offer(invocation, proposals, run, "interactive")
+    except QAgentError as error:
+        print(f"The heals were not staged: {error}")
 
 
 def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
-from qagent.cli.learn import learn_from
+from qagent.cli.learn import learn_from, offer_heals
 from qagent.cli.pause import wait_for_enter
 from qagent.cli.stopping import run_until_stopped
 from qagent.core.errors import ExitCode, QAgentError
@@ -44,6 +44,10 @@ def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
     store = Store(invocation.config)
     failed = invocation.named([flow.name for flow in run.flows if (flow.status, flow.mode) == ("failed", "script")])
     ours = [flow for flow in failed if not flow.quarantine and not store.standing(flow).foreign]
+    healable = [one.name for one in run.flows if one.problem and any(not heal.used for heal in one.problem.heals)]
+    if healable and choose(f"Heal {_listing(invocation.named(healable))}?", ["no", "yes"]) == "yes":
+        run_tests(invocation, invocation.named(healable), heal=True)
+        return
     if ours and choose(f"If the page changed on purpose, recompile {_listing(ours)}?", ["no", "yes"]) == "yes":
         compile_scripts(invocation, ours)
 
@@ -112,6 +116,7 @@ def run_tests(
         run.warnings.append("Only advisory flows ran, and they cannot make a run pass.")
     reporter.summarise(run)
     publish(config, run)
+    offer_heals(invocation, run, options.healed)
     learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:
         try:

@@ -18,7 +18,7 @@ from qagent.script.hashing import digest, stringify
 PROPOSALS_FORMAT = 1
 REJECTED_NAME = "qagent-rejected.json"
 
-Kind = Literal["update-flow", "new-flow", "persist-inferred"]
+Kind = Literal["update-flow", "new-flow", "persist-inferred", "update-script"]
 
 
 class Diff(Struct, frozen=True):

@@ -3,13 +3,14 @@
 import contextlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any
 
-from msgspec.structs import replace
+from msgspec import to_builtins
 
 from qagent.browser.recorder import Recorder
 from qagent.config.model import Config
 from qagent.core.flow import Flow
-from qagent.core.moves import BaseAction, Element, Locator, target_of
+from qagent.core.moves import Element, Locator, target_of
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.needs import require_values
@@ -22,14 +23,18 @@ from qagent.script.scaffold import write_scaffold
 from qagent.script.store import Store, script_digest
 
 _MOST_REPAIRS = 2
+_IDLE = "its checks were all true before its actions, so it passes if they do nothing. Check what they change"
 
 
-def _gist(steps: Sequence[ScriptStep]) -> list[ScriptStep]:
-    """Without what depends on the timing of one walk."""
-    return [
-        replace(step, moves=tuple(replace(m, patient=False) if isinstance(m, BaseAction) else m for m in step.moves))
-        for step in steps
-    ]
+def _gist(data: Any) -> Any:
+    """Without what depends on the timing of one walk, or on the data that the page happened to show."""
+    if isinstance(data, dict):
+        return {key: _gist(value) for key, value in data.items() if key not in ("patient", "prints")}
+    return [_gist(item) for item in data] if isinstance(data, list | tuple) else data
+
+
+def _locators(step: ScriptStep) -> list[Locator]:
+    return [target.locator for move in step.moves if isinstance(target := target_of(move), Element)]
 
 
 class Compilation:
@@ -124,12 +129,12 @@ class Compilation:
                     for step in script.steps
                     if not step.moves
                 ]
+                smoke.result.warnings += [_IDLE] if found.idle else []
                 return smoke.result
             if not smoke.lost:
                 break
             avoid.append(smoke.lost)
-            lost = Element(smoke.lost)
-            remembered = tuple(step for step in found.steps if lost not in map(target_of, step.moves))
+            remembered = tuple(step for step in found.steps if smoke.lost not in _locators(step))
         if not smoke:
             return found.result
         smoke.result.warnings.append(
@@ -143,7 +148,7 @@ class Compilation:
         if (
             old.state == "current"
             and old.script
-            and _gist([*old.script.steps, *old.script.after]) == _gist([*steps, *after])
+            and _gist(to_builtins([*old.script.steps, *old.script.after])) == _gist(to_builtins([*steps, *after]))
         ):
             return old.script
         return Script(

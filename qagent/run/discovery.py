@@ -17,15 +17,19 @@ from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.script import ScriptStep
 from qagent.core.snapshot import Snapshot
+from qagent.resolve import fingerprints
+from qagent.resolve.page import Page as Scene
 from qagent.run.anchors import choose_anchor
 
 _PAGES_REMEMBERED = 8
 
 
-def _expected_texts(move: m.Move) -> tuple[str, ...]:
-    if isinstance(move, m.Shows):
-        return (move.text,)
-    return move.words if isinstance(move, m.Message) else ()
+def wording_for(said: str, move: m.Move) -> Wording:
+    """An element that is found by the very text it is checked for would pass wherever that text stands."""
+    for expected in (move.text,) if isinstance(move, m.Shows) else move.words if isinstance(move, m.Message) else ():
+        said = re.sub(re.escape(expected), " ", said, flags=re.IGNORECASE)
+    reads = isinstance(move, m.BaseCheck | m.Remember) and not isinstance(move, m.InState | m.Visible)
+    return Wording(said, content=not reads)
 
 
 class Discovery:
@@ -86,19 +90,20 @@ class Discovery:
 
     async def _pin(self, move: m.Move) -> m.Move:
         observation = self._observation
-        is_check = isinstance(move, m.BaseCheck | m.Remember)
-        said = " ".join(self.step.texts())
-        # An element that is found by the very text it is checked for would pass wherever that text stands.
-        for expected in _expected_texts(move):
-            said = re.sub(re.escape(expected), " ", said, flags=re.IGNORECASE)
-        wording = Wording(said, content=not is_check or isinstance(move, m.InState | m.Visible))
+        wording = wording_for(" ".join(self.step.texts()), move)
         picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}
         if isinstance(move, m.Fill):
             move = replace(move, secret=self.session.site.config.environment.is_secret(move.value))
         if not observation:
             return move
         locating = Locating(self.session, observation, self._avoid)
-        elements = {key: m.Element(await locating.locator(pick, wording)) for key, pick in picks.items()}
+        page = Scene(observation.snapshot)
+        elements = {
+            key: m.Element(
+                await locating.locator(pick, wording), fingerprints.take(page, pick, content=wording.content)
+            )
+            for key, pick in picks.items()
+        }
         move = replace(move, **elements)
         if isinstance(move, m.BaseAction):
             # A position means something only once the list has stopped changing.

@@ -49,6 +49,8 @@ class Live:
         self.config = self.session.site.config
         self._before: list[str] = []
         self._snapshot: Snapshot | None = None
+        # The page on which the walk first did something other than get there.
+        self.before_actions: Snapshot | None = None
 
     async def step(self, step: Step, role: str | None, *, from_blank: bool = False) -> ScriptStep:
         """Perform a step as a role, and return what it compiles to. `from_blank` opens the app for it first."""
@@ -133,6 +135,9 @@ class Live:
         for move in answer.moves if self.cautious else ():
             if danger := danger_of(move, self._snapshot):
                 raise NotPlaced(f"this looks like it would {danger}, which a flow that nobody wrote never does")
+        only_arrives = self.discovery.step.action in ("login", "navigate", "verify", "wait")
+        if not only_arrives and any(isinstance(move, m.BaseAction) for move in answer.moves):
+            self.before_actions = self.before_actions or self._snapshot
         await self.discovery.apply(answer.moves, answer.interpreted, answer.notes)
 
     async def _drive(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from playwright.async_api import Error
 
 from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
@@ -19,6 +20,7 @@ from qagent.core.flow import Flow, Step
 from qagent.core.moves import Locator
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import Script, ScriptStep
+from qagent.run.heal import Healer
 from qagent.run.replay import replay_step
 from qagent.run.stage import Stage
 
@@ -39,9 +41,11 @@ class Leg:
     # The steps of the flow's last script, which a live walk tries before it pays a model.
     remembered: Sequence[ScriptStep] = ()
     result: FlowResult = field(init=False)
-    # What a live walk compiled to.
+    # What a live walk compiled to, or what a replay performed.
     steps: list[ScriptStep] = field(default_factory=list)
     after: list[ScriptStep] = field(default_factory=list)
+    # Its checks all held before its actions.
+    idle: bool = False
     # The locator that ended a replay by matching nothing, or too much.
     lost: Locator | None = None
 
@@ -90,6 +94,7 @@ class Walk:
         discovering = any(not leg.script for leg in self.legs)
         self.session = Session(stage.site, browser, discovering=discovering, tracing=stage.options.trace)
         self.session.recorder = self.recorder
+        self._healer = Healer(self.session, stage.options.models, on=stage.options.heal)
         begun: list[Leg] = []
         try:
             for leg in self.legs:
@@ -147,6 +152,7 @@ class Walk:
                 async with unfrozen(self.session):
                     await self.session.ready()
             result.status = "passed"
+            self._note_lessons(leg)
         except TimeoutError:
             name = "flow" if limit == timeouts.flow else "session"
             await self._end(leg, current, StepError(f"timeouts.{name} ({getattr(timeouts, name):g}s) ran out"))
@@ -159,6 +165,15 @@ class Walk:
         await self._keep_evidence(result, current)
         if result.status != "passed" and self.stage.options.pause and not self.stage.halted:
             await self.stage.options.pause(result)
+
+    def _note_lessons(self, leg: Leg) -> None:
+        """A heal stands only now that the rest of its flow has passed."""
+        if leg.script and any(step.heals for step in leg.result.steps):
+            self.stage.options.healed[leg.flow.name] = replace(leg.script, steps=tuple(leg.steps))
+        if not leg.script and self._live and self._live.before_actions:
+            from qagent.run.idle_checks import all_held
+
+            leg.idle = all_held((move for step in leg.steps for move in step.moves), self._live.before_actions)
 
     async def _step(
         self,
@@ -174,7 +189,9 @@ class Walk:
         self.session.allow(step.timeout)
         try:
             if isinstance(step, ScriptStep):
-                happened = await replay_step(self.session, step)
+                performed = await replay_step(self.session, step, self._healer if compiled is leg.steps else None)
+                compiled.append(performed or step)
+                happened = bool(performed)
             else:
                 role = step.role or (leg.flow.role if result.id == "s1" else None)
                 step = await self._live_driver(leg).step(step, role, from_blank=from_blank)
@@ -182,6 +199,7 @@ class Walk:
                 happened = bool(step.moves)
         finally:
             result.duration = round(time.monotonic() - began, 3)
+            result.heals, self._healer.heals = self._healer.heals, []
         result.status = "passed" if happened else "skipped"
         result.observation = None if happened else "optional, and the page gave no occasion for it"
         result.interpreted = step.interpreted and self.redact(step.interpreted)

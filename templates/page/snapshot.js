@@ -1,4 +1,4 @@
-// The page as plain data, for discovery. Specs do not need this file.
+// The page as plain data, for discovery and healing. Specs do not need this file.
 
 const KEPT_ATTRIBUTES = ['id', 'class', 'name', 'type', 'href', 'placeholder', 'title', 'alt', 'autocomplete', 'accept'];
 const TEXT_INPUTS = /^(text|search|email|url|tel|password|number|date|time|datetime-local|month|week|color|range)$/;
@@ -136,19 +136,21 @@ function placesOf(elements, shownOnly) {
 }
 
 let pageAsked = false;
-window.open = new Proxy(window.open, {
-  apply(open, self, args) {
-    const opened = Reflect.apply(open, self, args);
-    pageAsked ||= opened !== window;
-    return opened;
-  },
-});
-for (const type of ['click', 'submit']) {
-  addEventListener(type, (event) => {
-    const source = event.composedPath().find((one) => one.matches?.(type === 'click' ? 'a[href]:not([download])' : 'form'));
-    const target = event.submitter?.formTarget || source?.getAttribute('target');
-    pageAsked ||= !event.defaultPrevented && !!target && !/^_(self|top|parent)$/.test(target) && !window.frames[target];
+if (settings.discovering) {
+  window.open = new Proxy(window.open, {
+    apply(open, self, args) {
+      const opened = Reflect.apply(open, self, args);
+      pageAsked ||= opened !== window;
+      return opened;
+    },
   });
+  for (const type of ['click', 'submit']) {
+    addEventListener(type, (event) => {
+      const source = event.composedPath().find((one) => one.matches?.(type === 'click' ? 'a[href]:not([download])' : 'form'));
+      const target = event.submitter?.formTarget || source?.getAttribute('target');
+      pageAsked ||= !event.defaultPrevented && !!target && !/^_(self|top|parent)$/.test(target) && !window.frames[target];
+    });
+  }
 }
 
 // Whether a tab or a pop-up was asked for since the last call.

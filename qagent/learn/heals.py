@@ -1,0 +1,166 @@
+"""Heals as proposals: one for each change to the page, however many flows it broke."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.load import load_config
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.core.flow import Flow
+from qagent.core.moves import Element
+from qagent.core.script import Script
+from qagent.learn.proposals import Diff, Proposal
+from qagent.resolve.words import bare
+from qagent.run.heal import ELEMENT_KEYS, written
+from qagent.script.hashing import digest, flow_hash, stringify
+from qagent.script.store import Store, script_digest
+
+
+class Spot(Struct, frozen=True):
+    """One element of one script, before or after."""
+
+    flow: str
+    step: int
+    move: int
+    key: str
+    element: Element
+
+
+class Side(Struct, frozen=True):
+    label: str
+    locator: str
+    spots: list[Spot]
+
+
+def _label(element: Element) -> str:
+    return element.prints[-1].label if element.prints and not element.prints[-1].family else ""
+
+
+def _differences(old: Script, new: Script) -> Iterator[tuple[Spot, Spot]]:
+    for step, (old_step, new_step) in enumerate(zip(old.steps, new.steps, strict=True)):
+        for move, pair in enumerate(zip(old_step.moves, new_step.moves, strict=True)):
+            for key in ELEMENT_KEYS:
+                before, after = (getattr(one, key, None) for one in pair)
+                if before and after and before != after:
+                    yield Spot(old.flow, step, move, key, before), Spot(old.flow, step, move, key, after)
+
+
+def heal_proposals(config: Config, healed: Mapping[str, Script]) -> list[Proposal]:
+    store = Store(config)
+    groups: dict[tuple[str, str], list[tuple[Spot, Spot]]] = defaultdict(list)
+    for flow in (flow for flow in config.flows if flow.name in healed):
+        old = store.standing(flow).script
+        for before, after in _differences(old, healed[flow.name]) if old else ():
+            labels = _label(before.element), _label(after.element)
+            relabelled = bare(labels[0]) != bare(labels[1])
+            groups[labels if relabelled else (written(before.element), written(after.element))].append((before, after))
+    proposals = []
+    for change, pairs in groups.items():
+        sides = [
+            Side(_label(spots[0].element), written(spots[0].element), list(spots)) for spots in zip(*pairs, strict=True)
+        ]
+        sides[0] = replace(
+            sides[0], spots=[replace(spot, element=Element(spot.element.locator)) for spot in sides[0].spots]
+        )
+        flows = list(dict.fromkeys(before.flow for before, _ in pairs))
+        proposals.append(
+            Proposal(
+                id=digest(stringify([*change, flows]))[:8],
+                type="update-script",
+                flow=flows[0],
+                reason=f"{change[0]} is now {change[1]}, in: {', '.join(flows)}",
+                result="passed",
+                diff=Diff(*msgspec.to_builtins(sides)),
+            )
+        )
+    return proposals
+
+
+def _relabelled(config: Config, flow: Flow, steps: set[int], old: str, new: str) -> Edit | None:
+    """Only in what an action is aimed at. An expectation stays as it was written."""
+    before = written_flow(config, flow.name)
+    if (
+        not bare(old)
+        or bare(old) == bare(new)
+        or any(isinstance(step, dict) and "use" in step for step in flow.written)
+    ):
+        return None
+    pattern = re.compile(rf"(?<!\w){re.escape(old.strip(' :*'))}(?!\w)", re.IGNORECASE)
+
+    def reworded(step: Any) -> Any:
+        if not isinstance(step, dict) or str(step.get("action")).lower() in ("verify", "wait", "navigate"):
+            return step
+        keys = [key for key in ("target", "field", "to") if isinstance(step.get(key), str)]
+        return step | {key: pattern.sub(lambda _: new.strip(" :*"), step[key], count=1) for key in keys}
+
+    after = before | {"steps": [reworded(step) if at in steps else step for at, step in enumerate(before["steps"])]}
+    return Edit(before, after) if after != before else None
+
+
+def _with_element(script: Script, before: Spot, after: Spot) -> Script:
+    try:
+        step = script.steps[before.step]
+        move = step.moves[before.move]
+    except IndexError:
+        move = None
+    held = getattr(move, before.key, None) if before.key in ELEMENT_KEYS else None
+    if not move or not isinstance(held, Element) or held.locator != before.element.locator:
+        raise QAgentError(f'the script of "{before.flow}" has changed since the heal. Run with --heal again.')
+    moves = (*step.moves[: before.move], replace(move, **{before.key: after.element}), *step.moves[before.move + 1 :])
+    return replace(
+        script, steps=(*script.steps[: before.step], replace(step, moves=moves), *script.steps[before.step + 1 :])
+    )
+
+
+def apply_heal(config: Config, proposal: Proposal) -> list[str]:
+    """Write the new locators, and the new label into the steps. Scripts that were current stay current."""
+    try:
+        old, new = (msgspec.convert(side, Side) for side in (proposal.diff.before, proposal.diff.after))
+        pairs = list(zip(old.spots, new.spots, strict=True))
+    except ValueError as error:
+        raise QAgentError(f"its diff is not a heal ({error}).") from None
+    store = Store(config)
+    names = list(dict.fromkeys(spot.flow for spot in old.spots))
+    standings = {flow.name: store.standing(flow) for flow in config.flows}
+    scripts = {name: one.script for name, one in standings.items() if one.script and not one.foreign}
+    if lacking := [name for name in names if name not in scripts]:
+        raise QAgentError(f'"{lacking[0]}" no longer has a script of QAgent\'s own.')
+    touched = {name: store.touched(store.chains.by_name[name], script) for name, script in scripts.items()}
+    for before, after in pairs:
+        scripts[before.flow] = _with_element(scripts[before.flow], before, after)
+    current = {name for name, one in standings.items() if one.state == "current"}
+    edits = [
+        _relabelled(
+            config,
+            store.chains.by_name[name],
+            {spot.step for spot in old.spots if spot.flow == name},
+            old.label,
+            new.label,
+        )
+        for name in names
+        if name in current
+    ]
+    if any(edits):
+        apply_edits(config, [edit for edit in edits if edit])
+    was, store = store.chains.by_name, Store(load_config(config.path))
+    for root in {name: store.chains.lineage(store.chains.by_name[name])[0] for name in names}.values():
+        family = [flow for flow in store.chains.family(root) if flow.name in scripts]
+        for flow in (flow for flow in family if flow.name in current):
+            script = scripts[flow.name]
+            versions = zip(script.steps, was[flow.name].steps, flow.steps, strict=True)
+            steps = tuple(step if then == now else replace(step, intent=now.intent) for step, then, now in versions)
+            scripts[flow.name] = replace(
+                script, steps=steps, hash=flow_hash(flow), inputs_digest=store.inputs_digest(flow)
+            )
+        store.save(root, scripts)
+        for flow in family:
+            if recording := touched[flow.name]:
+                store.save_touched(flow, replace(recording, script=script_digest(scripts[flow.name])))
+    return names
