@@ -187,6 +187,26 @@ def plan(
 
 
 @app.command()
+def prove(
+    flows: Annotated[list[str] | None, Argument(metavar="[FLOW]...", help="Prove only these.")] = None,
+    least: Annotated[
+        float, Option("--min", metavar="PERCENT", min=0, max=100, help="Exit 1 if the score is below this.")
+    ] = 0,
+    config: ConfigPath = None,
+    url: Url = None,
+    headed: Headed = False,
+    quiet: Quiet = False,
+) -> None:
+    """Break the app under each flow, and name the flows that still pass."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.prove import prove_and_score
+    from qagent.config.selection import select_flows
+
+    invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
+    raise Exit(prove_and_score(invocation, select_flows(invocation.config, flows or []), least))
+
+
+@app.command()
 def merge(
     target: Annotated[str | None, Argument(metavar="[TARGET]", help="The branch to merge into.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the plan, and change nothing.")] = False,
