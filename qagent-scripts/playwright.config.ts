@@ -3,6 +3,7 @@ import { defineConfig } from '@playwright/test';
 // The browser's settings and the time-outs come from qagent.json, through support/settings.ts.
 export default defineConfig({
   testDir: '.',
+  globalSetup: './support/setup.ts',
   fullyParallel: true,
   forbidOnly: !!process.env.CI,
   reporter: 'list',

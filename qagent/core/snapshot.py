@@ -82,7 +82,9 @@ class Node:
         """The same link twice, or the same button at the top and the bottom of one form."""
         if self.role == other.role == "link":
             href = self.attributes.get("href", "#")
-            return href != "#" and not href.startswith("javascript:") and href == other.attributes.get("href")
+            return (
+                href not in ("#", "/") and not href.startswith("javascript:") and href == other.attributes.get("href")
+            )
         if "submits" not in self.flags & other.flags or self.name != other.name:
             return False
         forms = [next((one for one in node.ancestors() if one.tag == "form"), None) for node in (self, other)]

@@ -86,7 +86,8 @@ class Survey:
             return ""
         texts = [one.own_text for one in member.subtree() if one.own_text and one.shown][:4]
         told = (text for text in texts if sum(text in one.text for one in listing.members) == 1)
-        return next(told, texts[0] if texts else "")[:_LONGEST]
+        key = next(told, texts[0] if texts else "")[:_LONGEST]
+        return "" if listing.frame and bare(key) == bare(label) else key
 
     def _section(self, node: Node) -> str:
         for one in list(node.ancestors())[:-1]:

@@ -35,6 +35,7 @@ _LEAST_SCORE = 0.4
 # A winner is clear when it leads by this much.
 _MARGIN = 0.08
 _ALIKE_LABELS = 0.5
+_SAME_MARKUP = 0.9
 _NEAR_PIXELS = 200
 
 
@@ -150,8 +151,8 @@ class Comparison:
             return True
         if not old.label:
             return self._has_its_seat() or self.features.get("markup", 0) >= 0.6
-        # All that is left to go by is its place. A button whose label and id both changed is another button.
-        return self._has_its_seat() and not (self.changed and old.type.startswith("pressable"))
+        # All that is left to go by is its place. One whose id or icon changed with its label is another control.
+        return self._has_its_seat() and not self.changed and self.features.get("markup", 1) >= _SAME_MARKUP
 
     @property
     def why(self) -> str:
@@ -185,11 +186,13 @@ def _winner(
     if not ranked:
         raise NoHeal("nothing on the page is like it")
     close = [pair for pair in ranked if pair[1].score > ranked[0][1].score - _MARGIN]
+    # A user who looked for it by its words would take the one that still has them.
+    close = [pair for pair in close if pair[1].label == 1] or close
     if len(close) > 1:
         raise NoHeal(
             f"{len(close)} elements are about as like it", [found(*pair) for pair in close[:4]] if found else ()
         )
-    return ranked[0]
+    return close[0]
 
 
 def find_again(page: Page, prints: Sequence[Fingerprint]) -> Found:

@@ -8,16 +8,17 @@ from qagent.resolve.words import bare, senses, terms
 
 # What a control does. Labels from two of these are two controls, whatever else they share.
 _DEEDS = (
-    "save submit apply confirm ok okay send store run yes accept finish",
+    "save submit apply confirm ok okay send store run go yes accept finish",
     "cancel close dismiss discard back no decline reject",
     "delete erase clear reset",
     "add", "edit rename", "search filter", "login", "logout", "signup", "next continue forward", "previous",
     "publish", "archive", "import upload", "export download", "copy duplicate", "move", "share", "print", "preview",
-    "pay buy checkout", "approve", "help",
+    "pay buy checkout", "approve", "restore undo", "help",
 )  # fmt: skip
 _OPPOSITES = (
     "enable disable", "on off", "show hide", "open close", "start stop", "play pause", "expand collapse", "up down",
-    "add delete", "login logout", "login signup", "next previous", "accept decline", "accept reject", "approve reject",
+    "add delete", "delete restore",
+    "clear restore", "login logout", "login signup", "next previous", "accept decline", "accept reject", "approve reject",
     "allow deny", "allow block", "yes no", "import export", "upload download", "ascending descending", "join leave",
     "increase decrease", "more less", "more fewer", "first last", "public private", "include exclude", "undo redo",
     "save cancel", "save discard", "save delete", "submit reset", "confirm cancel", "ok cancel", "newer older",
@@ -56,7 +57,8 @@ def do_different_things(old: str, new: str) -> bool:
     ours, theirs = _deeds(_words(old)), _deeds(_words(new))
     numbers = [_NUMBERS.findall(_without_counts(label)) for label in (old, new)]
     wider = bool((_words(old) ^ _words(new)) & {"all", "everi", "everyth", "anoth"})
-    return bool(ours and theirs - ours) or (all(numbers) and numbers[0] != numbers[1]) or wider
+    another = bool(ours and theirs - ours) and (not ours & theirs or "and" in _words(new))
+    return another or (all(numbers) and numbers[0] != numbers[1]) or wider
 
 
 def likeness(old: str, new: str) -> float:

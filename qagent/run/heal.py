@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,9 +13,11 @@ from qagent.core import moves as m
 from qagent.core.errors import StepFailed
 from qagent.core.run import Heal
 from qagent.core.script import ScriptStep
-from qagent.models.protocol import Model
 from qagent.script import typescript
 from qagent.script.lower import chain_of
+
+if TYPE_CHECKING:
+    from qagent.models.protocol import Model
 
 # For an element that a long timer brings, of which a settled page gives no sign.
 _GRACE_SECONDS = 1
@@ -35,7 +38,7 @@ def _healable(move: m.Move) -> dict[str, m.Element]:
 class Healer:
     """`heals` collects what it finds, until the walk takes them."""
 
-    def __init__(self, session: Session, models: Callable[[], Sequence[Model]], *, on: bool) -> None:
+    def __init__(self, session: Session, models: "Callable[[], Sequence[Model]]", *, on: bool) -> None:
         self.session = session
         self.models = models
         self.on = on

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qagent.browser.launch import Launcher
 from qagent.browser.site import Site
@@ -16,9 +17,11 @@ from qagent.core.events import Emit, Notice
 from qagent.core.resolver import Resolver
 from qagent.core.run import FlowResult, Usage
 from qagent.core.script import Script
-from qagent.models.protocol import Model
 from qagent.run.app import App
 from qagent.run.hooks import Hooks
+
+if TYPE_CHECKING:
+    from qagent.models.protocol import Model
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Options:
     # Filled with the script of each flow that passed by healing.
     healed: dict[str, Script] = field(default_factory=dict)
     # Asked about a heal that is a close call. Called only then.
-    models: Callable[[], Sequence[Model]] = tuple
+    models: "Callable[[], Sequence[Model]]" = tuple
     # How often each path is walked.
     repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.
