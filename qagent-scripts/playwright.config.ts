@@ -1,4 +1,5 @@
 import { defineConfig } from '@playwright/test';
+import { retries } from './support/retries';
 
 // The browser's settings and the time-outs come from qagent.json, through support/settings.ts.
 export default defineConfig({
@@ -6,6 +7,7 @@ export default defineConfig({
   globalSetup: './support/setup.ts',
   fullyParallel: true,
   forbidOnly: !!process.env.CI,
+  retries,
   reporter: 'list',
   use: {
     baseURL: process.env.QAGENT_APP_URL,

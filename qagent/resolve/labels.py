@@ -17,8 +17,8 @@ _DEEDS = (
 )  # fmt: skip
 _OPPOSITES = (
     "enable disable", "on off", "show hide", "open close", "start stop", "play pause", "expand collapse", "up down",
-    "add delete", "delete restore",
-    "clear restore", "login logout", "login signup", "next previous", "accept decline", "accept reject", "approve reject",
+    "add delete", "delete restore", "clear restore", "login logout", "login signup", "next previous",
+    "accept decline", "accept reject", "approve reject",
     "allow deny", "allow block", "yes no", "import export", "upload download", "ascending descending", "join leave",
     "increase decrease", "more less", "more fewer", "first last", "public private", "include exclude", "undo redo",
     "save cancel", "save discard", "save delete", "submit reset", "confirm cancel", "ok cancel", "newer older",
