@@ -38,7 +38,7 @@ def main() -> int:
     floors = json.loads((HERE / "floors.json").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("apps", nargs="*", default=list(floors), help="names in corpus/apps (default: all with floors)")
-    parser.add_argument("--parts", default="untrue,standalone", help="the scorer's parts (default: %(default)s)")
+    parser.add_argument("--parts", default="untrue,faults", help="the scorer's parts (default: %(default)s)")
     parser.add_argument("--out", type=Path, help="a new folder for projects, logs and score.json")
     args = parser.parse_args()
     known = sorted(app.name for app in APPS.iterdir())

@@ -31,6 +31,11 @@ SURVIVES = {
         "<form onsubmit='return false'><div><button>Add group</button></div></form>",
         click("Add group"),
     ),
+    "Create for a form's Save": (
+        "<form onsubmit='return false'><input aria-label=Name><button>Save</button></form>",
+        "<form onsubmit='return false'><input aria-label=Name><footer><button>Create</button></footer></form>",
+        click("Save"),
+    ),
     "in its row": (
         ROWS.format(REMOVE, REMOVE),
         ROWS.format(*["<button>Delete</button>"] * 2),
@@ -58,6 +63,7 @@ FAILS = {
         '<button id="switch">Disable</button>',
         click("Enable"),
     ),
+    "Clear search for Search": ("<button>Search</button>", "<button>Clear search</button>", click("Search")),
     "Log out for Log in": ('<a id="door" href="#">Log in</a>', '<a id="door" href="#">Log out</a>', click("Log in")),
 }
 OTHERS = {

@@ -169,7 +169,7 @@ def test_browser_settings_and_headers_hold_both_ways(project, server):
     [
         ({"step": 2}, ["failed", "passed"], "the page to load"),
         ({"flow": 3}, ["error", "passed"], "timeouts.flow (3s)"),
-        ({"session": 3}, ["error", "error"], "timeouts.session (3s)"),
+        ({"session": 8}, ["error", "error"], "timeouts.session (8s)"),
     ],
     ids=["step", "flow", "session"],
 )

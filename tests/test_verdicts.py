@@ -23,6 +23,8 @@ CASES = {
     "whole words": ("<p>10 results", [shown("10 results")], "passed"),
     "part of a number": ("<p>10 results", [shown("0 results")], "failed"),
     "start of a number": ("<p>Chapter 11", [shown("Chapter 1")], "failed"),
+    "a name with its version": ("<p>add tool@2.1.0", [shown("add tool")], "passed"),
+    "part of an address": ("<p>ada@163.com", [shown("ada")], "failed"),
     "hidden text": ("<p>Team<p hidden>Ada<p style='visibility: hidden'>Ada", [shown("Ada")], "failed"),
     "typed text": ("<label>Name <input></label>", [fill("Name", "Ada"), shown("Ada")], "failed"),
     "the page being left": ("<p>Ada<form action=/slow><button>Go</button></form>", [GO, shown("Ada")], "failed"),

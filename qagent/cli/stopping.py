@@ -10,26 +10,26 @@ from qagent.core.run import Run
 
 
 def run_until_stopped(work: Coroutine[Any, Any, Run]) -> Run:
-    """SIGTERM, which is how CI cancels a job, unwinds the run as Ctrl-C does: hooks run, and the app is stopped."""
-    terminated = False
+    """Ctrl-C, and the SIGTERM with which CI cancels a job, unwind the run: hooks run, and the app is stopped."""
+    received: list[int] = []
 
     async def main() -> Run:
         task = asyncio.current_task()
 
-        def stop() -> None:
-            nonlocal terminated
-            if task and not terminated:
-                terminated = True
+        def stop(number: int) -> None:
+            if task and not received:
+                received.append(number)
                 task.cancel()
 
         # Windows has no such handlers, and only the main thread may set one.
         with contextlib.suppress(NotImplementedError, RuntimeError):
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                asyncio.get_running_loop().add_signal_handler(number, stop, number)
         return await work
 
     try:
         return asyncio.run(main())
     except asyncio.CancelledError:
-        if not terminated:
+        if not received:
             raise
-        raise SystemExit(128 + signal.SIGTERM) from None
+        raise SystemExit(128 + received[0]) from None

@@ -65,7 +65,8 @@ class Comparison:
         self.new = new if old.label else replace(new, label="")
         self.others = others
         self.whole = new
-        self.label = labels.likeness(old.label, new.label) if old.label else 0
+        self.commits = old.type == new.type == "pressable submit" and labels.both_commit(old.label, new.label)
+        self.label = max(labels.likeness(old.label, new.label), self.commits * _ALIKE_LABELS) if old.label else 0
 
     @cached_property
     def kept(self) -> list[str]:
@@ -143,7 +144,7 @@ class Comparison:
             return True
         if not same_page and not (self.kept and self.label >= _ALIKE_LABELS):
             return False
-        if self.kept:
+        if self.kept or (self.commits and not self.changed):
             return True
         if ({"href", "name"} & set(self.changed) and old.label) or labels.do_different_things(old.label, new.label):
             return False

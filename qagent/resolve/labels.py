@@ -57,8 +57,14 @@ def do_different_things(old: str, new: str) -> bool:
     ours, theirs = _deeds(_words(old)), _deeds(_words(new))
     numbers = [_NUMBERS.findall(_without_counts(label)) for label in (old, new)]
     wider = bool((_words(old) ^ _words(new)) & {"all", "everi", "everyth", "anoth"})
-    another = bool(ours and theirs - ours) and (not ours & theirs or "and" in _words(new))
+    undoes = bool((theirs - ours) & _deeds(_words("cancel delete")))
+    another = bool(ours and theirs - ours) and (not ours & theirs or "and" in _words(new) or undoes)
     return another or (all(numbers) and numbers[0] != numbers[1]) or wider
+
+
+def both_commit(old: str, new: str) -> bool:
+    """On the button that sends a form, "Save" and "Create" are one deed."""
+    return all(len(label.split()) == 1 and _words(label) & _words("save submit add") for label in (old, new))
 
 
 def likeness(old: str, new: str) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from qagent.browser.candidates import ITEM_ROLES, Wording
 from qagent.core.snapshot import Node, Snapshot
+from qagent.resolve.words import has_words
 
 _PASSING = frozenset({"message", "spinner", "dialog"})
 _SHARED_BY_PAGES = ("navigation", "banner", "contentinfo", "complementary")
@@ -15,10 +16,13 @@ def choose_anchor(snapshot: Snapshot, containers: Sequence[Node], wording: Wordi
     def rank(node: Node) -> tuple[bool, ...]:
         around = [node, *node.ancestors()]
         heading = next((one for one in around if one.role == "heading"), None)
+        # With no heading, words that the page's title has too, such as the last breadcrumb, are likely its name.
+        titled = has_words(snapshot.title, node.own_text)
         return (
             any(one in containers for one in around),
-            any(one.flags & _PASSING or one.role in ITEM_ROLES for one in around),
+            any(one.flags & _PASSING or (one.role in ITEM_ROLES and not titled) for one in around),
             heading is None,
+            heading is None and not titled,
             any(one.role in _SHARED_BY_PAGES for one in around),
             bool(heading and heading.attributes.get("level") != "1"),
             any("control" in one.flags for one in around),

@@ -12,6 +12,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from threading import Thread
 from typing import Self
 from urllib.parse import quote, urlsplit
 
@@ -67,6 +68,7 @@ class App:
         self._emit = emit
         self._process: subprocess.Popen[bytes] | None = None
         self._output = bytearray()
+        self._reader = Thread(target=self._keep_tail, daemon=True)
 
     async def __aenter__(self) -> Self:
         return self
@@ -102,6 +104,8 @@ class App:
         while down and not process.poll() and time.monotonic() < deadline:
             await asyncio.sleep(0.1)
             down = await self.why_down()
+        if process.poll():
+            await asyncio.to_thread(self._reader.join, _STOP_SECONDS)
         ending = f"exited with {process.returncode}" if process.poll() else f"did not bring it up in {_START_SECONDS}s"
         said = self._site.redactor.text(self._output.decode(errors="replace"))[-_LOG_TAIL:].strip()
         return down and f"{down}, and app.start {ending}{said and ': ' + said}"
@@ -119,8 +123,6 @@ class App:
         return down and f"{down}, and it did not come up in {seconds:g}s (timeouts.app)"
 
     def _start(self, command: str) -> "subprocess.Popen[bytes]":
-        from threading import Thread
-
         config = self._site.config
         self._emit(Notice(self._site.redactor.text(f"Starting the app: {command}")))
         # The shell expands ${NAME} itself, so a value never becomes part of the command's text.
@@ -134,10 +136,9 @@ class App:
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-
-        def keep_tail() -> None:
-            for line in process.stdout or ():
-                self._output[:] = (self._output + line)[-20 * _LOG_TAIL :]
-
-        Thread(target=keep_tail, daemon=True).start()
+        self._reader.start()
         return process
+
+    def _keep_tail(self) -> None:
+        for line in (self._process and self._process.stdout) or ():
+            self._output[:] = (self._output + line)[-20 * _LOG_TAIL :]

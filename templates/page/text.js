@@ -41,7 +41,8 @@ function findWords(text, wanted, { from = 0, stated = false } = {}) {
     const start = flat[at - 1] === 'v' && /^\d+\.\d/.test(words) ? at - 1 : at;
     const end = at + words.length;
     if (runsOn(flat[start], flat[start - 1], flat[start - 2])) continue;
-    if (runsOn(flat[end - 1], flat[end], flat[end + 1])) continue;
+    // "name@2.1.0" is a name and its version, where "name@example.com" is one word.
+    if (runsOn(flat[end - 1], flat[end], flat[end + 1]) && !/^@\d+\.\d/.test(flat.slice(end, end + 12))) continue;
     if (flat[at - 1] === '-' && /^\p{Sc}?\d/u.test(words)) continue;
     if (stated && DENIAL_JUST_BEFORE.test(lines.slice(Math.max(0, at - 30), at))) continue;
     return at;
