@@ -38,6 +38,8 @@ class BrowserSettings(Struct, frozen=True):
     )
     url: str | None = None
     image: str | None = None
+    engine: Literal["chromium", "firefox", "webkit"] = "chromium"
+    device: str | None = None
     args: tuple[str, ...] = ()
     viewport: Viewport = Viewport()
     locale: str = "en-US"
@@ -79,11 +81,14 @@ class Hooks(Struct, frozen=True):
 
 
 class ReporterSettings(Struct, frozen=True):
-    type: Literal["console", "json", "slack", "telegram"]
+    type: Literal["console", "json", "junit", "html", "github", "slack", "telegram"]
     path: str | None = None
     webhook: str | None = None
     bot_token: str | None = None
     chat_id: str | None = None
+    channel: str | None = None
+    base_url: str | None = None
+    on: Literal["always", "failure", "change"] = "always"
 
 
 class Budget(Struct, frozen=True):
@@ -123,6 +128,7 @@ class Changelog(Struct, frozen=True):
 
 class Limits(Struct, frozen=True):
     max_inferred_flows: int = 5
+    kept_runs: int = 30
 
 
 class Learning(Struct, frozen=True):

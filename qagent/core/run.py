@@ -115,11 +115,23 @@ class Usage(Struct):
     output_tokens: int = 0
 
 
+class Shard(Struct, frozen=True):
+    number: int
+    of: int
+    # The flows of all the shards together, in the config's order.
+    selected: tuple[str, ...] = ()
+    # The ends of the paths that were this shard's to walk.
+    leaves: tuple[str, ...] = ()
+
+
 class Run(Struct, kw_only=True):
     format: int = RUN_FORMAT
     app: str
     url: str
     commit: str | None = None
+    branch: str | None = None
+    # The page of the CI run.
+    ci_url: str | None = None
     started_at: str
     duration: float = 0
     usage: Usage = field(default_factory=Usage)
@@ -129,6 +141,9 @@ class Run(Struct, kw_only=True):
     flows: list[FlowResult] = field(default_factory=list)
     # `--affected` left none of the config's flows to run.
     unaffected: bool = False
+    # Flows were picked by name, by tag or by an earlier failure.
+    partial: bool = False
+    shard: Shard | None = None
 
     def count(self, status: Status) -> int:
         return sum(flow.status == status for flow in self.flows)
@@ -140,5 +155,6 @@ class Run(Struct, kw_only=True):
     def exit_code(self) -> ExitCode:
         if self.gating("failed"):
             return ExitCode.FAILED
-        tested = self.unaffected or any(flow.status == "passed" and not flow.advisory for flow in self.flows)
+        # A shard may be dealt nothing that gates. The join judges whether anything was tested.
+        tested = self.unaffected or self.shard or any(one.status == "passed" and not one.advisory for one in self.flows)
         return ExitCode.UNTESTED if self.gating("error") or self.errors or not tested else ExitCode.PASSED

@@ -4,13 +4,14 @@ from pathlib import Path
 
 from msgspec import to_builtins
 
+from qagent.config.model import Config, ReporterSettings
 from qagent.core.files import write_atomically
 from qagent.core.run import RUN_FORMAT, Run
-from qagent.report.runs import as_json, stamped_path
+from qagent.report.runs import as_json, destination, stamped_path
 from qagent.report.wording import excused
 
 
-def write_json_report(folder: Path, run: Run) -> Path:
+def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
     failures = [
         {"flow": flow.name, "status": flow.status, "observation": flow.observation, "quarantine": flow.quarantine}
         | ({"advisory": True} if flow.advisory else {})
@@ -31,7 +32,7 @@ def write_json_report(folder: Path, run: Run) -> Path:
         "issues": len(issues),
         "duration": run.duration,
     }
-    report = {"format": RUN_FORMAT, "summary": summary, "failures": failures, "issues": issues, "full_plan": run}
-    path = stamped_path(folder, "qagent-report", run)
-    write_atomically(path, as_json(report))
+    whole = {"format": RUN_FORMAT, "summary": summary, "failures": failures, "issues": issues, "full_plan": run}
+    path = stamped_path(destination(settings, config), "qagent-report", run)
+    write_atomically(path, as_json(whole))
     return path

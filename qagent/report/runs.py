@@ -1,12 +1,15 @@
 """The record of each run in `qagent-reports/`."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from qagent.config.model import Config, ReporterSettings
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
@@ -23,10 +26,25 @@ def stamped_path(folder: Path, prefix: str, run: Run, suffix: str = ".json") -> 
     return folder / f"{prefix}-{datetime.fromisoformat(run.started_at):%Y-%m-%d-%H%M%S}{suffix}"
 
 
+def destination(settings: ReporterSettings, config: Config, name: str = "") -> Path:
+    """Where a reporter writes the file called `name`: its `path` is the folder, or else has that file's ending."""
+    path = config.folder / config.environment.fill(settings.path) if settings.path else config.reports_folder
+    return path if name and path.suffix.lower() == Path(name).suffix else path / name
+
+
 def save_run(folder: Path, run: Run) -> None:
     record = as_json(run)
     write_atomically(stamped_path(folder, "qagent-plan", run), record)
     write_atomically(folder / LATEST, record)
+
+
+def earlier_runs(folder: Path, run: Run) -> Iterator[Run]:
+    """The recorded runs before this one, newest first. Shards, and records that cannot be read, are passed over."""
+    own = stamped_path(folder, "qagent-plan", run)
+    for path in sorted(folder.glob("qagent-plan-[0-9]*.json"), reverse=True):
+        with contextlib.suppress(QAgentError, OSError):
+            if path.name < own.name and not (earlier := load_run(path)).shard:
+                yield earlier
 
 
 def load_run(path: Path) -> Run:
