@@ -19,7 +19,7 @@ def _ignore_in_git(folder: Path) -> None:
         write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())
 
 
-def write_first_config(url: str | None) -> None:
+def write_first_config(url: str | None, ci: str | None = None) -> None:
     folder = Path.cwd()
     if (folder / CONFIG_NAME).exists():
         raise QAgentError(f"There is a {CONFIG_NAME} here already. Edit it, or check it with: qagent doctor")
