@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
@@ -41,6 +42,12 @@ def inserted(text: str, key: str, place: int, texts: Sequence[str]) -> str:
     return _Source(text).with_texts(key, place, texts) if texts else text
 
 
+def value_lines(text: str, depth: int) -> dict[tuple[str | int, ...], int]:
+    """The line on which each value starts, by the keys and indexes (at most `depth`) that lead to it."""
+    breaks = [found.start() for found in re.finditer("\n", text)]
+    return {path: bisect_left(breaks, start) + 1 for path, start in _Source(text).starts(depth)}
+
+
 class _Source:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -65,6 +72,14 @@ class _Source:
         members = self._items(self._item(0, keyed=False))
         owner = next((member for member in members if member.key == key and member.value), None)
         return owner, self._items(owner) if owner else []
+
+    def starts(self, depth: int, owner: _Item | None = None) -> Iterator[tuple[tuple[str | int, ...], int]]:
+        owner = owner or self._item(0, keyed=False)
+        yield (), owner.start
+        if depth and isinstance(owner.value, dict | list):
+            for index, item in enumerate(self._items(owner)):
+                name = index if item.key is None else item.key
+                yield from (((name, *path), start) for path, start in self.starts(depth - 1, item))
 
     def with_texts(self, key: str, place: int, texts: Sequence[str]) -> str:
         owner, items = self.listed(key)

@@ -1,6 +1,7 @@
 """Progress and results at the terminal. Everything is printed as `Text`, so that a page's words are never markup."""
 
 import contextlib
+import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -50,7 +51,8 @@ class ConsoleReporter:
 
     def _say(self, text: str, style: str = "", indent: int = 0) -> None:
         line = Text(plain(text), style=style)
-        if self._console.is_terminal:
+        # Wrapping could bring a "::" to the start of a line, where GitHub Actions obeys it.
+        if self._console.is_terminal and "GITHUB_ACTIONS" not in os.environ:
             self._console.print(Padding(line, (0, 0, 0, indent), expand=False))
         else:
             self._console.print(Text(" " * indent) + line, soft_wrap=True)

@@ -5,11 +5,18 @@ import re
 from qagent.core.run import FlowResult, Run
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Up to the middle of a "::" that no word comes before, since spaces and invisible characters do not count.
+_LINE_COMMAND = re.compile(r"^[^\w\n]*?:(?=:)", re.MULTILINE)
+
+
+def legible(text: str) -> str:
+    """Without the characters that a terminal would obey, or that XML cannot hold."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", text)
 
 
 def plain(text: str) -> str:
-    """Without the characters that a terminal would obey, or that XML cannot hold."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", text)
+    """For printing: legible, and with a space in whatever GitHub Actions would obey as a command."""
+    return _LINE_COMMAND.sub(r"\g<0> ", legible(text)).replace("##[", "## [")
 
 
 def attempts(flow: FlowResult) -> str | None:
