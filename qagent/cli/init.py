@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from qagent.config.load import CONFIG_NAME, config_for_url
+from qagent.cli.pipelines import pipeline_path, write_pipeline
+from qagent.config.load import CONFIG_NAME, config_for_url, load_config
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
 
@@ -19,10 +20,12 @@ def _ignore_in_git(folder: Path) -> None:
         write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())
 
 
-def write_first_config(url: str | None, ci: str | None = None) -> None:
-    folder = Path.cwd()
+def _write_config(folder: Path, url: str | None) -> None:
     if (folder / CONFIG_NAME).exists():
-        raise QAgentError(f"There is a {CONFIG_NAME} here already. Edit it, or check it with: qagent doctor")
+        raise QAgentError(
+            f"There is a {CONFIG_NAME} here already. Edit it, or check it with: qagent doctor\n"
+            "To add only a pipeline, give --ci and no URL."
+        )
     url = url or _DEFAULT_URL
     config = config_for_url(url if "://" in url else f"http://{url}", folder)
     first = {
@@ -34,4 +37,17 @@ def write_first_config(url: str | None, ci: str | None = None) -> None:
     write_atomically(config.path, json.dumps(document | {"flows": [first]}, indent=2, ensure_ascii=False) + "\n")
     _ignore_in_git(folder)
     print(f"Wrote {CONFIG_NAME}, and added {' and '.join(_IGNORED)} to .gitignore.")
-    print("Next: write your flows in it, then run qagent compile and qagent test.")
+
+
+def write_first_config(url: str | None, ci: str | None = None) -> None:
+    folder = Path.cwd()
+    is_new = not (folder / CONFIG_NAME).exists()
+    if ci:
+        # Asked first, so that a refusal leaves nothing half done.
+        pipeline_path(folder, ci)
+    if is_new or url or not ci:
+        _write_config(folder, url)
+    if ci:
+        print("\n".join(write_pipeline(load_config(folder / CONFIG_NAME), ci)))
+    if is_new:
+        print(f"Next: write your flows in {CONFIG_NAME}, then run qagent compile and qagent test.")
