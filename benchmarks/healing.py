@@ -133,7 +133,7 @@ async def generate(seed: int, changes: int) -> list[Case]:
         config, cases = load_config(path), []
         try:
             async with Launcher(config) as launcher:
-                session = Session(Site(config), await launcher.browser(), discovering=True)
+                session = Session(Site(config), await launcher.take(), discovering=True)
                 await session.switch_to("")
                 for name in PAGES:
                     cases += await change_page(session, name, each, random.Random(f"{seed} {name}"))

@@ -30,7 +30,7 @@ class Walker(contextlib.AbstractContextManager):
         self._runner = asyncio.Runner()
         self.config = load_config(project.config_path)
         self._launcher = Launcher(self.config)
-        self.session = Session(Site(self.config), self._runner.run(self._launcher.browser()), discovering=True)
+        self.session = Session(Site(self.config), self._runner.run(self._launcher.take()), discovering=True)
 
     def __exit__(self, *_):
         self._runner.run(self._launcher.__aexit__())

@@ -1,5 +1,5 @@
 // Written by `qagent compile`. What a flow needs around Playwright's own calls: its pages, roles and values.
-import type { Browser, BrowserContext, Locator, Page, Response } from '@playwright/test';
+import { type Browser, type BrowserContext, type Locator, type Page, type Response, devices } from '@playwright/test';
 import { randomInt } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -76,7 +76,8 @@ export class Flow {
   }
 
   private async newContext(): Promise<BrowserContext> {
-    const context = await this.browser.newContext(settings.context);
+    if (settings.device && !devices[settings.device]) throw new CouldNotTest(`Playwright knows no device "${settings.device}"`);
+    const context = await this.browser.newContext({ ...devices[settings.device], ...settings.context });
     const inPage = JSON.stringify({ hosts: hosts(), ignore: settings.ignore.map(wildcard) });
     await context.addInitScript(`(${readFileSync(resolve(__dirname, 'page.js'), 'utf8')})(${inPage})`);
     context.setDefaultTimeout(this.timeout);

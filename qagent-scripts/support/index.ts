@@ -14,6 +14,7 @@ export const words = (text: string) =>
   new RegExp('(?<!\\w)(?<!\\w[-.@])' + escapeRegExp(text).replace(/\s+/g, '\\s+') + '(?!\\w|[-.@]\\w)', 'i');
 
 export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void }>({
+  defaultBrowserType: settings.engine as 'chromium' | 'firefox' | 'webkit',
   testIdAttribute: settings.testIdAttribute,
   launchOptions: [
     ({ launchOptions }, use) =>

@@ -6,7 +6,9 @@ type FlowSettings = { lock?: string; quarantine?: string; ignore?: string[] };
 const compiled = () => ({
   allowedHosts: [],
   args: [],
-  context: { viewport: { width: 1280, height: 720 }, locale: 'en-US', ignoreHTTPSErrors: false },
+  context: { locale: 'en-US', ignoreHTTPSErrors: false },
+  device: '',
+  engine: 'chromium',
   headers: {  },
   ignore: [],
   network: true,

@@ -30,8 +30,9 @@ async def note_session_cookies(session: Session) -> None:
 
 async def stop_loading(session: Session) -> None:
     """A page that is waiting for its next document answers no call, so it could give no evidence."""
-    devtools = await session.page.context.new_cdp_session(session.page)
-    await devtools.send("Page.stopLoading")
+    if session.site.config.browser.engine == "chromium":
+        devtools = await session.page.context.new_cdp_session(session.page)
+        await devtools.send("Page.stopLoading")
 
 
 async def _showing_secrets(session: Session) -> list[Locator]:

@@ -11,7 +11,6 @@ from pathlib import Path
 from qagent.core.errors import QAgentError
 
 BROWSER_PATH_VARIABLE = "QAGENT_BROWSER_PATH"
-INSTALL_COMMAND = f"{Path(sys.executable).name} -m playwright install --with-deps chromium-headless-shell"
 
 # A headless shell comes first, because it starts and runs much faster than a whole browser.
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
@@ -47,6 +46,10 @@ def _playwrights_own(build: str) -> Iterator[Path]:
                 yield from (folder / f"{build.replace('-', '_')}-{browser['revision']}").glob(pattern)
 
 
+def install_command(build: str) -> str:
+    return f"{Path(sys.executable).name} -m playwright install --with-deps {build}"
+
+
 def find_browser(*, headed: bool = False) -> str:
     if named := os.environ.get(BROWSER_PATH_VARIABLE):
         if path := shutil.which(named):
@@ -58,8 +61,13 @@ def find_browser(*, headed: bool = False) -> str:
     for name in _BROWSERS if headed else (*_SHELLS, *_BROWSERS):
         if path := shutil.which(name):
             return path
-    command = INSTALL_COMMAND.removesuffix("-headless-shell") if headed else INSTALL_COMMAND
+    command = install_command("chromium" if headed else "chromium-headless-shell")
     raise QAgentError(f"No Chrome, Edge or Chromium was found. Install one with: {command}")
+
+
+def executable_of(engine: str, *, headed: bool = False) -> str | None:
+    """None leaves it to Playwright, which drives only its own builds of Firefox and WebKit."""
+    return find_browser(headed=headed) if engine == "chromium" else os.environ.get(BROWSER_PATH_VARIABLE) or None
 
 
 if __name__ == "__main__":

@@ -10,16 +10,19 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Dialog, Error, Locator, Page, Request
+from playwright.async_api import BrowserContext, Dialog, Error, Locator, Page, Request
 
 from qagent.browser import beyond
 from qagent.browser.judge import is_navigating, judge
+from qagent.browser.seat import Seat
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
 from qagent.core.errors import QAgentError, StepError, StepFailed
 
 if TYPE_CHECKING:
     from qagent.browser.recorder import Recorder
+
+_CLOSING_SECONDS = 10
 
 
 def new_unique() -> str:
@@ -38,9 +41,9 @@ async def _note_ended_navigation(request: Request) -> None:
 
 
 class Session:
-    def __init__(self, site: Site, browser: Browser, *, discovering: bool = False, tracing: bool = False) -> None:
+    def __init__(self, site: Site, seat: Seat, *, discovering: bool = False, tracing: bool = False) -> None:
         self.site = site
-        self.browser = browser
+        self.seat = seat
         self.discovering = discovering
         self.tracing = tracing
         self.values = {"unique": new_unique()}
@@ -73,7 +76,10 @@ class Session:
             raise StepError(str(error)) from None
 
     async def close(self) -> None:
-        await asyncio.gather(*(context.close() for context in self._contexts), return_exceptions=True)
+        closing = asyncio.gather(*(context.close() for context in self._contexts), return_exceptions=True)
+        # Playwright never answers when a remote browser is lost meanwhile.
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(closing, _CLOSING_SECONDS)
 
     async def switch_to(self, role: str) -> None:
         known = self.has_context(role)
@@ -84,19 +90,13 @@ class Session:
             await self.goto(self.site.url)
 
     async def _new_page(self, context: BrowserContext) -> Page:
-        page = await context.new_page()
+        page = await self.seat.new_page(context)
         if self.recorder:
             await self.recorder.measure(page)
         return page
 
     async def _new_context(self) -> BrowserContext:
-        settings = self.site.config.browser
-        context = await self.browser.new_context(
-            viewport={"width": settings.viewport.width, "height": settings.viewport.height},
-            locale=self.fill(settings.locale),
-            timezone_id=settings.timezone and self.fill(settings.timezone),
-            ignore_https_errors=settings.ignore_https_errors,
-        )
+        context = await self.seat.new_context()
         self._contexts.append(context)
         context.set_default_timeout(self.timeout * 1000)
         context.on("dialog", _accept)

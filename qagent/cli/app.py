@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Exit, Option
@@ -40,11 +40,14 @@ def _options(
 
 
 @app.command()
-def init(url: Annotated[str | None, Argument(help="Where the app runs.")] = None) -> None:
+def init(
+    url: Annotated[str | None, Argument(help="Where the app runs.")] = None,
+    ci: Annotated[Literal["github", "gitlab"] | None, Option("--ci", help="Also write a pipeline.")] = None,
+) -> None:
     """Write a first qagent.json in the current folder."""
     from qagent.cli.init import write_first_config
 
-    write_first_config(url)
+    write_first_config(url, ci)
 
 
 @app.command()
@@ -113,6 +116,7 @@ def test(
     affected: Annotated[bool, Option("--affected", help="Run only the flows that the changes can break.")] = False,
     base: Base = None,
     pr: Pull = None,
+    shard: Annotated[str | None, Option("--shard", metavar="I/N", help="Run the Ith of N parts of the suite.")] = None,
     apply_proposals: Annotated[
         bool, Option("--apply-proposals", help="Apply the staged proposals, and run nothing.")
     ] = False,
@@ -133,6 +137,7 @@ def test(
     from qagent.config.selection import select_flows
     from qagent.core.errors import QAgentError
     from qagent.plan.planner import Scope
+    from qagent.plan.shards import parse_shard
 
     if where and "://" in where:
         url = where
@@ -165,7 +170,8 @@ def test(
             repeat=repeat,
             pause=pause,
             scope=scope,
-            infer=not chosen,
+            picked=chosen,
+            shard=None if shard is None else parse_shard(shard),
         )
     )
 
@@ -184,6 +190,34 @@ def plan(
     from qagent.plan.planner import Scope
 
     show_plan(Invocation.load(config, url), Scope(base, pr), as_json=as_json)
+
+
+@app.command()
+def report(
+    names: Annotated[list[str] | None, Argument(metavar="[CHANNEL | DIR...]", help="A type of reporter.")] = None,
+    join: Annotated[bool, Option("--join", help="Make one run of the shards in these folders, and report it.")] = False,
+    save_durations: Annotated[
+        bool, Option("--save-durations", help="Write the run's times to the file that balances shards.")
+    ] = False,
+    config: ConfigPath = None,
+    quiet: Quiet = False,
+) -> None:
+    """Send the last run again, or join the runs of several shards."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.report import join_shards, send_again, write_durations
+    from qagent.core.errors import QAgentError
+
+    names = names or []
+    if not names if join else len(names) > 1:
+        raise QAgentError("Name one channel, as in: qagent report html. Or name folders: qagent report --join DIR...")
+    invocation, code = Invocation.load(config, None, quiet=quiet), 0
+    if join:
+        code = join_shards(invocation, list(map(Path, names)))
+    elif names or not save_durations:
+        code = send_again(invocation, next(iter(names), None))
+    if save_durations:
+        write_durations(invocation.config)
+    raise Exit(code)
 
 
 @app.command()

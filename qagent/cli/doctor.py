@@ -5,28 +5,31 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from qagent.browser.find import find_browser
+from qagent.browser.find import executable_of
 from qagent.browser.launch import Launcher
 from qagent.browser.site import Site, redactor_for
 from qagent.cli.common import Invocation
+from qagent.config.address import is_local
 from qagent.config.load import config_for_url
 from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError, StepError
 from qagent.core.run import Usage
 from qagent.models.choose import models_for
 from qagent.models.protocol import Tool, Turn
-from qagent.run.app import is_local, probe
+from qagent.run.app import probe
 from qagent.run.foreign import playwright_test_command
 from qagent.run.needs import require_values
 from qagent.script.store import Store
 
 
 def _browser(config: Config) -> str:
-    async def version() -> str:
-        async with Launcher(config) as launcher:
-            return (await launcher.browser()).version
+    async def described() -> str:
+        engine = config.browser.engine
+        async with Launcher(config) as launcher, launcher.seat() as seat:
+            where = launcher.endpoint.name if launcher.endpoint else executable_of(engine) or "Playwright's own"
+            return f"{engine.title()} {seat.browser.version} ({where})"
 
-    return f"Chromium {asyncio.run(version())} at {find_browser()}"
+    return asyncio.run(described())
 
 
 def _secrets(config: Config) -> str:

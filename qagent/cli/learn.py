@@ -130,12 +130,19 @@ def apply_staged(invocation: Invocation) -> ExitCode:
     return code
 
 
+def _record_name(run: Run) -> str:
+    return stamped_path(Path(), "qagent-plan", run).name
+
+
 def offer(invocation: Invocation, proposals: Sequence["Proposal"], run: Run, mode: str) -> None:
     """What is not decided now waits in the staging file."""
     from qagent.learn.apply import accept, edit_of, needs_a_person
-    from qagent.learn.proposals import stage, staging_path
+    from qagent.learn.proposals import leave_for_join, stage, staging_path
 
     config, waiting, accepted = invocation.config, [], 0
+    if run.shard:
+        leave_for_join(config.reports_folder, proposals, _record_name(run))
+        return
     for proposal in proposals:
         decided = False
         try:
@@ -153,7 +160,7 @@ def offer(invocation: Invocation, proposals: Sequence["Proposal"], run: Run, mod
         waiting += [] if decided else [proposal]
         config = _reloaded(config) if decided else config
     if waiting:
-        stage(config, waiting, stamped_path(config.reports_folder, "qagent-plan", run).name)
+        stage(config, waiting, _record_name(run))
         print(f"Proposals added to {staging_path(config).name}: {len(waiting)}. Run: qagent test --apply-proposals")
 
 
@@ -170,6 +177,23 @@ def offer_heals(invocation: Invocation, run: Run, healed: Mapping[str, Script]) 
         offer(invocation, proposals, run, "interactive")
     except QAgentError as error:
         print(f"The heals were not staged: {error}")
+
+
+def offer_from_shards(invocation: Invocation, run: Run, shards: Sequence[tuple[Path, Run]]) -> None:
+    """`shards` has each one's folder and run."""
+    from qagent.learn.heals import joined_heals
+    from qagent.learn.proposals import left_for_join, rejected
+
+    config = invocation.config
+    try:
+        left = [proposal for folder, part in shards for proposal in left_for_join(folder, _record_name(part))]
+        heals = joined_heals([proposal for proposal in left if proposal.type == "update-script"], config)
+        refused = rejected(config)
+        offer(invocation, [heal for heal in heals if heal.id not in refused], run, "interactive")
+        lessons = {proposal.id: proposal for proposal in left if proposal.type != "update-script"}
+        offer(invocation, list(lessons.values()), run, config.learning.mode)
+    except QAgentError as error:
+        print(plain(f"The shards' proposals were not staged: {error}"))
 
 
 def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> None:

@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
 from qagent.cli.learn import learn_from, offer_heals
 from qagent.cli.pause import wait_for_enter
 from qagent.cli.stopping import run_until_stopped
+from qagent.core.chains import Chains
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
-from qagent.core.run import Run, Usage
+from qagent.core.run import Run, Shard, Usage
+from qagent.plan.git import current_branch
 from qagent.plan.planner import Plan, Scope, listed, make_plan
+from qagent.plan.shards import dealt_to
+from qagent.report.origin import ci_url
 from qagent.report.publish import publish
 from qagent.report.wording import plain
 from qagent.run.suite import run_suite
@@ -46,7 +52,7 @@ def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
     ours = [flow for flow in failed if not flow.quarantine and not store.standing(flow).foreign]
     healable = [one.name for one in run.flows if one.problem and any(not heal.used for heal in one.problem.heals)]
     if healable and choose(f"Heal {_listing(invocation.named(healable))}?", ["no", "yes"]) == "yes":
-        run_tests(invocation, invocation.named(healable), heal=True)
+        run_tests(invocation, invocation.named(healable), heal=True, picked=True)
         return
     if ours and choose(f"If the page changed on purpose, recompile {_listing(ours)}?", ["no", "yes"]) == "yes":
         compile_scripts(invocation, ours)
@@ -60,7 +66,7 @@ def _plan(invocation: Invocation, flows: Sequence[Flow], scope: Scope | None, us
     plan = make_plan(
         config, flows, scope, infer=infer, explain=scope != Scope(), models=partial(invocation.models, usage)
     )
-    if not flows and not plan.inferred:
+    if not flows and not plan.inferred and infer:
         lines = [f'{config.path.name} has no flows to run. Add one to "flows".'] if config.path.exists() else []
         if plan.changes.texts or not lines:
             lines.append(
@@ -88,17 +94,24 @@ def run_tests(
     repeat: int = 1,
     pause: bool = False,
     scope: Scope | None = None,
-    infer: bool = True,
+    picked: bool = False,
+    shard: Shard | None = None,
 ) -> ExitCode:
-    """With no `scope`, the changelog is not read."""
+    """With no `scope`, the changelog is not read. `picked` says that the flows were named, so none is inferred."""
     config = invocation.config
     if pause and not invocation.can_ask:
         raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
     usage = Usage()
-    plan = _plan(invocation, flows, scope, usage, infer=infer)
+    plan = _plan(invocation, flows, scope, usage, infer=not picked and (not shard or shard.number == 1))
     redact = Redactor(config.environment.secrets()).distinctive
-    due = [*plan.flows, *plan.inferred]
-    live = _settle_scripts(invocation, plan.flows) if invocation.can_ask and not strict else set()
+    own = plan.flows
+    if shard:
+        # Dealt before `--affected` is applied, since the base may move between two machines' checkouts.
+        dealt = dealt_to(shard, config, flows)
+        own = [flow for flow in plan.flows if flow.name in dealt]
+        shard = replace(shard, selected=tuple(flow.name for flow in Chains(config.flows).with_parents(plan.flows)))
+    due = [*own, *plan.inferred]
+    live = _settle_scripts(invocation, own) if invocation.can_ask and not strict else set()
     with invocation.reporting("test", "--flow") as reporter:
         wait = partial(wait_for_enter, reporter) if pause else None
         options = invocation.options(
@@ -111,11 +124,13 @@ def run_tests(
         else:
             run = empty_run(config)
     run.usage, run.unaffected = usage, bool(flows and not plan.flows)
+    run.partial, run.shard, run.branch, run.ci_url = picked, shard, current_branch(config.folder), ci_url()
     run.warnings += map(redact, plan.changes.warnings)
     if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):
         run.warnings.append("Only advisory flows ran, and they cannot make a run pass.")
     reporter.summarise(run)
-    publish(config, run)
+    for line in publish(config, run, notify=not (picked and invocation.can_ask)):
+        print(plain(line))
     offer_heals(invocation, run, options.healed)
     learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:

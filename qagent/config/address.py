@@ -1,5 +1,7 @@
 """Whether a text can be the app's URL."""
 
+import contextlib
+import ipaddress
 from urllib.parse import urlsplit
 
 from qagent.config.problems import quoted
@@ -30,3 +32,11 @@ def not_a_web_url(text: str) -> str:
     # The added scheme lets the password be found in "user:password@host" too.
     shown = URL_PASSWORD.sub(r"\1:…@", f"://{text}" if "://" not in text else text).removeprefix("://")
     return f'{quoted(shown)} is not an http or https URL. Write it in full, such as "http://localhost:3000".'
+
+
+def is_local(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with contextlib.suppress(ValueError):
+        address = ipaddress.ip_address(host)
+        return address.is_loopback or address.is_unspecified
+    return host == "localhost" or host.endswith(".localhost")

@@ -41,12 +41,17 @@ class BrowserSettings(Struct, frozen=True):
     engine: Literal["chromium", "firefox", "webkit"] = "chromium"
     device: str | None = None
     args: tuple[str, ...] = ()
-    viewport: Viewport = Viewport()
+    viewport: Viewport | None = None
     locale: str = "en-US"
     timezone: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
     ignore_https_errors: bool = False
     test_id_attribute: str | None = None
+
+    @property
+    def attaches(self) -> bool:
+        """The browser may be a person's own, with their tabs in it."""
+        return self.provider == "chrome-devtools" and bool(self.url)
 
 
 class Execution(Struct, frozen=True):

@@ -63,6 +63,9 @@ def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
         for name, value in holder.get("headers", {}).items():
             if is_secret_header(name):
                 yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)
+    # A browser service takes its key in the address.
+    if "?" in (url := section(document, "browser").get("url", "")) or "@" in url:
+        yield SecretSetting(url, "[browser url]")
     if key := section(document, "model").get("api_key"):
         yield SecretSetting(key, "[model api_key]")
 

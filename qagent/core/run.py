@@ -120,8 +120,6 @@ class Shard(Struct, frozen=True):
     of: int
     # The flows of all the shards together, in the config's order.
     selected: tuple[str, ...] = ()
-    # The ends of the paths that were this shard's to walk.
-    leaves: tuple[str, ...] = ()
 
 
 class Run(Struct, kw_only=True):
@@ -144,6 +142,8 @@ class Run(Struct, kw_only=True):
     # Flows were picked by name, by tag or by an earlier failure.
     partial: bool = False
     shard: Shard | None = None
+    # It was joined from shards that do not add up to the selected flows.
+    incomplete: bool = False
 
     def count(self, status: Status) -> int:
         return sum(flow.status == status for flow in self.flows)
@@ -153,6 +153,8 @@ class Run(Struct, kw_only=True):
 
     @property
     def exit_code(self) -> ExitCode:
+        if self.incomplete:
+            return ExitCode.UNTESTED
         if self.gating("failed"):
             return ExitCode.FAILED
         # A shard may be dealt nothing that gates. The join judges whether anything was tested.

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 import msgspec
@@ -52,35 +53,60 @@ def _differences(old: Script, new: Script) -> Iterator[tuple[Spot, Spot]]:
                     yield Spot(old.flow, step, move, key, before), Spot(old.flow, step, move, key, after)
 
 
+def _change(old: Side, new: Side) -> tuple[str, str]:
+    return (old.label, new.label) if bare(old.label) != bare(new.label) else (old.locator, new.locator)
+
+
+def _proposal(old: Side, new: Side) -> Proposal:
+    change, flows = _change(old, new), list(dict.fromkeys(spot.flow for spot in old.spots))
+    return Proposal(
+        id=digest(stringify([*change, flows]))[:8],
+        type="update-script",
+        flow=flows[0],
+        reason=f"{change[0]} is now {change[1]}, in: {', '.join(flows)}",
+        result="passed",
+        diff=Diff(*msgspec.to_builtins([old, new])),
+    )
+
+
+def _by_change(config: Config, pairs: Iterable[tuple[Side, Side]]) -> list[Proposal]:
+    groups: dict[tuple[str, str], list[tuple[Side, Side]]] = defaultdict(list)
+    for old, new in pairs:
+        groups[_change(old, new)].append((old, new))
+    places = {flow.name: place for place, flow in enumerate(config.flows)}
+
+    def together(sides: Sequence[Side]) -> Side:
+        spots = sorted((spot for side in sides for spot in side.spots), key=lambda spot: places.get(spot.flow, 0))
+        return replace(sides[0], spots=spots)
+
+    return [_proposal(*map(together, zip(*group, strict=True))) for group in groups.values()]
+
+
+def _sides(proposal: Proposal) -> tuple[Side, Side]:
+    try:
+        old, new = (msgspec.convert(side, Side) for side in (proposal.diff.before, proposal.diff.after))
+    except ValueError as error:
+        raise QAgentError(f"its diff is not a heal ({error}).") from None
+    if not old.spots or len(old.spots) != len(new.spots):
+        raise QAgentError("its diff is not a heal (its two sides do not match).")
+    return old, new
+
+
 def heal_proposals(config: Config, healed: Mapping[str, Script]) -> list[Proposal]:
+    def sides(before: Spot, after: Spot) -> tuple[Side, Side]:
+        bare_spot = replace(before, element=Element(before.element.locator))
+        old = Side(_label(before.element), written(before.element), [bare_spot])
+        return old, Side(_label(after.element), written(after.element), [after])
+
     store = Store(config)
-    groups: dict[tuple[str, str], list[tuple[Spot, Spot]]] = defaultdict(list)
-    for flow in (flow for flow in config.flows if flow.name in healed):
-        old = store.standing(flow).script
-        for before, after in _differences(old, healed[flow.name]) if old else ():
-            labels = _label(before.element), _label(after.element)
-            relabelled = bare(labels[0]) != bare(labels[1])
-            groups[labels if relabelled else (written(before.element), written(after.element))].append((before, after))
-    proposals = []
-    for change, pairs in groups.items():
-        sides = [
-            Side(_label(spots[0].element), written(spots[0].element), list(spots)) for spots in zip(*pairs, strict=True)
-        ]
-        sides[0] = replace(
-            sides[0], spots=[replace(spot, element=Element(spot.element.locator)) for spot in sides[0].spots]
-        )
-        flows = list(dict.fromkeys(before.flow for before, _ in pairs))
-        proposals.append(
-            Proposal(
-                id=digest(stringify([*change, flows]))[:8],
-                type="update-script",
-                flow=flows[0],
-                reason=f"{change[0]} is now {change[1]}, in: {', '.join(flows)}",
-                result="passed",
-                diff=Diff(*msgspec.to_builtins(sides)),
-            )
-        )
-    return proposals
+    olds = {flow.name: store.standing(flow).script for flow in config.flows if flow.name in healed}
+    changes = (pair for name, old in olds.items() if old for pair in _differences(old, healed[name]))
+    return _by_change(config, starmap(sides, changes))
+
+
+def joined_heals(proposals: Sequence[Proposal], config: Config) -> list[Proposal]:
+    """The proposals that one machine would have made, from those of several."""
+    return _by_change(config, map(_sides, proposals))
 
 
 def _relabelled(config: Config, flow: Flow, steps: set[int], old: str, new: str) -> Edit | None:
@@ -121,11 +147,8 @@ def _with_element(script: Script, before: Spot, after: Spot) -> Script:
 
 def apply_heal(config: Config, proposal: Proposal) -> list[str]:
     """Write the new locators, and the new label into the steps. Scripts that were current stay current."""
-    try:
-        old, new = (msgspec.convert(side, Side) for side in (proposal.diff.before, proposal.diff.after))
-        pairs = list(zip(old.spots, new.spots, strict=True))
-    except ValueError as error:
-        raise QAgentError(f"its diff is not a heal ({error}).") from None
+    old, new = _sides(proposal)
+    pairs = list(zip(old.spots, new.spots, strict=True))
     store = Store(config)
     names = list(dict.fromkeys(spot.flow for spot in old.spots))
     standings = {flow.name: store.standing(flow) for flow in config.flows}

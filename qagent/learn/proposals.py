@@ -17,6 +17,7 @@ from qagent.script.hashing import digest, stringify
 
 PROPOSALS_FORMAT = 1
 REJECTED_NAME = "qagent-rejected.json"
+_FOR_JOIN_NAME = "proposals.json"
 
 Kind = Literal["update-flow", "new-flow", "persist-inferred", "update-script"]
 
@@ -104,6 +105,17 @@ def stage(config: Config, proposals: Sequence[Proposal], source_run: str) -> Non
     """Add to those that already wait."""
     waiting = {proposal.id: proposal for proposal in (*staged(config), *proposals)}
     _write(staging_path(config), _Staged(generated_at=now(), source_run=source_run, proposals=list(waiting.values())))
+
+
+def left_for_join(reports: Path, source_run: str) -> list[Proposal]:
+    """A folder that CI restored from a cache may still hold an earlier run's."""
+    file = _read(reports / _FOR_JOIN_NAME, _Staged)
+    return file.proposals if file.source_run == source_run else []
+
+
+def leave_for_join(reports: Path, proposals: Sequence[Proposal], source_run: str) -> None:
+    together = [*left_for_join(reports, source_run), *proposals]
+    _write(reports / _FOR_JOIN_NAME, _Staged(generated_at=now(), source_run=source_run, proposals=together))
 
 
 def unstage(config: Config, proposal: Proposal) -> None:

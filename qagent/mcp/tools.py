@@ -156,5 +156,6 @@ class Tools:
         # The host waits for this call to return, so it cannot be asked about a step.
         options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
         run = await run_suite(config, flows, options)
-        publish(config, run)
+        run.partial = len(flows) < len(config.flows)
+        await asyncio.to_thread(publish, config, run, notify=False)
         return run

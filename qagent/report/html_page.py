@@ -117,5 +117,5 @@ def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
         script=_inlined("page.js"),
     )
     path = destination(settings, config, "report.html")
-    write_atomically(path, wording.plain(page.replace("\r\n", "\n")))
+    write_atomically(path, wording.legible(page.replace("\r\n", "\n")))
     return path

@@ -9,7 +9,7 @@ from qagent.config.problems import shown_path
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.redaction import Redactor
 from qagent.core.run import Run
-from qagent.report.runs import earlier_runs, save_run
+from qagent.report.runs import earlier_runs, prune, save_run
 
 # Gives the file that it wrote for a person to open, if any.
 Reporter = Callable[[Run, ReporterSettings, Config], Path | None]
@@ -43,7 +43,8 @@ def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Ite
             cause = Redactor(config.environment.secrets()).text(cause)
             yield False, f"Warning: the {settings.type} reporter failed: {cause}"
         else:
-            yield True, f"Report: {shown_path(path)}" if path else f"Sent to {settings.type}."
+            sent = f"Sent to {settings.type}." if settings.type in CHATS else ""
+            yield True, f"Report: {shown_path(path)}" if path else sent
 
 
 def publish(config: Config, run: Run, *, notify: bool = True) -> list[str]:
@@ -51,4 +52,6 @@ def publish(config: Config, run: Run, *, notify: bool = True) -> list[str]:
     save_run(config.reports_folder, run)
     notify = notify and not run.shard
     due = [one for one in config.reporters if one.type not in CHATS or (notify and _is_due(run, one, config))]
-    return [line for _, line in send(config, run, due)]
+    lines = [line for _, line in send(config, run, due) if line]
+    prune(config.reports_folder, run, config.limits.kept_runs)
+    return lines

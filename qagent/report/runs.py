@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -16,14 +17,19 @@ from qagent.core.files import write_atomically
 from qagent.core.run import RUN_FORMAT, Run
 
 LATEST = "latest.json"
+_STAMPED = re.compile(r"(?:qagent-[a-z]+-)?(\d{4}-\d\d-\d\d-\d{6})[-.]")
 
 
 def as_json(data: Any) -> bytes:
     return msgspec.json.format(msgspec.json.encode(data), indent=2) + b"\n"
 
 
+def stamp(run: Run) -> str:
+    return f"{datetime.fromisoformat(run.started_at):%Y-%m-%d-%H%M%S}"
+
+
 def stamped_path(folder: Path, prefix: str, run: Run, suffix: str = ".json") -> Path:
-    return folder / f"{prefix}-{datetime.fromisoformat(run.started_at):%Y-%m-%d-%H%M%S}{suffix}"
+    return folder / f"{prefix}-{stamp(run)}{suffix}"
 
 
 def destination(settings: ReporterSettings, config: Config, name: str = "") -> Path:
@@ -36,6 +42,17 @@ def save_run(folder: Path, run: Run) -> None:
     record = as_json(run)
     write_atomically(stamped_path(folder, "qagent-plan", run), record)
     write_atomically(folder / LATEST, record)
+
+
+def prune(folder: Path, run: Run, kept: int) -> None:
+    """Delete what QAgent wrote before the oldest run that is kept, and nothing of this run's."""
+    files = [path for place in (folder, folder / "screenshots", folder / "traces") for path in place.glob("*")]
+    stamps = {path: found[1] for path in files if (found := _STAMPED.match(path.name))}
+    runs = sorted(when for path, when in stamps.items() if path.name.startswith("qagent-plan-"))
+    if len(runs) > kept:
+        for path in (path for path, when in stamps.items() if when < min(runs[-kept], stamp(run))):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def earlier_runs(folder: Path, run: Run) -> Iterator[Run]:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import http.client
-import ipaddress
 import os
 import signal
 import ssl
@@ -17,6 +16,7 @@ from typing import Self
 from urllib.parse import quote, urlsplit
 
 from qagent.browser.site import Site
+from qagent.config.address import is_local
 from qagent.core.events import Emit, Notice
 
 _GATEWAY_STATUSES = (502, 503, 504)
@@ -25,14 +25,6 @@ _SECONDS_BETWEEN_PROBES = 1
 _START_SECONDS = 120
 _STOP_SECONDS = 3
 _LOG_TAIL = 600
-
-
-def is_local(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    with contextlib.suppress(ValueError):
-        address = ipaddress.ip_address(host)
-        return address.is_loopback or address.is_unspecified
-    return host == "localhost" or host.endswith(".localhost")
 
 
 def probe(site: Site) -> str | None:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.find import BROWSER_PATH_VARIABLE, executable_of
 from qagent.core.errors import StepError
 from qagent.core.run import FlowResult, StepResult
 from qagent.run.stage import Stage
@@ -56,6 +56,12 @@ async def _stop(process: asyncio.subprocess.Process) -> None:
         process.kill()
 
 
+def _browser_variables(stage: Stage) -> dict[str, str]:
+    if (endpoint := stage.launcher.endpoint) and endpoint.variables:
+        return endpoint.variables
+    return {BROWSER_PATH_VARIABLE: executable_of(stage.config.browser.engine, headed=stage.options.headed) or ""}
+
+
 async def _report(stage: Stage, store: Store, legs: Sequence[Leg], workers: int) -> Json:
     config = stage.config
     workers = 1 if any(_ignores_its_lock(store, leg) for leg in legs) else workers
@@ -63,14 +69,8 @@ async def _report(stage: Stage, store: Store, legs: Sequence[Leg], workers: int)
     # Playwright's own traces and error files hold what was typed, so they go to a folder that is thrown away.
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch, "report.json")
-        variables = (
-            config.environment.variables()
-            | current_settings(config)
-            | {
-                "PLAYWRIGHT_JSON_OUTPUT_FILE": str(report),
-                BROWSER_PATH_VARIABLE: find_browser(headed=stage.options.headed),
-            }
-        )
+        variables = config.environment.variables() | current_settings(config) | _browser_variables(stage)
+        variables["PLAYWRIGHT_JSON_OUTPUT_FILE"] = str(report)
         flags = ["--reporter=json", "--retries=0", f"--workers={workers}", f"--output={scratch}/output"]
         process = await asyncio.create_subprocess_exec(
             *playwright_test_command(store.folder),

@@ -12,7 +12,7 @@ from qagent.run.prove_mutations import READING_METHODS, Broken, Sent, steady_pat
 
 class MutatingSession(Session):
     def __init__(self, plain: Session, broken: Broken | None, *, observing: bool) -> None:
-        super().__init__(plain.site, plain.browser, discovering=observing)
+        super().__init__(plain.site, plain.seat, discovering=observing)
         self.values = plain.values
         self._broken = broken
         # The step of the flow under proof. None during its parents and the `after` steps, which are left alone.

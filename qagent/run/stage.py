@@ -95,7 +95,7 @@ async def open_stage(config: Config, options: Options) -> AsyncIterator[Stage]:
         stage = Stage(config, options, site, launcher, app, hooks)
         checking = asyncio.ensure_future(app.ensure_up())
         try:
-            await launcher.browser()
+            launcher.give_back(await launcher.take())
             stage.halted = await checking
         finally:
             checking.cancel()

@@ -19,6 +19,8 @@ from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.store import Standing, Store
 
+_MOST_LOST_BROWSERS = 2
+
 
 def _refusal(standing: Standing, strict: bool) -> str | None:
     if standing.state == "damaged":
@@ -104,11 +106,17 @@ class Suite:
         for flow, legs in zip(path, zip(*walks, strict=True), strict=True):
             self.tally.add(*(leg.result for leg in (legs[:1] if self._refused(flow) else legs)))
 
-    async def _walk(self, path: FlowPath) -> list[Leg]:
+    async def _walk(self, path: FlowPath, losses: int = 0) -> list[Leg]:
         legs = [self._leg(flow) for flow in path]
         allowed = next((index for index, flow in enumerate(path) if self._refused(flow)), len(path))
+        walk = Walk(self.stage, legs[:allowed])
         if allowed:
-            await Walk(self.stage, legs[:allowed]).run()
+            await walk.run()
+        statuses = {leg.result.status for leg in legs}
+        node_died = walk.lost_browser and self.stage.launcher.endpoint and "error" in statuses
+        if node_died and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
+            self.tally.warnings[path[-1].name].append("its remote browser was lost, so it was walked again in another")
+            return await self._walk(path, losses + 1)
         for leg in legs[allowed:]:
             refusal = self._refused(leg.flow)
             leg.result.status = "error" if refusal else "skipped"

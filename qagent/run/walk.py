@@ -13,6 +13,7 @@ from playwright.async_api import Error
 
 from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
 from qagent.browser.perform import as_step_problem, unfrozen
+from qagent.browser.seat import Seat
 from qagent.browser.session import Session
 from qagent.core.errors import ElementNotFound, NotPlaced, QAgentError, StepError, StepFailed
 from qagent.core.events import StepStarted
@@ -73,6 +74,7 @@ class Walk:
         self.avoid = avoid
         self.recorder = recorder
         self.redact = stage.site.redactor.text
+        self.lost_browser = False
         self._live: Live | None = None
 
     async def run(self) -> None:
@@ -84,15 +86,23 @@ class Walk:
         if stage.time_left <= 0:
             stage.halted = stage.halted or f"the run reached timeouts.session ({stage.config.timeouts.session:g}s)"
         try:
-            browser = None if stage.halted else await stage.launcher.browser()
+            seat = None if stage.halted else await stage.launcher.take()
         except QAgentError as error:
-            stage.halted, browser = str(error), None
-        if not browser:
+            stage.halted, seat = str(error), None
+        if not seat:
             for leg in self.legs:
                 leg.result.status, leg.result.observation = "error", stage.halted
             return
+        try:
+            await self._run_at(seat)
+        finally:
+            self.lost_browser = not seat.browser.is_connected()
+            stage.launcher.give_back(seat)
+
+    async def _run_at(self, seat: Seat) -> None:
+        stage = self.stage
         discovering = any(not leg.script for leg in self.legs)
-        self.session = Session(stage.site, browser, discovering=discovering, tracing=stage.options.trace)
+        self.session = Session(stage.site, seat, discovering=discovering, tracing=stage.options.trace)
         self.session.recorder = self.recorder
         self._healer = Healer(self.session, stage.options.models, on=stage.options.heal)
         begun: list[Leg] = []
@@ -220,6 +230,8 @@ class Walk:
         if down := await self.stage.app.why_down():
             self.stage.halted = down
             problem = StepError(down)
+        elif not self.session.seat.browser.is_connected():
+            problem = StepError("the browser crashed or was closed")
         with contextlib.suppress(Error, TimeoutError):
             if self.session.started:
                 await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)

@@ -5,6 +5,8 @@ import re
 from importlib.metadata import version
 from typing import Any
 
+from msgspec.structs import asdict
+
 from qagent.config.model import Config
 from qagent.config.sensitive import is_secret_header
 from qagent.core.files import shipped, write_atomically
@@ -34,15 +36,14 @@ def _headers(config: Config) -> dict[str, str]:
 
 def _settings(config: Config) -> dict[str, Any]:
     browser, timeouts = config.browser, config.timeouts
-    context = {
-        "viewport": {"width": browser.viewport.width, "height": browser.viewport.height},
-        "locale": browser.locale,
-        "ignoreHTTPSErrors": browser.ignore_https_errors,
-    }
+    size = {"viewport": asdict(browser.viewport)} if browser.viewport else {}
+    context = size | {"locale": browser.locale, "ignoreHTTPSErrors": browser.ignore_https_errors}
     return {
         "allowedHosts": list(config.app.allowed_hosts),
         "args": list(browser.args),
         "context": context | ({"timezoneId": browser.timezone} if browser.timezone else {}),
+        "device": browser.device or "",
+        "engine": browser.engine,
         "headers": _headers(config),
         "ignore": list(config.checks.ignore),
         "network": config.checks.network,
@@ -94,7 +95,7 @@ def _variables(config: Config) -> list[str]:
         if getattr(account, field)
     ]
     browser = config.browser
-    texts = [*_headers(config).values(), *browser.args, browser.locale, browser.timezone or ""]
+    texts = [*_headers(config).values(), *browser.args, browser.locale, browser.timezone or "", browser.device or ""]
     texts += [*config.app.allowed_hosts, *config.checks.ignore, *config.hooks.before, *config.hooks.after]
     texts += [pattern for flow in config.flows for pattern in flow.ignore]
     texts += [text for flow in config.flows for step in (*flow.steps, *flow.after) for text in step.texts()]
