@@ -153,6 +153,8 @@ def set_up(for_tests: bool) -> None:
         raise SetupError(f"QAgent needs Python {needed} or later, and this is {sys.version.split()[0]}.")
     ensure_venv()
     ensure_package(for_tests)
+    # pip does not do this for an editable install, and Python may have been told to write no bytecode itself.
+    succeeds([PYTHON, "-m", "compileall", "-q", "qagent"])
     ensure_browser()
     if for_tests:
         ensure_node()

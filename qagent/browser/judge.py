@@ -39,12 +39,14 @@ async def _look(session: "Session", subject: Locator | None, call: dict[str, Any
     return verdict or {"expected": "a page", "seen": "there is none"}
 
 
-async def judge(session: "Session", subject: Locator | None, matcher: str, args: list[Any]) -> dict[str, Any]:
+async def judge(
+    session: "Session", subject: Locator | None, matcher: str, args: list[Any], *, patience: float = 0
+) -> dict[str, Any]:
     """Return the verdict that holds, or raise `StepFailed`. The time for `expect` does not run while the page loads."""
     options = args[-1] if args and isinstance(args[-1], dict) else {}
     timeouts = session.site.config.timeouts
     limit = options.get("timeout", 0) / 1000 or timeouts.step
-    patience = limit if "timeout" in options or "waits" in options else timeouts.expect
+    patience = patience or (limit if "timeout" in options or "waits" in options else timeouts.expect)
     began = loaded_at = time.monotonic()
     while True:
         verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": []})

@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator
 from difflib import get_close_matches
 from typing import Any, Self
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, Error, Playwright
 
 from qagent.browser import remote
+from qagent.browser.driver import start_driver
 from qagent.browser.find import executable_of, install_command
 from qagent.browser.headers import send_headers
 from qagent.browser.seat import Seat
@@ -101,8 +102,10 @@ class Launcher:
         settings = self.config.browser
         self.endpoint = await self._leaving.enter_async_context(remote.endpoint_of(self.config))
         # The driver learns of a grid only from its environment.
-        os.environ.update(self.endpoint.variables if self.endpoint and self.endpoint.kind == "grid" else {})
-        playwright = await self._leaving.enter_async_context(async_playwright())
+        variables = self.endpoint.variables if self.endpoint and self.endpoint.kind == "grid" else {}
+        os.environ.update(variables)
+        playwright = await start_driver(anew=bool(variables))
+        self._leaving.push_async_callback(playwright.stop)
         playwright.selectors.set_test_id_attribute(settings.test_id_attribute or "data-testid")
         return playwright
 

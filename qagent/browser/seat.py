@@ -1,17 +1,24 @@
 """One worker's place at a browser."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from msgspec.structs import asdict
 from playwright.async_api import Browser, BrowserContext, Page
 
 from qagent.browser.headers import send_headers
+from qagent.browser.reuse import ReusablePage
+from qagent.browser.saved_login import SavedLogin
 from qagent.config.model import Config
 
 
 class Seat:
     def __init__(self, config: Config, browser: Browser, device: dict[str, Any]) -> None:
         self.browser = browser
+        # Clearing a page takes Chromium's own protocol.
+        self.can_reuse = config.browser.engine == "chromium"
+        self.spare: ReusablePage | None = None
+        self.logins: dict[Hashable, SavedLogin] = {}
         self._config = config
         self._device = device
 

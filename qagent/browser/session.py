@@ -14,6 +14,7 @@ from playwright.async_api import BrowserContext, Dialog, Error, Locator, Page, R
 
 from qagent.browser import beyond
 from qagent.browser.judge import is_navigating, judge
+from qagent.browser.reuse import ReusablePage
 from qagent.browser.seat import Seat
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
@@ -53,6 +54,7 @@ class Session:
         self.timeout = site.config.timeouts.step
         self._pages_by_role: dict[str, list[Page]] = {}
         self._contexts: list[BrowserContext] = []
+        self._reusable: ReusablePage | None = None
         # The browser is gone, and only commands can still be run.
         self._pageless = False
 
@@ -75,19 +77,55 @@ class Session:
         except QAgentError as error:
             raise StepError(str(error)) from None
 
-    async def close(self) -> None:
+    @property
+    def _may_reuse(self) -> bool:
+        return self.seat.can_reuse and not (self.discovering or self.tracing or self.recorder)
+
+    async def close(self, *, sound: bool = False) -> None:
+        """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
+        if self._reusable and sound:
+            self.watch.detach(self._reusable.page.context)
+            if await self._reusable.reset():
+                self._contexts.remove(self._reusable.page.context)
+                self.seat.spare = self._reusable
         closing = asyncio.gather(*(context.close() for context in self._contexts), return_exceptions=True)
         # Playwright never answers when a remote browser is lost meanwhile.
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(closing, _CLOSING_SECONDS)
 
-    async def switch_to(self, role: str) -> None:
+    async def switch_to(self, role: str, *, opening: bool = True) -> None:
+        """A role's first page is opened at the app's URL, unless the caller has another in mind."""
         known = self.has_context(role)
         if not known:
-            self._pages_by_role[role] = [await self._new_page(await self._new_context())]
+            self._pages_by_role[role] = [await self._first_page()]
         self.role = role
-        if not known:
+        if not known and opening:
             await self.goto(self.site.url)
+
+    async def start_over(self, link: str) -> None:
+        """Give the role a new context, with nothing of the one that it had."""
+        spent = self.page.context
+        self._reusable = None
+        self._pages_by_role[self.role] = [await self._first_page()]
+        self._contexts.remove(spent)
+        await spent.close()
+        await self.goto(link)
+
+    async def _first_page(self) -> Page:
+        if self._contexts or not self._may_reuse:
+            return await self._new_page(await self._new_context())
+        spare, self.seat.spare = self.seat.spare, None
+        if spare and not spare.page.is_closed():
+            self._adopt(spare.page.context)
+        else:
+            spare = ReusablePage(await self._new_page(await self._new_context()), self.site.url)
+        self._reusable = spare
+        return spare.page
+
+    def _adopt(self, context: BrowserContext) -> None:
+        self._contexts.append(context)
+        context.set_default_timeout(self.timeout * 1000)
+        self.watch.attach(context)
 
     async def _new_page(self, context: BrowserContext) -> Page:
         page = await self.seat.new_page(context)
@@ -97,11 +135,9 @@ class Session:
 
     async def _new_context(self) -> BrowserContext:
         context = await self.seat.new_context()
-        self._contexts.append(context)
-        context.set_default_timeout(self.timeout * 1000)
+        self._adopt(context)
         context.on("dialog", _accept)
         context.on("requestfailed", _note_ended_navigation)
-        self.watch.attach(context)
         if self.recorder:
             self.recorder.attach(context)
         await context.add_init_script(self.site.init_script(discovering=self.discovering))

@@ -1,6 +1,8 @@
 """Errors that a page shows to its console and its network, whatever the flow checks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
@@ -26,13 +28,19 @@ class Watch:
         # The first error that fails the flow.
         self.grave: Observed | None = None
 
-    def attach(self, context: BrowserContext) -> None:
+    def _listeners(self) -> Iterator[tuple[Any, Any]]:
         if self._site.config.checks.console:
-            context.on("console", self._on_console)
-            context.on("weberror", self._on_exception)
+            yield from (("console", self._on_console), ("weberror", self._on_exception))
         if self._site.config.checks.network:
-            context.on("response", self._on_response)
-            context.on("requestfailed", self._on_failure)
+            yield from (("response", self._on_response), ("requestfailed", self._on_failure))
+
+    def attach(self, context: BrowserContext) -> None:
+        for event, listener in self._listeners():
+            context.on(event, listener)
+
+    def detach(self, context: BrowserContext) -> None:
+        for event, listener in self._listeners():
+            context.remove_listener(event, listener)
 
     def drain(self) -> list[Observed]:
         """What was observed since the last call."""

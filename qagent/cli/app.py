@@ -99,6 +99,7 @@ class _TestCommand(TyperCommand):
 
 @app.command(cls=_TestCommand)
 def test(
+    context: typer.Context,
     where: Annotated[str | None, Argument(metavar="[CONFIG | URL]", help="The config, or the app's URL.")] = None,
     changelog: Annotated[
         str | None, Argument(metavar="[CHANGELOG]", help="What changed, in words. With a URL it needs no config.")
@@ -131,6 +132,9 @@ def test(
     quiet: Quiet = False,
 ) -> None:
     """Run the flows."""
+    from qagent.browser.driver import driver_loading
+
+    context.with_resource(driver_loading())
     from qagent.cli.common import Invocation
     from qagent.cli.last_failed import failed_before
     from qagent.cli.test import run_tests

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Coroutine
 from typing import Any
 
+from qagent.browser.driver import new_loop
 from qagent.core.run import Run
 
 
@@ -28,7 +29,8 @@ def run_until_stopped(work: Coroutine[Any, Any, Run]) -> Run:
         return await work
 
     try:
-        return asyncio.run(main())
+        with asyncio.Runner(loop_factory=new_loop) as runner:
+            return runner.run(main())
     except asyncio.CancelledError:
         if not received:
             raise

@@ -58,6 +58,7 @@ class Execution(Struct, frozen=True):
     strategy: Literal["auto", "sequential", "parallel"] = "auto"
     concurrency: int | None = None
     retries: int = 0
+    reuse_login: bool = True
 
 
 class Checks(Struct, frozen=True, rename="camel"):

@@ -118,6 +118,7 @@ class Flow(Struct, frozen=True):
     # Patterns of observed errors, besides `checks.ignore`.
     ignore: tuple[str, ...] = ()
     lock: str | None = None
+    fresh_login: bool = False
     # Why the flow does not gate.
     quarantine: str | None = None
     # Globs of the source files whose change affects it.

@@ -29,3 +29,5 @@ class Script(Data, frozen=True):
     role: str | None = None
     parent: str | None = None
     after: tuple[ScriptStep, ...] = ()
+    # It passed from a saved login that an earlier walk of the same flow had used.
+    shares_login: bool = False

@@ -1,11 +1,12 @@
 """Compiles flows: discovers each one, proves its script in a fresh context, and stores it."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import to_builtins
+from msgspec.structs import replace
 
 from qagent.browser.recorder import Recorder
 from qagent.config.model import Config
@@ -13,6 +14,7 @@ from qagent.core.flow import Flow
 from qagent.core.moves import Element, Locator, target_of
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
+from qagent.run.logins import Logins, LoginShare, login_key, shareable_step
 from qagent.run.needs import require_values
 from qagent.run.schedule import concurrency, locks_of, run_all
 from qagent.run.stage import Options, Stage, open_stage
@@ -49,6 +51,7 @@ class Compilation:
         # Why a root's spec may not be replaced.
         self._refusals: dict[str, str | None] = {}
         self._broken: set[str] = set()
+        self._replayed_logins: set[Hashable] = set()
 
     async def run(self) -> Run:
         chains = self.store.chains
@@ -90,7 +93,12 @@ class Compilation:
             result.warnings.append("what it touches could not be recorded, so every change counts as affecting it")
 
     async def _walk(
-        self, flow: Flow, script: Script | None, avoid: Sequence[Locator] = (), remembered: Sequence[ScriptStep] = ()
+        self,
+        flow: Flow,
+        script: Script | None,
+        avoid: Sequence[Locator] = (),
+        remembered: Sequence[ScriptStep] = (),
+        share: LoginShare | None = None,
     ) -> Leg:
         parents = self.store.chains.lineage(flow)[:-1]
         flow_id = self.tally.ids[flow.name]
@@ -99,7 +107,7 @@ class Compilation:
         recorder = None
         if not script:
             recorder = self._recorders[flow.name] = Recorder(self.stage.site)
-        await Walk(self.stage, [*legs, leg], avoid, recorder).run()
+        await Walk(self.stage, [*legs, leg], avoid, recorder, share).run()
         for parent in legs:
             if problem := parent.result.problem:
                 # A quarantined parent must not gate by way of its child.
@@ -109,19 +117,41 @@ class Compilation:
                 )
         return leg
 
+    async def _smoke(self, flow: Flow, script: Script, place: int | None, logins: Logins) -> tuple[Leg, bool]:
+        """Also says whether the flow can share a login: it passes from the one that its own discovery went through."""
+        if place is not None and logins and (flow.depends_on or await self._login_replays(flow, script, place)):
+            share = LoginShare(place, logins)
+            smoke = await self._walk(flow, script, share=share)
+            if smoke.result.status == "passed" or not share.resumed:
+                return smoke, share.resumed
+        return await self._walk(flow, script), False
+
+    async def _login_replays(self, flow: Flow, script: Script, place: int) -> bool:
+        """A smoke run from a saved login leaves out the script's own, so each way of logging in is replayed once."""
+        steps = script.steps[: place + 1]
+        key = login_key(flow.starting_role, steps)
+        if key not in self._replayed_logins:
+            if (await self._walk(flow, replace(script, steps=steps, after=()))).result.status != "passed":
+                return False
+            self._replayed_logins.add(key)
+        return True
+
     async def _flow(self, flow: Flow) -> FlowResult:
         avoid: list[Locator] = []
         smoke: Leg | None = None
         last = None if self.force else self.store.standing(flow).script
         remembered = (*last.steps, *last.after) if last else ()
+        place = shareable_step(self.stage.config, self.store.chains.lineage(flow))
         for _ in range(_MOST_REPAIRS + 1):
-            found = await self._walk(flow, None, avoid, remembered)
+            logins: Logins = {}
+            share = None if place is None else LoginShare(place, logins)
+            found = await self._walk(flow, None, avoid, remembered, share)
             if found.result.status != "passed":
                 break
             script = self._script(flow, found.steps, found.after)
-            smoke = await self._walk(flow, script)
+            smoke, shares = await self._smoke(flow, script, place, logins)
             if smoke.result.status == "passed":
-                self.fresh[flow.name] = script
+                self.fresh[flow.name] = replace(script, shares_login=shares)
                 smoke.result.duration += found.result.duration
                 smoke.result.warnings += [
                     f'the optional step "{step.intent}" found nothing to act on, so its script leaves it out.'

@@ -24,6 +24,10 @@ class MutatingSession(Session):
         self._navigations: Counter[int] = Counter()
         self._requests: dict[Request, Sent] = {}
 
+    @property
+    def _may_reuse(self) -> bool:
+        return False
+
     async def _new_context(self) -> BrowserContext:
         context = await super()._new_context()
         await context.route("**/*", self._on_request)

@@ -11,6 +11,7 @@ from qagent.core.chains import FlowPath
 from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
+from qagent.run.logins import LoginShare, shareable_step
 from qagent.run.needs import require_values
 from qagent.run.retries import went_wrong
 from qagent.run.schedule import concurrency, locks_of, run_all
@@ -48,7 +49,10 @@ class Suite:
         }
         self.foreign = [flow for flow in flows if self.standings[flow.name].foreign and not self._refused(flow)]
         self.paths = store.chains.paths(flow for flow in flows if flow not in self.foreign)
-        # Affected flows come first, and inferred ones last. The sort keeps the config's order otherwise.
+        if concurrency(stage.config) > 1:
+            # A long path that starts last would leave the other workers idle.
+            self.paths.sort(key=lambda path: (path[0].source != "config", -sum(len(flow.steps) for flow in path)))
+        # Affected flows come first, and inferred ones last. The sort keeps the order otherwise.
         self.paths.sort(key=lambda path: not any(flow.reasoning and flow.source == "config" for flow in path))
         due = [*self.foreign, *(flow for path in self.paths for flow in path)]
         self.tally = Tally(stage, flows, due * stage.options.repeat)
@@ -106,10 +110,16 @@ class Suite:
         for flow, legs in zip(path, zip(*walks, strict=True), strict=True):
             self.tally.add(*(leg.result for leg in (legs[:1] if self._refused(flow) else legs)))
 
+    def _share(self, path: FlowPath) -> LoginShare | None:
+        standings = [self.standings[flow.name] for flow in path]
+        proven = all(one.state == "current" and one.script and one.script.shares_login for one in standings)
+        place = shareable_step(self.stage.config, path) if proven else None
+        return None if place is None else LoginShare(place)
+
     async def _walk(self, path: FlowPath, losses: int = 0) -> list[Leg]:
         legs = [self._leg(flow) for flow in path]
         allowed = next((index for index, flow in enumerate(path) if self._refused(flow)), len(path))
-        walk = Walk(self.stage, legs[:allowed])
+        walk = Walk(self.stage, legs[:allowed], share=self._share(path))
         if allowed:
             await walk.run()
         statuses = {leg.result.status for leg in legs}

@@ -22,6 +22,7 @@ from qagent.core.moves import Locator
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import Script, ScriptStep
 from qagent.run.heal import Healer
+from qagent.run.logins import LoginShare
 from qagent.run.replay import replay_step
 from qagent.run.stage import Stage
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from qagent.run.live import Live
 
 _EVIDENCE_SECONDS = 10
+_SHARED_LOGIN = 'it went on with the login of an earlier flow. If it needs a session of its own, set "fresh_login"'
 
 
 @dataclass
@@ -67,8 +69,14 @@ class Leg:
 
 class Walk:
     def __init__(
-        self, stage: Stage, legs: Sequence[Leg], avoid: Sequence[Locator] = (), recorder: "Recorder | None" = None
+        self,
+        stage: Stage,
+        legs: Sequence[Leg],
+        avoid: Sequence[Locator] = (),
+        recorder: "Recorder | None" = None,
+        share: LoginShare | None = None,
     ) -> None:
+        self.share = share
         self.stage = stage
         self.legs = legs
         self.avoid = avoid
@@ -119,7 +127,10 @@ class Walk:
                 await self._clean_up(leg)
             if self.recorder and self.legs[-1].result.status == "passed":
                 await self.recorder.finish(self.session.values.values())
-            await self.session.close()
+            sound = all(leg.result.status == "passed" for leg in self.legs)
+            if self.share and sound:
+                self.share.hand_on(self.session)
+            await self.session.close(sound=sound)
 
     async def _clean_up(self, leg: Leg) -> None:
         """Each `after` step is tried, whatever became of the flow and of the steps before it."""
@@ -156,9 +167,12 @@ class Walk:
         try:
             async with asyncio.timeout(limit):
                 if not self.session.started:
-                    await self.session.switch_to(leg.flow.starting_role or "")
-                for step, current in zip(written, steps, strict=True):
-                    await self._step(leg, step, current, leg.steps)
+                    await self._start(leg)
+                for place, (step, current) in enumerate(zip(written, steps, strict=True)):
+                    if self.share and leg is self.legs[0] and place == self.share.place:
+                        await self._shared_login(self.share, leg, step, current)
+                    else:
+                        await self._step(leg, step, current, leg.steps)
                 async with unfrozen(self.session):
                     await self.session.ready()
             result.status = "passed"
@@ -175,6 +189,24 @@ class Walk:
         await self._keep_evidence(result, current)
         if result.status != "passed" and self.stage.options.pause and not self.stage.halted:
             await self.stage.options.pause(result)
+
+    async def _start(self, leg: Leg) -> None:
+        role, share = leg.flow.starting_role, self.share
+        resuming = share and leg.script and not share.place and share.has_saved(self.session, role, leg.script.steps)
+        await self.session.switch_to(role or "", opening=not resuming)
+
+    async def _shared_login(self, share: LoginShare, leg: Leg, step: Step | ScriptStep, result: StepResult) -> None:
+        role, began = leg.flow.starting_role, time.monotonic()
+        if leg.script and await share.resume(self.session, role, leg.script.steps):
+            leg.steps.append(leg.script.steps[share.place])
+            result.status, result.observation = "passed", "went on with this worker's earlier login"
+            result.duration = round(time.monotonic() - began, 3)
+            self._note_observed(leg.result, result)
+            return
+        await self._step(leg, step, result, leg.steps)
+        # Each script has to take a login that needed healing, or it would not be mended.
+        if not any(one.heals for one in leg.result.steps):
+            await share.save(self.session, role, leg.steps)
 
     def _note_lessons(self, leg: Leg) -> None:
         """A heal stands only now that the rest of its flow has passed."""
@@ -243,6 +275,8 @@ class Walk:
         if isinstance(problem, StepFailed):
             step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
             step.severity = "critical" if step.intent.endswith("login") else "high"
+            if self.share and self.share.resumed:
+                leg.result.warnings.append(_SHARED_LOGIN)
         if isinstance(problem, ElementNotFound):
             leg.lost, step.lost = problem.locator, True
 

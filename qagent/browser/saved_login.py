@@ -1,0 +1,51 @@
+"""What a login left in the browser, kept in memory so that another context can start from it."""
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from qagent.browser.judge import judge
+from qagent.browser.reuse import origin_of
+from qagent.core.errors import StepFailed
+
+if TYPE_CHECKING:
+    from qagent.browser.session import Session
+
+_READ = "[localStorage, sessionStorage].map((storage) => Object.entries(storage))"
+_WRITE = """([origin, stored]) => {
+  if (window !== top || location.origin !== origin) return;
+  [localStorage, sessionStorage].forEach((storage, at) => stored[at].forEach((pair) => storage.setItem(...pair)));
+}"""
+_SECONDS_TO_LOOK_SIGNED_IN = 0.3
+
+
+@dataclass(frozen=True, repr=False)
+class SavedLogin:
+    url: str
+    cookies: list[Any]
+    # The entries of local storage, and those of session storage.
+    stored: list[list[list[str]]]
+
+
+async def save_login(session: "Session") -> SavedLogin:
+    await session.ready()
+    page = session.page
+    return SavedLogin(page.url, await page.context.cookies(), await page.evaluate(_READ))
+
+
+async def resume_login(session: "Session", saved: SavedLogin) -> bool:
+    """Open the page that the login led to. False when that is no longer what the app gives."""
+    page = session.page
+    await page.context.add_cookies(saved.cookies)
+    if any(saved.stored):
+        async with await page.add_init_script(f"({_WRITE})({json.dumps([origin_of(saved.url), saved.stored])})"):
+            await session.goto(saved.url)
+    else:
+        await session.goto(saved.url)
+    try:
+        await judge(session, None, "toBeSignedIn", [], patience=_SECONDS_TO_LOOK_SIGNED_IN)
+    except StepFailed:
+        if session.watch.grave:
+            raise
+        return False
+    return page.url == saved.url

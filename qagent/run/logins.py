@@ -1,0 +1,81 @@
+"""Lets a walk start from the login of the worker's walk before it. No two walks hold one login at a time."""
+
+from collections.abc import Hashable, Sequence
+
+from qagent.browser.perform import unfrozen
+from qagent.browser.saved_login import SavedLogin, resume_login, save_login
+from qagent.browser.session import Session
+from qagent.config.model import Config
+from qagent.core import moves as m
+from qagent.core.flow import Flow
+from qagent.core.script import ScriptStep
+
+Logins = dict[Hashable, SavedLogin]
+_REPEATABLE = m.Navigate | m.Click | m.Fill | m.Press | m.SetChecked | m.Select | m.Settle | m.BaseCheck
+
+
+def shareable_step(config: Config, path: Sequence[Flow]) -> int | None:
+    """The place of the root's login, if nothing but plain navigation comes before it and it checks nothing more."""
+    if not config.execution.reuse_login or any(flow.fresh_login for flow in path):
+        return None
+    root = path[0]
+    account = config.auth.get(root.starting_role or "")
+    if not account or "{{" in f"{account.username} {account.password}":
+        return None
+    for place, step in enumerate(root.steps):
+        if step.expect or step.optional or step.role not in (None, root.starting_role):
+            return None
+        if step.action != "navigate":
+            return place if step.action == "login" else None
+    return None
+
+
+def login_key(role: str | None, steps: Sequence[ScriptStep]) -> Hashable:
+    """Flows whose scripts log in differently do not share, so that each way is really taken in every run."""
+    moves = [move for step in steps for move in step.moves]
+    ways = [getattr(m.target_of(move), "locator", None) or getattr(move, "url", None) for move in moves]
+    return role, *zip(map(type, moves), ways, strict=True)
+
+
+class LoginShare:
+    """One walk's part in sharing. With no `logins` of its own, it uses those of the seat that it is given."""
+
+    def __init__(self, place: int, logins: Logins | None = None) -> None:
+        self.place = place
+        self.resumed = False
+        self._logins = logins
+        self._held: tuple[Hashable, SavedLogin] | None = None
+
+    def _of(self, session: Session) -> Logins:
+        return session.seat.logins if self._logins is None else self._logins
+
+    def has_saved(self, session: Session, role: str | None, steps: Sequence[ScriptStep]) -> bool:
+        return login_key(role, steps[: self.place + 1]) in self._of(session)
+
+    async def resume(self, session: Session, role: str | None, steps: Sequence[ScriptStep]) -> bool:
+        """Take the place of the login step. With a dead login, the page is left as that step expects to find it."""
+        key = login_key(role, steps[: self.place + 1])
+        if not (saved := self._of(session).pop(key, None)):
+            return False
+        async with unfrozen(session):
+            if self.place:
+                await session.ready()
+            before = session.page.url if self.place else session.site.url
+            self.resumed = await resume_login(session, saved)
+            if self.resumed:
+                self._held = key, saved
+            else:
+                session.watch.drain()
+                await session.start_over(before)
+        return self.resumed
+
+    async def save(self, session: Session, role: str | None, steps: Sequence[ScriptStep]) -> None:
+        """`steps` end with the login that was just performed. One by cookie costs nothing, and so is not kept."""
+        moves = steps[-1].moves
+        if any(isinstance(move, m.Fill) for move in moves) and all(isinstance(move, _REPEATABLE) for move in moves):
+            async with unfrozen(session):
+                self._held = login_key(role, steps), await save_login(session)
+
+    def hand_on(self, session: Session) -> None:
+        if self._held:
+            self._of(session).update([self._held])
