@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -227,8 +228,8 @@ class Project:
             if one.name in scripts and not one.depends_on:
                 store.save(one, scripts)
 
-    def run_at_terminal(self, *arguments, typed="", env=None):
-        """Run `qagent` on a pseudo-terminal, with the answers typed ahead."""
+    def run_at_terminal(self, *arguments, typed="", once="", env=None):
+        """Run `qagent` on a pseudo-terminal, with the answers typed ahead, or a moment after it has said `once`."""
         import pty
 
         ours, theirs = pty.openpty()
@@ -236,9 +237,12 @@ class Project:
         command = [*QAGENT, *arguments]
         process = subprocess.Popen(command, cwd=self.folder, env=variables, stdin=theirs, stdout=theirs, stderr=theirs)
         os.close(theirs)
+        output = b""
+        while once.encode() not in output:
+            output += os.read(ours, 4096)
+        time.sleep(1 if once else 0)
         # Ctrl-D comes last, so that a question too many ends the command.
         os.write(ours, typed.encode() + b"\x04")
-        output = b""
         # Linux reports the end of a terminal as an error.
         with contextlib.suppress(OSError):
             while chunk := os.read(ours, 4096):

@@ -58,6 +58,10 @@ def has_cookie(request):
     return "Done" if request.headers["Cookie"] == "a=1; b=x=y" else "No cookie"
 
 
+def challenge(request):
+    return "Done" if request.headers["Authorization"] else Reply("Who?", 401, {"WWW-Authenticate": "Basic"})
+
+
 def when_reloaded(then):
     return f"<script>if (performance.getEntriesByType('navigation')[0].type === 'reload') {then}</script>"
 
@@ -136,6 +140,30 @@ CASES = {
         [m.Click(GO), m.Click(role("link"), patient=True), m.Shows("Home")],
         "<a href='#'>Open</a><button onclick=\"setTimeout(() => document.links[0].href = '/', 300)\">Go</button>",
     ),
+    "dismiss a dialog": Case(
+        [m.Click(GO, dialog=m.DialogAnswer(accept=False)), m.NativeDialog("Sure", "dismissed"), IS_DONE],
+        f"<button onclick=\"confirm('Sure?') || {DONE}\">Go</button>",
+        BUTTON,
+        "native dialog",
+    ),
+    "download": Case(
+        [m.Click(role("link")), m.Downloaded("*.txt", "Done")],
+        "<a download=a.txt href='data:,Done'>Get</a>",
+        "<a download=a.txt href='data:,Undone'>Get</a>",
+        "Undone",
+    ),
+    "scroll": Case(
+        [m.Scroll("Done")], f"<p style=height:999px>Top<script>onscroll = () => {DONE}</script>", "Here", "scroll"
+    ),
+    "one-time code": Case(
+        [m.EnterCode(NAME, "otpauth://totp/a?secret=JBSWY3DPEHPK3PXP&period=1", GO, submits=True), IS_DONE],
+        f'<label>Name <input id=a></label><button onclick="a.value.length == 6 && (a.remove(), {DONE})">Go</button>',
+        f"{FIELD}<button>Go</button>",
+        "refused",
+    ),
+    "saved login": Case([m.UseState("state.json"), m.Shows("Home")], "Here"),
+    "saved login that is missing": Case([m.UseState("gone.json")], bad="Here", reason="qagent auth", verdict="error"),
+    "HTTP authentication": Case([m.UseHttpAuth("ada", "${PASSWORD}"), IS_DONE], challenge, "Here", "Done"),
     "accept a dialog": Case([m.Click(GO), IS_DONE], f"<button onclick=\"confirm('Sure?') && {DONE}\">Go</button>"),
     "hover": Case([m.Hover(GO), IS_DONE], BUTTON.replace("onclick", "onmouseenter"), "Here", hangs=True),
     "fill": Case(
@@ -311,6 +339,7 @@ def both_ways(module_project, module_server):
         ]
     for name in ("note.txt", "other.txt"):
         (project.folder / name).write_text("A note")
+    (project.folder / "state.json").write_text('{"cookies": [], "origins": []}')
     project.env = {"PASSWORD": PASSWORD, "OTHER_URL": server.other_url}
     project.write([flow(name, shown("Home")) for name in RUNS], execution={"concurrency": 4})
     project.store(scripts)

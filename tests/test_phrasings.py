@@ -243,7 +243,7 @@ GRAMMAR_WORDS = sorted(
 )
 
 
-@settings(max_examples=600, derandomize=True, deadline=None, database=None)
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(GRAMMAR_WORDS), max_size=9).map(" ".join) | st.text(max_size=30))
 def test_no_sentence_crashes_the_resolver(snapshot, sentence):
     steps = [

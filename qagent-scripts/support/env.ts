@@ -20,7 +20,7 @@ const secrets = new Set<string>();
 export function env(name: string, fallback?: string): string {
   const value = process.env[name] || (fallback ?? process.env[name]);
   if (value === undefined) throw new CouldNotTest(`${name} is not set. See .env.example.`);
-  return /password|cookie|secret|token|key/i.test(name) ? conceal(value) : value;
+  return /password|cookie|secret|token|key|totp/i.test(name) ? conceal(value) : value;
 }
 
 export const secret = (name: string): string => conceal(env(name));

@@ -6,7 +6,9 @@ import { resolve } from 'node:path';
 import { type RequestOptions, concealSecrets, resultOf, runCommand, send } from './beyond';
 import { CouldNotTest, conceal, env, projectFolder, redact } from './env';
 import { expect, judge } from './matchers';
+import { forgetNatives, natives, watchNatives } from './natives';
 import { settings } from './settings';
+import { enterCode, useCookies, useState } from './signing-in';
 import { type Values, escapeRegExp, flattened } from './values';
 
 export { escapeRegExp };
@@ -58,6 +60,7 @@ export class Flow {
   private pages: Page[] = [];
   private serverErrors: string[] = [];
   private cleanups: { role: string; steps: (() => Promise<unknown>)[] }[] = [];
+  private challengedAt = '';
   private timeout = settings.timeouts.step;
 
   private get current(): Page {
@@ -75,21 +78,24 @@ export class Flow {
     if (!known) await this.goto(appUrl().href);
   }
 
-  private async newContext(): Promise<BrowserContext> {
+  private async newContext(options = {}): Promise<BrowserContext> {
     if (settings.device && !devices[settings.device]) throw new CouldNotTest(`Playwright knows no device "${settings.device}"`);
-    const context = await this.browser.newContext({ ...devices[settings.device], ...settings.context });
+    const context = await this.browser.newContext({ ...devices[settings.device], ...settings.context, ...options });
     const inPage = JSON.stringify({ hosts: hosts(), ignore: settings.ignore.map(wildcard) });
     await context.addInitScript(`(${readFileSync(resolve(__dirname, 'page.js'), 'utf8')})(${inPage})`);
     context.setDefaultTimeout(this.timeout);
-    context.on('dialog', (dialog) => dialog.accept(dialog.defaultValue()).catch(() => {}));
+    watchNatives(context);
     context.on('response', (response) => this.observe(response));
     context.on('requestfailed', (request) => {
-      if (request.isNavigationRequest()) request.frame().evaluate('window.__qagent?.stay()').catch(() => {});
+      // A new tab's first request has no frame, and asking for it throws.
+      const stay = async () => request.frame().evaluate('window.__qagent?.stay()');
+      if (request.isNavigationRequest()) stay().catch(() => {});
     });
     return context;
   }
 
   private observe(response: Response): void {
+    if (response.request().isNavigationRequest()) this.challengedAt = response.status() === 401 ? response.url() : '';
     if (!settings.network || response.status() < 500 || !isAllowed(response.url())) return;
     const request = response.request();
     const text = `${request.method()} ${response.url()} answered ${response.status()}`;
@@ -120,32 +126,59 @@ export class Flow {
     }
   }
 
-  /** Waits until the navigation and the requests of the last action have ended. */
-  ready = () => this.rest('ready');
-  /** Waits for the page's short timers, animations and loading indicators too. */
-  settled = () => this.rest('settled');
+  /** Comes before an action. Waits until the navigation and the requests of the last one have ended. */
+  ready = () => this.rest('ready').then(forgetNatives);
+  /** The same, and waits for the page's short timers, animations and loading indicators too. */
+  settled = () => this.wait().then(forgetNatives);
+  wait = () => this.rest('settled');
   /** A server error fails the flow even when its last action caused it. */
   finish = () => this.rest('ready');
 
   async goto(address: string): Promise<void> {
     const url = new URL(address, appUrl());
     if (!isAllowed(url.href)) assertOnLimits(url.host || url.protocol);
-    await this.page.goto(url.href, { waitUntil: 'domcontentloaded' });
+    await this.page.goto(url.href, { waitUntil: 'domcontentloaded' }).catch((error) => {
+      if (error.message.includes('ERR_INVALID_AUTH_CREDENTIALS')) this.challengedAt = url.href;
+      else if (!error.message.includes('Download is starting')) throw error;
+    });
+  }
+
+  /** Waits for the page to listen to a button that it draws sooner. */
+  wired = (button: Locator) => button.evaluate((one, ms) => (window as any).__qagent?.wired(one, ms), settings.timeouts.expect);
+
+  answerDialogs = ({ accept = true, text }: { accept?: boolean; text?: string }) => Object.assign(natives, { accept, answer: text });
+
+  async scrollTo(text: string): Promise<void> {
+    const { pass, message } = await judge(this.page, 'toReach', [text]);
+    if (!pass) throw new Error(message());
   }
 
   async opens(action: () => Promise<unknown>): Promise<void> {
     const [opened] = await Promise.all([this.current.context().waitForEvent('page'), action()]);
-    await opened.waitForLoadState('domcontentloaded');
+    // A tab that turns out to be a download never gets an address.
+    if (!opened.url()) return;
+    await opened.waitForLoadState('domcontentloaded').catch(() => {});
     this.pages.push(opened);
   }
 
-  async fillSecret(field: Locator, value: string): Promise<void> {
+  async assertAllowed(field: Locator): Promise<void> {
     let frame = await (await field.elementHandle())!.ownerFrame();
     while (frame?.url().startsWith('about:') && frame.parentFrame()) frame = frame.parentFrame();
     if (!isAllowed(frame!.url())) assertOnLimits(new URL(frame!.url()).host || 'This page');
-    await field.fill(conceal(value)).catch((error) => {
+  }
+
+  async fillSecret(field: Locator, value: string, keys = ''): Promise<void> {
+    await this.assertAllowed(field);
+    await this.type(field, conceal(value), keys).catch((error) => {
       throw new Error(redact(error.message));
     });
+  }
+
+  /** Really presses all the keys, or the last. A line break is never pressed, since Enter may send the form. */
+  async type(field: Locator, value: string, keys: string): Promise<void> {
+    const pressed = value.includes('\n') ? '' : ({ all: value, last: [...value].at(-1) }[keys] ?? '');
+    await field.fill(value.slice(0, value.length - pressed.length));
+    if (pressed) await field.pressSequentially(pressed);
   }
 
   /** Unlike Playwright's own, these allow for a box that changes only after a request, or leaves with its row. */
@@ -166,18 +199,22 @@ export class Flow {
     await chooser.setFiles(path);
   }
 
-  async useCookies(header: string): Promise<void> {
-    const cookies = header.split(';').filter((pair) => pair.includes('=')).map((pair) => {
-      const [name, ...value] = pair.trim().split('=');
-      return { name, value: conceal(value.join('=')), url: appUrl().origin };
-    });
-    if (!cookies.length) throw new CouldNotTest('The cookie to log in with is empty');
-    await this.current.context().addCookies(cookies);
+  useCookies = (header: string) => useCookies(this, appUrl(), header);
+  useState = (file: string) => useState(this, appUrl(), file);
+  enterCode = (boxes: Locator, secret: string, submit: Locator | null, submits: boolean) =>
+    enterCode(this, boxes, secret, submit, submits);
+
+  async useHttpAuth(username: string, password: string): Promise<void> {
+    const [spent, url] = [this.current.context(), new URL(this.challengedAt, appUrl())];
+    const context = await this.newContext({ httpCredentials: { username, password, origin: url.origin } });
+    this.pages.splice(0, Infinity, await context.newPage());
+    await spent.close();
+    await this.goto(url.href);
   }
 
   /** Whether the settled page shows the element of an optional step. */
   async offers(element: Locator): Promise<boolean> {
-    await this.settled();
+    await this.wait();
     return (await element.filter({ visible: true }).count()) > 0;
   }
 

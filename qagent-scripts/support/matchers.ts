@@ -2,6 +2,7 @@
 import { expect as base, type Locator, type Page } from '@playwright/test';
 import { redact } from './env';
 import { assertOnLimits, isNavigating } from './flow';
+import { natives } from './natives';
 import { settings } from './settings';
 
 type Subject = Page | Locator;
@@ -15,14 +16,17 @@ async function frameReports(page: Page) {
 }
 
 async function look(subject: Subject, matcher: string, args: unknown[]) {
+  const frame = 'mainFrame' in subject && subject.mainFrame();
   try {
     if ('evaluateAll' in subject) {
       return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
     }
     const frames = await frameReports(subject);
-    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames });
+    const outside = ['toRaiseDialog', 'toDownload'].includes(matcher) ? { natives } : {};
+    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
   } catch (error) {
-    if (isNavigating(error)) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
+    // A pop-up may close itself, and the check is then about the page that opened it.
+    if (isNavigating(error) || (frame && frame !== (subject as Page).mainFrame())) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
     throw error;
   }
 }
@@ -65,5 +69,7 @@ export const expect = base.extend({
   toHold: matcher('toHold'),
   toBeInState: matcher('toBeInState'),
   toBeAt: matcher('toBeAt'),
+  toRaiseDialog: matcher('toRaiseDialog'),
+  toDownload: matcher('toDownload'),
   toBeSignedIn: matcher('toBeSignedIn'),
 });

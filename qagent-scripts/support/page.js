@@ -513,7 +513,10 @@ const activity = (() => {
     const key = `${method.toUpperCase()} ${url.origin === location.origin ? '' : url.origin}${url.pathname}`;
     const round = (renewals.get(key) ?? 0) + 1;
     const ignored = settings.ignore.some((pattern) => new RegExp(pattern).test(url.href));
-    if (round > REQUEST_RENEWALS || ignored) return () => {};
+    // A poll may ask again before its last answer has come, and so never end a round.
+    const asked = key.startsWith('GET ') ? (renewals.get(url.href) ?? 0) + 1 : 0;
+    renewals.set(url.href, asked || renewals.get(url.href));
+    if (Math.max(round, asked) > REQUEST_RENEWALS || ignored) return () => {};
     const request = { key, at: now(), writes: !/^(GET|HEAD|BODY) /.test(key), endless: NEVER_ENDING.test(url.pathname) };
     requests.add(request);
     effects++;
@@ -677,6 +680,9 @@ const activity = (() => {
     busy,
     change,
     rest,
+    pause: (ms) => new Promise((resolve) => later(resolve, ms)),
+    // What the page does next is an answer to QAgent's scrolling, and no background work.
+    renew: () => (renewals.clear(), stir()),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     acted: () => textBefore !== null,
@@ -726,6 +732,126 @@ function offLimits() {
   return host;
 }
 
+// What the page listens for, which tells whether a control is ready and how a field must be typed into.
+
+const POINTER_EVENTS = /^(click|(pointer|mouse)(down|up)|touch(start|end))$/;
+const KEY_EVENTS = /^key(down|press|up)$/;
+const listeners = new WeakMap();
+
+EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+  apply(listen, target, args) {
+    const [type, handler] = args;
+    if (target instanceof Node && (POINTER_EVENTS.test(type) || (settings.discovering && KEY_EVENTS.test(type)))) {
+      if (!listeners.has(target)) listeners.set(target, []);
+      listeners.get(target).push([type, handler]);
+    }
+    return Reflect.apply(listen, target, args);
+  },
+});
+
+function handlersOf(node, types) {
+  const set = ['click', 'mousedown', 'pointerdown', 'keydown', 'keypress', 'keyup'].map((type) => [type, node[`on${type}`]]);
+  return [...set, ...(listeners.get(node) ?? [])].filter(([type, handler]) => handler && types.test(type)).map(([, handler]) => handler);
+}
+
+function* outwards(node) {
+  for (; node; node = node.assignedSlot ?? node.parentNode ?? node.host) yield node;
+}
+
+// A button that does nothing by itself, and that nothing listens to.
+function isUnwired(element) {
+  if (!element.matches('button, [role=button]') || element.matches('a[href], label, summary, input, [popovertarget], [commandfor]')) return false;
+  if (element.form && element.type !== 'button') return false;
+  return ![...outwards(element)].some((node) => handlersOf(node, POINTER_EVENTS).length || node.matches?.('a[href], label'));
+}
+
+async function wired(element, ms) {
+  const deadline = performance.now() + ms;
+  while (isUnwired(element) && element.isConnected && performance.now() < deadline) await activity.change(25);
+  return !isUnwired(element) || !element.isConnected;
+}
+
+// 'all' for a field that may need a real press of every key, and 'last' where one press is enough to be noticed.
+function keysNeeded(field) {
+  if (!field.matches('textarea, input') || !/^(textarea|text|search|email|url|tel|password)$/.test(field.type)) return null;
+  const keyStarting = (node, prefix) => Object.keys(node).find((key) => key.startsWith(prefix));
+  // React listens for everything at its root, and keeps what a field itself handles in the field's props.
+  const props = field[keyStarting(field, '__reactProps')] ?? {};
+  const own = [...handlersOf(field, KEY_EVENTS), props.onKeyDown, props.onKeyPress, props.onKeyUp].filter(Boolean).map(String);
+  const waitsForEnter = (source) => /enter|escape|\b(13|27)\b/i.test(source) && !/backspace|key\.length/i.test(source);
+  if (!own.every(waitsForEnter)) return 'all';
+  const around = [...outwards(field)].filter((node) => !keyStarting(node, '_reactListening'));
+  return own.length || around.some((node) => handlersOf(node, /^key(press|up)$/).length) ? 'last' : null;
+}
+
+// Looks for a text in lists that draw only what is in view, or that load more at their end.
+
+const PAGE_SCROLLED = 0.9;
+
+function scrollers(view) {
+  const scrolls = (box) => box.scrollHeight > box.clientHeight + 20;
+  const inner = view.find(view.root, (one) => /auto|scroll/.test(view.entries.get(one).style.overflowY) && !one.matches('select, textarea'));
+  return [...inner.reverse(), document.scrollingElement].filter((box) => box && scrolls(box));
+}
+
+const contentOf = (view, box) => (box === document.scrollingElement ? view.root : box);
+
+// Most of its height is room that is kept for rows which are not there.
+function isVirtual(view, box) {
+  if (box.scrollHeight < 3 * box.clientHeight) return false;
+  const isDrawn = (one) =>
+    one.matches('img, video, canvas, iframe, svg, textarea') || view.entries.get(one).content.some((piece) => piece.trim?.());
+  const drawn = view.find(contentOf(view, box), isDrawn).map((one) => one.getBoundingClientRect()).sort((a, b) => a.top - b.top);
+  const top = (box === document.scrollingElement ? 0 : box.getBoundingClientRect().top) - box.scrollTop;
+  let [reached, empty] = [top, 0];
+  for (const rect of [...drawn, { top: top + box.scrollHeight, bottom: 0 }]) {
+    if (rect.top - reached > box.clientHeight) empty += rect.top - reached;
+    reached = Math.max(reached, rect.bottom);
+  }
+  return drawn.length >= 5 && empty > box.scrollHeight / 2;
+}
+
+async function scrollBox(box, top, degree) {
+  box.scrollTo({ top, behavior: 'instant' });
+  activity.renew();
+  await activity.rest(degree, 2 * OVERDUE_MS);
+  const view = new View();
+  return view.text(contentOf(view, box));
+}
+
+// Whether the text turned up between the box's top and `end`. The box is left where it did.
+async function scrollThrough(box, text, end = Infinity) {
+  const atEnd = () => box.scrollTop + box.clientHeight >= Math.min(end, box.scrollHeight) - 2;
+  let before = null;
+  for (let top = 0; box.isConnected; top = box.scrollTop + PAGE_SCROLLED * box.clientHeight) {
+    const from = box.scrollTop;
+    let shown = await scrollBox(box, top, 'ready');
+    // Rows that are drawn or loaded late would otherwise be scrolled past.
+    if (shown === before || atEnd()) shown = await scrollBox(box, box.scrollTop, atEnd() ? 'certain' : 'settled');
+    if (hasWords(shown, text)) return true;
+    if (atEnd() || (top && box.scrollTop === from)) break;
+    before = shown;
+  }
+  return false;
+}
+
+// A search outlasts one look at a check, so each look waits a little for the one that is under way.
+let search = null;
+
+async function searched(key, boxes, text, { staying }) {
+  const run = async () => {
+    for (const box of boxes) {
+      const from = box.scrollTop;
+      const found = await scrollThrough(box, text, staying ? box.scrollHeight : Infinity);
+      if (staying || !found) await scrollBox(box, from, 'ready');
+      if (found) return 'found';
+    }
+    return 'missing';
+  };
+  if (search?.key !== key) search = { key, outcome: run() };
+  return Promise.race([search.outcome, activity.pause(300).then(() => 'searching')]);
+}
+
 // The meaning of every check. QAgent's replay and the standalone specs both call `judge`, so they cannot disagree.
 //
 // A matcher gets the scene and its arguments, and gives { holds, expected, seen }. It may add `early`, when what it
@@ -773,12 +899,18 @@ function whatIsThere(scene, text, texts) {
   return `it is not there${typed}${instead.length ? `; there is ${listed(instead)}` : ''}`;
 }
 
-function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
+function describeMessages(view, roots) {
   const all = roots.flatMap((root) => messagesIn(view, root));
-  const found = all.filter((message) => {
-    const text = view.text(message);
-    const actual = toneOf(view, message);
-    if (tone && actual !== tone && !(tone === 'warning' && TONE_MARKUP.warning.test(markupWords(message)))) return false;
+  const outer = outermost(all);
+  const warns = (message) => TONE_MARKUP.warning.test(markupWords(message));
+  return all.map((one) => ({ text: view.text(one), tone: toneOf(view, one), warns: warns(one), outer: outer.includes(one) }));
+}
+
+function searchMessages({ view, roots, frames }, { tone, words = [], denies } = {}) {
+  const own = describeMessages(view, roots);
+  const all = [...own, ...frames.flatMap((frame) => frame.messages)];
+  const found = all.filter(({ text, tone: actual, warns }) => {
+    if (tone && actual !== tone && !(tone === 'warning' && warns)) return false;
     if (!words.every((word) => hasWords(text, word))) return false;
     if (denies === undefined || !words.length) return true;
     const matched = (part) => words.filter((word) => hasWords(part, word)).length;
@@ -787,8 +919,15 @@ function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
     return denies === sentences.some((part) => DENIAL.test(part)) && (denies || tone === 'error' || actual !== 'error');
   });
   const kind = `${tone ?? ''} message${words.length ? ` with ${listed(words, 9)}` : ''}${denies ? ' and a denial' : ''}`.trim();
-  const describe = (messages) => listed(outermost(messages).map((message) => view.text(message)));
-  return { found, kind, seen: all.length ? `the page says ${describe(found.length ? found : all)}` : 'there is no message' };
+  const said = [...new Set((found.length ? found : all.filter((message) => message.outer)).map((message) => tidy(message.text)))];
+  const seen = all.length ? `the page says ${listed(said)}` : 'there is no message';
+  return { found, inThisFrame: found.filter((message) => own.includes(message)), kind, seen };
+}
+
+// The lists within the check's place that draw only some of their rows.
+function virtualLists({ view, roots, scoped }, ofRows) {
+  const holds = (box, root) => root.contains(box) || (ofRows && box.contains(root));
+  return scrollers(view).filter((box) => (!scoped || roots.some((root) => holds(box, root))) && isVirtual(view, box));
 }
 
 const widgetsIn = ({ view, roots }, widget) => roots.flatMap((root) => view.find(root, WIDGETS[widget]));
@@ -812,22 +951,28 @@ const MATCHERS = {
     };
   },
 
-  toLack(scene, text, options = {}) {
+  async toLack(scene, text, options = {}) {
     if (!text.trim()) return { holds: false, final: true, expected: 'a text to look for', seen: 'its variable is empty' };
     const { found, where } = searchText(scene, text, options);
     const final = found && !options.passing && broughtUp(text);
-    return { holds: !found, final, expected: `no ${quoted(text)}${where}`, seen: 'it is shown' };
+    const expected = `no ${quoted(text)}${where}`;
+    const key = `lacks ${text}`;
+    const lists = found || options.column || search?.key === key || activity.busy('certain') ? [] : virtualLists(scene, options.many);
+    const outcome = lists.length || search?.key === key ? await searched(key, lists, text, { staying: true }) : null;
+    if (outcome === 'searching') return { holds: false, loading: true, expected, seen: 'the list was too long to look through' };
+    if (outcome === 'found') return { holds: false, final: true, expected, seen: 'scrolling brings it up' };
+    return { holds: !found, final, expected, seen: 'it is shown' };
   },
 
   toShowMessage(scene, options) {
-    const { found, kind, seen } = searchMessages(scene, options);
+    const { found, inThisFrame, kind, seen } = searchMessages(scene, options);
     const article = kind.startsWith('e') ? 'an' : 'a';
-    return { holds: found.length > 0, early: !activity.busy('ready'), expected: `${article} ${kind}`, seen };
+    return { holds: found.length > 0, early: inThisFrame.length > 0 && !activity.busy('ready'), expected: `${article} ${kind}`, seen };
   },
 
   toLackMessage(scene, options = {}) {
-    const { found, kind, seen } = searchMessages(scene, options);
-    const final = !options.passing && found.some((message) => broughtUp(scene.view.text(message)));
+    const { found, inThisFrame, kind, seen } = searchMessages(scene, options);
+    const final = !options.passing && inThisFrame.some((message) => broughtUp(message.text));
     return { holds: !found.length, final, expected: `no ${kind}`, seen };
   },
 
@@ -846,14 +991,19 @@ const MATCHERS = {
 
   toBeGone: ({ roots }) => ({ holds: !roots.length, expected: 'the element to be gone', seen: 'it is shown' }),
 
-  toNumber({ view, roots }, wanted, { inside } = {}) {
+  toNumber(scene, wanted, { inside } = {}) {
+    let { view, roots } = scene;
     if (inside) roots = outermost(roots.flatMap((root) => itemsIn(view, root)));
     const { least = 0, most = Infinity } = typeof wanted === 'number' ? { least: wanted, most: wanted } : wanted;
     const items = roots.filter((item) => !isPlaceholder(view, item)).map((item) => view.text(item));
     const amount = least === most ? '' : most === Infinity ? 'at least ' : least ? `${least} to ` : 'at most ';
+    const expected = amount + plural(most === Infinity ? least : most, 'item');
+    if (most < Infinity && items.length >= 5 && virtualLists({ ...scene, roots }, true).length) {
+      return { holds: false, expected, seen: 'the list draws only the rows in view, so they cannot be counted' };
+    }
     return {
       holds: items.length >= least && items.length <= most,
-      expected: amount + plural(most === Infinity ? least : most, 'item'),
+      expected,
       seen: items.length ? `there ${items.length === 1 ? 'is' : 'are'} ${items.length}: ${listed(items)}` : 'there are none',
     };
   },
@@ -935,12 +1085,60 @@ const MATCHERS = {
     };
   },
 
+  // Not a check of a flow either: it scrolls until the text is shown, or with none to the end.
+  async toReach({ view }, text) {
+    const verdict = { expected: `to scroll to ${quoted(text)}`, seen: 'it is not in anything that scrolls' };
+    if (!text) {
+      for (const box of scrollers(view)) await scrollBox(box, box.scrollHeight, 'ready');
+      return { ...verdict, holds: true, early: true };
+    }
+    const place = view.find(view.root, (one) => hasWords(view.text(one), text)).at(-1);
+    if (place && !search) {
+      place.scrollIntoView({ block: 'center', behavior: 'instant' });
+      return { ...verdict, holds: true };
+    }
+    if (!search && activity.busy('settled')) return { ...verdict, loading: true };
+    const outcome = await searched(`reach ${text}`, scrollers(view), text, { staying: false });
+    if (outcome === 'found') search = null;
+    return { ...verdict, loading: outcome !== 'missing', final: outcome === 'missing', seen: outcome === 'missing' ? verdict.seen : 'the list went on' };
+  },
+
+  toRaiseDialog({ natives: { dialogs } }, text, { answered, negated } = {}) {
+    const found = dialogs.some((one) => (!text || hasWords(one.text, text)) && (!answered || one.answered === answered));
+    return {
+      holds: found !== !!negated,
+      early: found,
+      final: found && negated,
+      expected: `${negated ? 'no' : 'a'} native dialog${text && ` with ${quoted(text)}`}`,
+      seen: dialogs.length ? `one said ${listed(dialogs.map((one) => one.text))}` : 'there was none',
+    };
+  },
+
+  toDownload({ natives: { downloads } }, name, { text, negated } = {}) {
+    const pattern = new RegExp(`^${name.split('*').map((part) => part.replace(/[^\w]/g, '\\$&')).join('.*') || '.*'}$`, 'i');
+    const named = downloads.filter((file) => pattern.test(file.name));
+    const whole = named.filter((file) => file.size);
+    const readable = whole.filter((file) => typeof file.text === 'string');
+    // A comma parts the cells of a CSV file, and does not group the digits of one number.
+    const showing = readable.filter((file) => text && [file.text, file.text.replaceAll(',', ' , ')].some((one) => hasWords(one, text)));
+    const holds = text ? readable.length > 0 && showing.length > 0 !== !!negated : negated ? !named.length : whole.length > 0;
+    const content = readable.length ? `holds ${quoted(readable[0].text)}` : 'is not a text file of up to 5 MB';
+    const fault = !whole.length ? 'is empty or broke off' : text ? content : 'came';
+    return {
+      holds,
+      early: !negated,
+      loading: downloads.some((file) => file.arriving),
+      expected: `${negated && !text ? 'no' : 'a'} download${name && ` of ${quoted(name)}`}${text ? ` with${negated ? 'out' : ''} ${quoted(text)}` : ''}`,
+      seen: named.length ? `${quoted(named[0].name)} ${fault}` : downloads.length ? `there came ${listed(downloads.map((file) => file.name))}` : 'there was none',
+    };
+  },
+
   toBeSignedIn({ view }) {
     const controls = view.find(view.root, (one) => ['button', 'link', 'menuitem'].includes(roleOf(one)));
     const names = controls.map((control) => folded(nameOf(control)));
     const messages = outermost(messagesIn(view, view.root)).map((message) => view.text(message));
     const refusal = tidy(view.text()).split('\n').find((line) => REFUSAL.test(line.toLowerCase()));
-    const asks = view.find(view.root, (one) => one.type === 'password').length > 0 || names.some((name) => SIGN_IN.test(name));
+    const asks = view.find(view.root, (one) => one.type === 'password' || one.autocomplete === 'one-time-code').length > 0 || names.some((name) => SIGN_IN.test(name));
     const nearlyEmpty = view.text().length < 400;
     const problem =
       errorPage(view) ??
@@ -969,10 +1167,10 @@ let heldLastTime = null;
 
 // One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
 // `elements` is null for the whole page, and `frames` holds what the page's visible frames show.
-async function judge(elements, { matcher, args, frames }) {
+async function judge(elements, { matcher, args, frames, natives }) {
   const view = new View();
   const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root].filter(Boolean);
-  const verdict = MATCHERS[matcher]({ view, roots, frames, scoped: !!elements }, ...args);
+  const verdict = await MATCHERS[matcher]({ view, roots, frames, natives, scoped: !!elements }, ...args);
   // A frame does not see the actions on the page around it, so it cannot tell what is new.
   verdict.early &&= window === top;
   const anchor = args.find((arg) => typeof arg?.anchor === 'string')?.anchor;
@@ -993,20 +1191,25 @@ async function judge(elements, { matcher, args, frames }) {
   const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
   const passed = key !== null && (!elements || !!verdict.early || heldLastTime === key);
   heldLastTime = passed ? null : key;
+  if (passed || verdict.final) search = null;
   const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen, value: verdict.value };
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
     return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true };
   }
-  const loading = /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  const loading = !!verdict.loading || /loading|navigation|ended/.test(activity.busy('certain') ?? '');
   await activity.change(100);
   return { ...result, loading };
 }
 
 const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
 const stay = activity.stay;
-const frameReport = () => ({ text: new View().text(), busy: activity.busy('settled') });
 
-Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport } });
+function frameReport() {
+  const view = new View();
+  return { text: view.text(), messages: describeMessages(view, [view.root]), busy: activity.busy('settled') };
+}
+
+Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired } });
 }

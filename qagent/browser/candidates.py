@@ -142,6 +142,11 @@ def by_markup(node: Node, wording: Wording) -> Iterator[Part]:
         yield beside
     for name in stable_classes(node):
         yield Part("css", f"{tag}.{name}")
+    if "clickable" in node.flags and not node.name and not node.text:
+        for picture in node.children[:2]:
+            yield from (Part("css", f"{tag}:has(.{name})") for name in stable_classes(picture)[::-1])
+            if is_stable(test_id := picture.attributes.get("testid", "")):
+                yield Part("css", f"{tag}:has([data-testid={_css_string(test_id)}])")
     if node.tag not in ("div", "span", "body"):
         yield Part("css", tag)
 

@@ -25,15 +25,19 @@ async def _frame_report(frame: Frame) -> Any:
 
 
 async def _look(session: "Session", subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
+    page = session.page
+    if call["matcher"] in ("toRaiseDialog", "toDownload"):
+        call["natives"] = {"dialogs": session.natives.dialogs, "downloads": session.natives.downloads}
     try:
         if subject:
             verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)
         else:
-            reports = await asyncio.gather(*(_frame_report(f) for f in session.page.frames if f.parent_frame))
+            reports = await asyncio.gather(*(_frame_report(f) for f in page.frames if f.parent_frame))
             framed = call | {"frames": list(filter(None, reports))}
-            verdict = await session.page.evaluate("call => window.__qagent?.judge(null, call)", framed)
+            verdict = await page.evaluate("call => window.__qagent?.judge(null, call)", framed)
     except Error as error:
-        if not is_navigating(error):
+        # A pop-up may close itself, and the check is then about the page that opened it.
+        if not is_navigating(error) and (subject or session.page is page):
             raise
         return {"loading": True, "expected": "the page to stay", "seen": "it keeps navigating"}
     return verdict or {"expected": "a page", "seen": "there is none"}

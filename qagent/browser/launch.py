@@ -19,6 +19,8 @@ from qagent.core.errors import QAgentError
 from qagent.core.redaction import Redactor
 
 _CLOSING_SECONDS = 5
+# Ctrl-C reaches the driver too, and `after` steps still need the browser then.
+_OUR_SIGNALS = {"handle_sigint": False}
 
 
 class Launcher:
@@ -125,7 +127,9 @@ class Launcher:
         path = None if endpoint else executable_of(settings.engine, headed=self.headed)
         try:
             browser: Browser = await (
-                endpoint.connect(engine, options) if endpoint else engine.launch(executable_path=path, **options)
+                endpoint.connect(engine, options)
+                if endpoint
+                else engine.launch(executable_path=path, **options, **_OUR_SIGNALS)
             )
         except Error as error:
             cause = Redactor(self.config.environment.secrets()).text(error.message.partition("\n")[0])

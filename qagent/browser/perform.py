@@ -119,3 +119,5 @@ async def perform(session: Session, move: Move, step: ScriptStep) -> None:
                 await judge(session, subject, lowered.matcher, args)
             else:
                 await _execute(session, lowered)
+                if lowered.query.method in ("ready", "settled"):
+                    session.natives.forget()

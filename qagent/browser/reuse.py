@@ -23,6 +23,11 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{host}"
 
 
+def is_challenge(response: Response) -> bool:
+    """Whether the browser itself would ask a person for a name and a password."""
+    return response.status == 401 and bool(re.search("(?i)basic|digest", response.headers.get("www-authenticate", "")))
+
+
 def _may_be_reused_unasked(response: Response) -> bool:
     """Whether the HTTP cache could answer with this and not ask the app."""
     headers = response.headers
@@ -64,7 +69,7 @@ class ReusablePage:
     def _on_response(self, response: Response) -> None:
         self._beacons.discard(response.request)
         # The browser remembers what answered such a challenge, and nothing makes it forget.
-        self._spoiled |= response.status == 401 and "basic" in response.headers.get("www-authenticate", "").lower()
+        self._spoiled |= is_challenge(response)
         self._cache_holds_data |= response.request.resource_type not in _STATIC and _may_be_reused_unasked(response)
 
     async def reset(self) -> bool:

@@ -33,15 +33,19 @@ async def save_login(session: "Session") -> SavedLogin:
     return SavedLogin(page.url, await page.context.cookies(), await page.evaluate(_READ))
 
 
+async def open_with_storage(session: "Session", url: str, stored: list[list[list[str]]]) -> None:
+    """The entries are in place before the page's own scripts run."""
+    if not any(stored):
+        return await session.goto(url)
+    async with await session.page.add_init_script(f"({_WRITE})({json.dumps([origin_of(url), stored])})"):
+        return await session.goto(url)
+
+
 async def resume_login(session: "Session", saved: SavedLogin) -> bool:
     """Open the page that the login led to. False when that is no longer what the app gives."""
     page = session.page
     await page.context.add_cookies(saved.cookies)
-    if any(saved.stored):
-        async with await page.add_init_script(f"({_WRITE})({json.dumps([origin_of(saved.url), saved.stored])})"):
-            await session.goto(saved.url)
-    else:
-        await session.goto(saved.url)
+    await open_with_storage(session, saved.url, saved.stored)
     try:
         await judge(session, None, "toBeSignedIn", [], patience=_SECONDS_TO_LOOK_SIGNED_IN)
     except StepFailed:

@@ -22,10 +22,10 @@ class Seat:
         self._config = config
         self._device = device
 
-    async def new_context(self) -> BrowserContext:
+    async def new_context(self, **options: Any) -> BrowserContext:
         settings, fill = self._config.browser, self._config.environment.fill
         size = {"viewport": asdict(settings.viewport)} if settings.viewport else {}
-        emulation: dict[str, Any] = self._device | size
+        emulation: dict[str, Any] = self._device | size | options
         return await self.browser.new_context(
             **emulation,
             locale=fill(settings.locale),

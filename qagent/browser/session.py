@@ -3,18 +3,18 @@
 import asyncio
 import contextlib
 import random
-import re
 import string
 import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Dialog, Error, Locator, Page, Request
+from playwright.async_api import BrowserContext, Error, Locator, Page, Request, Response
 
-from qagent.browser import beyond
+from qagent.browser import beyond, signing_in
 from qagent.browser.judge import is_navigating, judge
-from qagent.browser.reuse import ReusablePage
+from qagent.browser.natives import Natives
+from qagent.browser.reuse import ReusablePage, is_challenge, origin_of
 from qagent.browser.seat import Seat
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
@@ -28,11 +28,6 @@ _CLOSING_SECONDS = 10
 
 def new_unique() -> str:
     return "".join(random.SystemRandom().choices(string.ascii_lowercase + string.digits, k=8))
-
-
-async def _accept(dialog: Dialog) -> None:
-    with contextlib.suppress(Error):
-        await dialog.accept(dialog.default_value)
 
 
 async def _note_ended_navigation(request: Request) -> None:
@@ -49,6 +44,9 @@ class Session:
         self.tracing = tracing
         self.values = {"unique": new_unique()}
         self.watch = Watch(site)
+        self.natives = Natives()
+        # The address of the page, when it asks for HTTP authentication.
+        self.challenged_at: str | None = None
         self.recorder: Recorder | None = None
         self.role = ""
         self.timeout = site.config.timeouts.step
@@ -84,7 +82,7 @@ class Session:
     async def close(self, *, sound: bool = False) -> None:
         """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
         if self._reusable and sound:
-            self.watch.detach(self._reusable.page.context)
+            self._let_go(self._reusable.page.context)
             if await self._reusable.reset():
                 self._contexts.remove(self._reusable.page.context)
                 self.seat.spare = self._reusable
@@ -102,13 +100,15 @@ class Session:
         if not known and opening:
             await self.goto(self.site.url)
 
-    async def start_over(self, link: str) -> None:
+    async def start_over(self, link: str, **options: Any) -> None:
         """Give the role a new context, with nothing of the one that it had."""
         spent = self.page.context
         self._reusable = None
-        self._pages_by_role[self.role] = [await self._first_page()]
-        self._contexts.remove(spent)
-        await spent.close()
+        self.take_over(await self._new_page(await self._new_context(**options)))
+        # A recorder has yet to read it.
+        if not self.recorder:
+            self._contexts.remove(spent)
+            await spent.close()
         await self.goto(link)
 
     async def _first_page(self) -> Page:
@@ -126,6 +126,20 @@ class Session:
         self._contexts.append(context)
         context.set_default_timeout(self.timeout * 1000)
         self.watch.attach(context)
+        self.natives.attach(context)
+        context.on("response", self._note_challenge)
+
+    def _let_go(self, context: BrowserContext) -> None:
+        self.watch.detach(context)
+        self.natives.detach(context)
+        context.remove_listener("response", self._note_challenge)
+
+    def _note_challenge(self, response: Response) -> None:
+        if response.request.is_navigation_request():
+            self.challenged_at = response.url if is_challenge(response) else None
+
+    def take_over(self, page: Page) -> None:
+        self._pages_by_role[self.role] = [page]
 
     async def _new_page(self, context: BrowserContext) -> Page:
         page = await self.seat.new_page(context)
@@ -133,10 +147,9 @@ class Session:
             await self.recorder.measure(page)
         return page
 
-    async def _new_context(self) -> BrowserContext:
-        context = await self.seat.new_context()
+    async def _new_context(self, **options: Any) -> BrowserContext:
+        context = await self.seat.new_context(**options)
         self._adopt(context)
-        context.on("dialog", _accept)
         context.on("requestfailed", _note_ended_navigation)
         if self.recorder:
             self.recorder.attach(context)
@@ -186,8 +199,28 @@ class Session:
         """The same, with no allowance for a request or an indicator that is taking long."""
         await self._rest("certain")
 
+    async def wait(self) -> None:
+        await self.settled()
+
+    async def wired(self, button: Locator) -> bool:
+        """Wait for the page to listen to the button, and say whether it does."""
+        ms = self.site.config.timeouts.expect * 1000
+        return bool(await button.evaluate("(button, ms) => window.__qagent?.wired(button, ms)", ms))
+
+    async def answer_dialogs(self, *, accept: bool = True, text: str | None = None) -> None:
+        self.natives.accept, self.natives.answer = accept, text
+
+    async def scroll_to(self, text: str) -> None:
+        await judge(self, None, "toReach", [text])
+
     async def goto(self, link: str) -> None:
-        await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
+        try:
+            await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
+        except Error as error:
+            if "ERR_INVALID_AUTH_CREDENTIALS" in error.message:
+                self.challenged_at = self.site.address(link)
+            elif "Download is starting" not in error.message:
+                raise
 
     async def opens(self, action: Callable[[], Awaitable[Any]]) -> None:
         async with self.page.context.expect_page() as opening:
@@ -202,16 +235,29 @@ class Session:
         return False
 
     async def follow(self, page: Page) -> None:
-        await page.wait_for_load_state("domcontentloaded")
-        self._pages_by_role[self.role].append(page)
+        # A tab that turns out to be a download never gets an address.
+        if page.url:
+            with contextlib.suppress(Error):
+                await page.wait_for_load_state("domcontentloaded")
+            self._pages_by_role[self.role].append(page)
 
-    async def fill_secret(self, field: Locator, value: str) -> None:
+    async def assert_allowed(self, field: Locator) -> None:
         frame = await (await field.element_handle()).owner_frame()
         while frame and frame.url.startswith("about:") and frame.parent_frame:
             frame = frame.parent_frame
         if not frame or not self.site.allows(frame.url):
             raise off_limits((frame and urlsplit(frame.url).hostname) or "This page")
-        await field.fill(value)
+
+    async def fill_secret(self, field: Locator, value: str, keys: str = "") -> None:
+        await self.assert_allowed(field)
+        await self.type(field, value, keys)
+
+    async def type(self, field: Locator, value: str, keys: str) -> None:
+        """A line break is never pressed, since Enter may send the form."""
+        pressed = "" if "\n" in value else {"all": value, "last": value[-1:]}.get(keys, "")
+        await field.fill(value.removesuffix(pressed))
+        if pressed:
+            await field.press_sequentially(pressed)
 
     async def check(self, box: Locator, checked: bool = True) -> None:
         """Unlike Playwright's own, this allows for a box that changes only after a request, or leaves with its row."""
@@ -234,12 +280,19 @@ class Session:
         await (await choosing.value).set_files(path)
 
     async def use_cookies(self, header: str) -> None:
-        parts = urlsplit(self.site.url)
-        origin = f"{parts.scheme}://{parts.netloc}"
-        pairs = re.findall(r"\s*([^=;]+)=([^;]*)", header)
-        if not pairs:
-            raise StepError("the cookie to log in with is empty. Set it, or compile the flow again to use a password")
-        await self.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
+        await signing_in.use_cookies(self, header)
+
+    async def use_state(self, file: str) -> None:
+        await signing_in.use_state(self, file)
+
+    async def use_http_auth(self, username: str, password: str) -> None:
+        link = self.site.address(self.challenged_at or "")
+        await self.start_over(
+            link, http_credentials={"username": username, "password": password, "origin": origin_of(link)}
+        )
+
+    async def enter_code(self, boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
+        await signing_in.enter_code(self, boxes, secret, submit, submits)
 
     async def remember(self, name: str, source: Locator | None, pattern: str) -> None:
         beyond.save(self, name, (await judge(self, source, "toRead", [pattern]))["value"])

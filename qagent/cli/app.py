@@ -259,6 +259,17 @@ def merge(
 
 
 @app.command()
+def auth(
+    role: Annotated[str, Argument(help="A role that has a storage_state.")], config: ConfigPath = None, url: Url = None
+) -> None:
+    """Log in by hand in a browser, and save that login for the role's flows."""
+    from qagent.cli.auth import save_login
+    from qagent.cli.common import Invocation
+
+    save_login(Invocation.load(config, url), role)
+
+
+@app.command()
 def mcp(config: ConfigPath = None, url: Url = None, headed: Headed = False) -> None:
     """Serve a host agent over stdio, so that it can compile and run flows with no key."""
     from qagent.mcp.server import serve

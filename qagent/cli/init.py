@@ -1,6 +1,7 @@
 """`qagent init`."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from qagent.cli.pipelines import pipeline_path, write_pipeline
@@ -12,10 +13,10 @@ _DEFAULT_URL = "http://localhost:3000"
 _IGNORED = (".env", "qagent-reports/")
 
 
-def _ignore_in_git(folder: Path) -> None:
+def ignore_in_git(folder: Path, entries: Sequence[str]) -> None:
     path = folder / ".gitignore"
     old = path.read_bytes() if path.is_file() else b""
-    if lacking := [entry for entry in _IGNORED if entry.encode() not in old.split()]:
+    if lacking := [entry for entry in entries if entry.encode() not in old.split()]:
         gap = b"" if old.endswith(b"\n") or not old else b"\n"
         write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())
 
@@ -35,7 +36,7 @@ def _write_config(folder: Path, url: str | None) -> None:
     }
     document = {"version": 1, "app": {"name": folder.name, "url": config.app.url}, "inference": "advisory"}
     write_atomically(config.path, json.dumps(document | {"flows": [first]}, indent=2, ensure_ascii=False) + "\n")
-    _ignore_in_git(folder)
+    ignore_in_git(folder, _IGNORED)
     print(f"Wrote {CONFIG_NAME}, and added {' and '.join(_IGNORED)} to .gitignore.")
 
 

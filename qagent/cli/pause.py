@@ -10,7 +10,8 @@ from qagent.core.run import FlowResult
 from qagent.report.console import ConsoleReporter
 
 
-async def wait_for_enter(reporter: ConsoleReporter, result: FlowResult) -> None:
+async def enter_pressed() -> None:
+    """The loop goes on meanwhile, because the page's requests and dialogs are answered from it."""
     loop = asyncio.get_running_loop()
     entered = asyncio.Event()
 
@@ -21,7 +22,10 @@ async def wait_for_enter(reporter: ConsoleReporter, result: FlowResult) -> None:
         with contextlib.suppress(RuntimeError):
             loop.call_soon_threadsafe(entered.set)
 
+    threading.Thread(target=read, daemon=True).start()
+    await entered.wait()
+
+
+async def wait_for_enter(reporter: ConsoleReporter, result: FlowResult) -> None:
     with reporter.paused(result):
-        # The loop goes on meanwhile, because the page's requests and dialogs are answered from it.
-        threading.Thread(target=read, daemon=True).start()
-        await entered.wait()
+        await enter_pressed()

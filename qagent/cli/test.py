@@ -112,25 +112,39 @@ def run_tests(
         shard = replace(shard, selected=tuple(flow.name for flow in Chains(config.flows).with_parents(plan.flows)))
     due = [*own, *plan.inferred]
     live = _settle_scripts(invocation, own) if invocation.can_ask and not strict else set()
+    so_far: list[Run] = []
+    stopping: SystemExit | None = None
     with invocation.reporting("test", "--flow") as reporter:
         wait = partial(wait_for_enter, reporter) if pause else None
         options = invocation.options(
-            reporter, heal=heal or config.healing, strict=strict, trace=trace, repeat=repeat, pause=wait, usage=usage
+            reporter,
+            heal=heal or config.healing,
+            strict=strict,
+            trace=trace,
+            repeat=repeat,
+            pause=wait,
+            usage=usage,
+            stopped=so_far.append,
         )
         if scope and scope.affected and not plan.doubt:
             reporter(Notice(redact(_about_affected(plan, len(flows)))))
-        if due:
-            run = run_until_stopped(run_suite(config, due, options, live=live, first=plan.reasoning))
-        else:
-            run = empty_run(config)
+        try:
+            suite = run_suite(config, due, options, live=live, first=plan.reasoning) if due else None
+            run = run_until_stopped(suite) if suite else empty_run(config)
+        except SystemExit as signalled:
+            if not so_far:
+                raise
+            run, stopping = so_far[0], signalled
     run.usage, run.unaffected = usage, bool(flows and not plan.flows)
     run.partial, run.shard, run.branch, run.ci_url = picked, shard, current_branch(config.folder), ci_url()
     run.warnings += map(redact, plan.changes.warnings)
     if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):
         run.warnings.append("Only advisory flows ran, and they cannot make a run pass.")
     reporter.summarise(run)
-    for line in publish(config, run, notify=not (picked and invocation.can_ask)):
+    for line in publish(config, run, notify=not stopping and not (picked and invocation.can_ask)):
         print(plain(line))
+    if stopping:
+        raise stopping
     offer_heals(invocation, run, options.healed)
     learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:

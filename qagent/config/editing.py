@@ -19,6 +19,7 @@ from qagent.config.splicing import canonical, spliced
 from qagent.config.tidy import tidied
 from qagent.config.writing import write_files
 from qagent.core.errors import QAgentError
+from qagent.core.files import sole_writer
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ def written_flow(config: Config, name: str) -> dict[str, Any]:
 
 def apply_edits(config: Config, edits: Iterable[Edit]) -> None:
     """Make all of the edits, each to the result of those before it, or raise `QAgentError` and make none."""
+    with sole_writer(config.folder):
+        _apply(config, edits)
+
+
+def _apply(config: Config, edits: Iterable[Edit]) -> None:
     suite = _suite(config)
     old: list[Any] = suite.written.get("flows") or []
     new = _edited(old, edits, config)

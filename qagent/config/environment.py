@@ -38,7 +38,7 @@ class Environment:
         self._credentials: dict[str, str] = {
             templating.credential_name(role, field): account[field]
             for role, account in document.get("auth", {}).items()
-            for field in ("username", "password", "cookie")
+            for field in templating.CREDENTIALS
             if field in account
         }
 

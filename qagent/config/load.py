@@ -86,6 +86,10 @@ def _build(origins: Origins, document: dict[str, Any], written_flows: list[dict[
         for warning in rules.flow_warnings(document)
     ]
     added = {"path": path, "environment": environment, "flows": flows, "warnings": environment.warnings + warnings}
+    added["auth"] = {
+        role: account | {"steps": list(map(_step_fields, account.get("steps", ())))}
+        for role, account in document.get("auth", {}).items()
+    }
     added["hooks"] = {name: commands.arguments(command) for name, command in document.get("hooks", {}).items()}
     if (model := document.get("model")) is not None:
         added["model"] = model | {"wanted": True} if isinstance(model, dict) else {"wanted": model}

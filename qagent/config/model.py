@@ -9,7 +9,7 @@ from qagent.config.address import is_web_url, not_a_web_url
 from qagent.config.environment import Environment
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
-from qagent.core.flow import Flow
+from qagent.core.flow import Flow, Step
 
 
 class App(Struct, frozen=True):
@@ -25,6 +25,9 @@ class Account(Struct, frozen=True):
     username: str | None = None
     password: str | None = None
     cookie: str | None = None
+    totp: str | None = None
+    storage_state: str | None = None
+    steps: tuple[Step, ...] = ()
 
 
 class Viewport(Struct, frozen=True):

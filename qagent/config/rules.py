@@ -114,12 +114,26 @@ def _auth_problems(auth: dict[str, Data]) -> Iterator[Problem]:
                 f"specs would read both {listed((other, role), ' and ')} from {variable}. "
                 "Rename one, so that they differ in a Latin letter or a digit.",
             )
+        yield from _login_step_problems(role, account)
         for field, text in account.items():
-            if any(found.name != "unique" for found in variables_in(text)):
+            if field != "steps" and any(found.name != "unique" for found in variables_in(text)):
                 yield Problem(
                     ("auth", role, field),
                     "no {{…}} but {{unique}} has a value here. Keep the text in .env and write secret:KEY.",
                 )
+
+
+def _login_step_problems(role: str, account: Data) -> Iterator[Problem]:
+    scope = Scope({"as": key} for key in template.CREDENTIALS if key in account)
+    for place, step in enumerate(account.get("steps", ())):
+        location = ("auth", role, "steps", place)
+        if step.get("action") == "login":
+            yield Problem(location, 'these steps are the login, so "login" cannot be one of them. Fill in the form.')
+        elif unusable := [key for key in ("use", "role", "optional", "timeout") if key in step]:
+            yield Problem(location, f"a step of a login cannot have {listed(unusable, ' or ')}. Remove that.")
+        else:
+            yield from _placed_step_problems(location, step, scope)
+            scope.add(step)
 
 
 def _hook_problems(hooks: Data) -> Iterator[Problem]:
@@ -196,12 +210,13 @@ def _role_problems(
         elif role in auth and ("auth", role) not in broken and not _can_log_in(auth[role]):
             yield Problem(
                 location,
-                f'role {quoted(role)} cannot log in. Give auth.{role} a "username" and a "password", or a "cookie".',
+                f'role {quoted(role)} cannot log in. Give auth.{role} a "username" and a "password", or a "cookie",'
+                ' a "storage_state" or "steps".',
             )
 
 
 def _can_log_in(account: Data) -> bool:
-    return "cookie" in account or {"username", "password"} <= account.keys()
+    return bool(account.keys() & {"cookie", "storage_state", "steps"}) or {"username", "password"} <= account.keys()
 
 
 def _last_role(flow: Data) -> str | None:

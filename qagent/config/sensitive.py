@@ -37,6 +37,8 @@ class SecretSetting(NamedTuple):
         """The pieces of the value that an app may echo on their own."""
         if self.is_cookie:
             return [cookie.partition("=")[2].strip().strip('"') for cookie in value.split(";")]
+        if value.startswith("otpauth://"):
+            return re.findall(r"[?&]secret=([^&]+)", value)
         # The credentials after a scheme, as in "Bearer abc".
         return value.split(maxsplit=1)[1:] if self.is_header else []
 
@@ -52,7 +54,7 @@ def is_secret_header(name: str) -> bool:
 
 def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
     for role, account in document.get("auth", {}).items():
-        for field in ("password", "cookie"):
+        for field in ("password", "cookie", "totp"):
             if field in account:
                 yield SecretSetting(account[field], template.credential(role, field), is_cookie=field == "cookie")
     for reporter in document.get("reporters", ()):
@@ -97,6 +99,8 @@ def _sent_passwords(body: object) -> Iterator[str]:
 def _steps(document: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     for flow in document.get("flows", ()):
         yield from (*flow["steps"], *flow.get("after", ()))
+    for account in document.get("auth", {}).values():
+        yield from account.get("steps", ())
 
 
 def passwords_in_url(url: str) -> list[str]:

@@ -23,7 +23,9 @@ def tidied(document: Any, environment: Environment) -> Any:
     """Return a tidy copy, in which every step is an object. What is unclear is left for the checks to refuse."""
     document = _tidied(document, config_schema(), environment)
     of_flows = [listed_steps(flow, key) for flow in listed_flows(document) for key in STEP_LISTS]
-    for steps in (*of_flows, *listed_blocks(document).values()):
+    accounts = document["auth"].values() if isinstance(document.get("auth"), dict) else ()
+    of_logins = [listed_steps(account) for account in accounts if isinstance(account, dict)]
+    for steps in (*of_flows, *of_logins, *listed_blocks(document).values()):
         steps[:] = map(tidied_step, steps)
     return document
 

@@ -24,7 +24,7 @@ def write_files(texts: Mapping[Path, str]) -> None:
         for file, ready in drafts.items():
             ready.replace(file)
     except OSError as error:
-        raise QAgentError(f"Cannot write {shown_path(file)}: {error.strerror}. Check its folder's owner.") from None
+        raise QAgentError(f"Cannot write {shown_path(file)}: {error.strerror}. Check the disk and its owner.") from None
     finally:
         for left in drafts.values():
             left.unlink(missing_ok=True)

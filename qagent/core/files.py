@@ -1,6 +1,10 @@
 """Where the shipped files are, and how QAgent writes its own."""
 
+import hashlib
 import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -12,12 +16,31 @@ def shipped(name: str) -> Path:
     return (packed if packed.is_dir() else _PACKAGE.parent) / name
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file whole or not at all, so that a kill or a full disk leaves the old one in place."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def write_together(contents: Mapping[Path, str | bytes], *, private: bool = False) -> None:
+    """Replace files in order, each whole or not at all. All are drafted first, so a full disk replaces none."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path].touch(0o600 if private else 0o666)
+            drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def write_atomically(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    write_together({path: content}, private=private)
+
+
+def sole_writer(folder: Path) -> AbstractContextManager[object]:
+    """Keeps other QAgents from writing the folder's flows and scripts. The system lets go when a process dies."""
+    from filelock import FileLock
+
+    owner = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {folder.resolve()}")).hexdigest()[:16]  # noqa: PTH111
+    return FileLock(Path(tempfile.gettempdir(), f"qagent-{owner}.lock"), is_singleton=True)

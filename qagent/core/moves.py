@@ -59,11 +59,19 @@ class Pick(Data, tag="pick", frozen=True):
 Target = Element | Pick
 
 
+class DialogAnswer(Data, frozen=True):
+    accept: bool = True
+    # What is typed into a prompt.
+    text: str | None = None
+
+
 class BaseAction(Data, tag_field="do", kw_only=True, frozen=True):
     # Wait for the page's short timers too, and not only for its requests, before acting.
     patient: bool = False
     # The action opens a tab or a pop-up, in which the flow goes on.
     opens_page: bool = False
+    # For a native dialog that the action raises. With none, it is accepted.
+    dialog: DialogAnswer | None = None
 
 
 class Navigate(BaseAction, tag="navigate", frozen=True):
@@ -77,6 +85,8 @@ class History(BaseAction, tag="history", frozen=True):
 class Click(BaseAction, tag="click", frozen=True):
     target: Target
     double: bool = False
+    # The page draws the button before it listens to it.
+    wired_late: bool = False
 
 
 class Hover(BaseAction, tag="hover", frozen=True):
@@ -88,6 +98,8 @@ class Fill(BaseAction, tag="fill", frozen=True):
     value: str
     # Typed only on an allowed host. Discovery sets it.
     secret: bool = False
+    # Which characters get a real key press, for a page that listens to keys. Discovery sets it.
+    keys: Literal["all", "last"] | None = None
 
 
 class Select(BaseAction, tag="select", frozen=True):
@@ -117,6 +129,29 @@ class Drag(BaseAction, tag="drag", frozen=True):
 
 class Settle(BaseAction, tag="settle", frozen=True):
     pass
+
+
+class Scroll(BaseAction, tag="scroll", frozen=True):
+    # Until this is shown. With none, to the end.
+    text: str = ""
+
+
+class EnterCode(BaseAction, tag="enter-code", frozen=True):
+    """The target is one field, or a box for each digit. `onto` is the button that sends them."""
+
+    target: Target
+    secret: str
+    onto: Target | None = None
+    submits: bool = False
+
+
+class UseState(BaseAction, tag="use-state", frozen=True):
+    file: str
+
+
+class UseHttpAuth(BaseAction, tag="use-http-auth", frozen=True):
+    username: str
+    password: str
 
 
 class UseCookies(BaseAction, tag="use-cookies", frozen=True):
@@ -161,7 +196,7 @@ class RunCommand(BaseAction, tag="run", frozen=True):
 
 
 Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Press | Upload | Drag | Settle) | (
-    UseCookies | SwitchRole | Remember | Request | RunCommand
+    Scroll | EnterCode | UseState | UseHttpAuth | UseCookies | SwitchRole | Remember | Request | RunCommand
 )
 
 
@@ -263,7 +298,25 @@ class SignedIn(BaseCheck, tag="signed-in", frozen=True):
     pass
 
 
-Check = Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn
+class NativeDialog(BaseCheck, tag="native-dialog", frozen=True):
+    """The last action raised an alert, a confirm or a prompt."""
+
+    text: str = ""
+    answered: Literal["accepted", "dismissed"] | None = None
+
+
+class Downloaded(BaseCheck, tag="downloaded", frozen=True):
+    """The last action brought a file that is not empty. With a `text`, that is what `negated` denies."""
+
+    name: str = ""
+    text: str | None = None
+
+    @property
+    def is_absence(self) -> bool:
+        return self.negated and self.text is None
+
+
+Check = Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn | NativeDialog | Downloaded
 Move = Action | Check
 
 

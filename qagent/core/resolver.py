@@ -29,6 +29,10 @@ class Ask:
     first: bool = True
     # Why the last answer could not be performed.
     problem: str | None = None
+    # The role has a secret for one-time codes.
+    has_totp: bool = False
+    # The last action raised a native dialog.
+    dialog_raised: bool = False
     # Takes a picture of the page, with its secrets masked.
     screenshot: Callable[[], Awaitable[bytes]] | None = None
 

@@ -13,6 +13,8 @@ PLACEHOLDER = re.compile(
     r"|\$\{(?P<env>[A-Za-z_]\w*)(?::-(?P<default>[^}]*))?\}"
     r"|\{\{\s*(?P<variable>[A-Za-z_][\w.-]*|)\s*\}\}"
 )
+# The keys of a role whose values a script reads from the environment.
+CREDENTIALS = ("username", "password", "cookie", "totp")
 _LOOKALIKE = re.compile(r"\A(?=secret:)|(?<=[{$])(?=\{)")
 
 
@@ -54,10 +56,10 @@ def literal(text: str) -> str:
 
 
 def credential_name(role: str, field: str) -> str:
-    """The variable from which a spec reads a role's username, password or cookie."""
+    """The variable from which a spec reads one of a role's `CREDENTIALS`."""
     return f"QAGENT_AUTH_{re.sub(r'[^A-Za-z0-9]', '_', role).upper()}_{field.upper()}"
 
 
 def credential(role: str, field: str) -> str:
-    """The template that a script holds in place of a role's username, password or cookie."""
+    """The template that a script holds in place of one of a role's `CREDENTIALS`."""
     return f"${{{credential_name(role, field)}}}"

@@ -1,7 +1,9 @@
 """Turns a step's action into moves."""
 
+import contextlib
 import re
 from collections.abc import Callable
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -9,9 +11,11 @@ from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Declined
 from qagent.core.snapshot import Node
+from qagent.core.template import placeholders
 from qagent.resolve import vocabulary as v
 from qagent.resolve.explicit import element
 from qagent.resolve.grammar import parse
+from qagent.resolve.login import code_boxes, pick_of
 from qagent.resolve.page import Page, around
 from qagent.resolve.remember import remember
 from qagent.resolve.scoring import Use
@@ -19,6 +23,7 @@ from qagent.resolve.targets import Ambiguous, Finder, Found, find
 from qagent.resolve.words import bare, fold, read
 
 _ADDRESS = re.compile(r"(https?://|[/?#]|\.\.?/|\$\{|\{\{|secret:)\S*|[\w-]+(/\S*|\.\w{2,5})|\.")
+_DATE_FORMS = ("%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _HOME = ("home", "home page", "homepage", "start page", "app", "site")
 
 # Plain sentences that are one known action. The slots are the keys of a step.
@@ -41,6 +46,11 @@ SENTENCES = (
     ("press", "press|hit the? {key} key?"),
     ("upload", "upload|attach {value} to|in|with|using {target}"),
     ("drag", "drag {target} to|onto|into {to}"),
+    ("scroll", "scroll down? to the bottom|end of_the_page|of_the_list?"),
+    ("scroll", "scroll down"),
+    ("scroll", "scroll down? until {value} IS <shown>"),
+    ("scroll", "scroll down? until {value} <appears>"),
+    ("scroll", "scroll down? to {value}"),
 )
 
 
@@ -77,6 +87,19 @@ def key_name(written: str) -> str:
     return "+".join(name.lower() if len(name) == 1 and len(names) > 1 else name for name in names)
 
 
+def iso_date(written: str) -> str:
+    """A date field takes only this form, whichever one it shows."""
+    if not written or placeholders([written]):
+        return written
+    readings = set()
+    for form in _DATE_FORMS:
+        with contextlib.suppress(ValueError):
+            readings.add(datetime.strptime(written.replace(",", "").strip(), form).date().isoformat())
+    if len(readings) != 1:
+        raise Declined(f'"{written}" is not plainly one date', wording='year, month and day, as in "2027-03-04"')
+    return readings.pop()
+
+
 class Acting:
     def __init__(self, page: Page, step: Step, done: tuple[m.Move, ...]) -> None:
         self.page = page
@@ -100,8 +123,10 @@ class Acting:
                 return self._on("point", lambda target: m.Click(target, double=True))
             case "hover":
                 return self._on("point", m.Hover)
+            case "scroll":
+                return Answer((m.Scroll(step.value or step.subject or ""),))
             case "fill":
-                return self._on("fill", lambda target: m.Fill(target, step.value or ""))
+                return self._fill(step.value or "")
             case "search":
                 search = find(self.page, "the search field", "fill").pick
                 return Answer((m.Fill(search, step.value or ""), m.Press("Enter", search)))
@@ -138,6 +163,19 @@ class Acting:
         return Answer(
             (move(found.pick),), interpreted=None if found.literal else f'"{text}" is the {found.node.describe()}'
         )
+
+    def _fill(self, value: str) -> Answer:
+        text = self.step.subject or ""
+        if re.fullmatch(r"\$\{QAGENT_AUTH_\w+_TOTP\}", value):
+            boxes = code_boxes(self.page)
+            if len(boxes) > 1:
+                return Answer((m.EnterCode(pick_of(boxes), value),))
+            return self._on("fill", lambda target: m.EnterCode(target, value))
+        if explicit := element(text):
+            return Answer((m.Fill(explicit, value),))
+        found = find(self.page, text, "fill")
+        typed = iso_date(value) if found.node.attributes.get("type") == "date" else value
+        return self._with(found, lambda target: m.Fill(target, typed), text)
 
     def _navigate(self, where: str) -> Answer:
         phrase = read(where).after(v.ARTICLES)

@@ -12,12 +12,12 @@ class BuiltinResolver:
     tentative = False
 
     async def resolve(self, ask: Ask) -> Answer:
-        page = Page(ask.snapshot, ask.earlier)
+        page = Page(ask.snapshot, ask.earlier, dialog_raised=ask.dialog_raised)
         step = ask.step
         if ask.goal == "act" and step.action not in KNOWN_ACTIONS:
             step = as_known_action(step)
         if step.expectation and (ask.goal == "check" or step.action == "wait"):
             return expect(page, step.expectation, ask.done, waits=step.action == "wait")
         if step.action == "login":
-            return Login(page, ask.role or "", ask.done).answer()
+            return Login(page, ask.role or "", ask.done, has_totp=ask.has_totp).answer()
         return Acting(page, step, ask.done).answer()

@@ -1,5 +1,7 @@
 """Turns an expectation into checks: cuts it into clauses, and reads each with the grammar."""
 
+import contextlib
+
 from msgspec.structs import replace
 
 from qagent.core import moves as m
@@ -9,6 +11,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, claim
 from qagent.resolve.clauses import PRODUCTIONS, verbless
 from qagent.resolve.grammar import MOST_TOKENS, parse, parses
+from qagent.resolve.natives import about_a_dialog, about_a_download
 from qagent.resolve.page import Page
 from qagent.resolve.words import Phrase, read
 
@@ -58,6 +61,21 @@ def _completed(clause: Phrase, previous: Phrase | None) -> Phrase:
 
 
 def _read(page: Page, clause: Phrase) -> Claim:
+    if download := about_a_download(clause):
+        return claim(download)
+    dialog = about_a_dialog(clause, raised=page.dialog_raised)
+    if not dialog:
+        return _read_of_page(page, clause)
+    if dialog.negated and not page.dialog_raised:
+        # A denial covers the page's own dialogs too, where the grammar can tell what they would be.
+        with contextlib.suppress(Declined):
+            return _read_of_page(page, clause) + claim(dialog)
+        if not {"native", "browser", "confirm", "prompt"} & set(clause.words):
+            return _read_of_page(page, clause)
+    return claim(dialog)
+
+
+def _read_of_page(page: Page, clause: Phrase) -> Claim:
     if clause.quoted:
         return claim(m.Shows(clause.text))
     fitted = False
@@ -94,7 +112,7 @@ def expect(page: Page, sentence: str, done: tuple[m.Move, ...], *, waits: bool) 
     if chooses and not page.showing(phrase.text):
         raise Declined("an expectation with a choice in it does not say what is right", wording=QUOTE_IT)
     total = claim()
-    clauses = _clauses(phrase)
+    clauses = [phrase] if about_a_download(phrase) else _clauses(phrase)
     for previous, clause in zip([None, *clauses], clauses, strict=False):
         found = _read(page, _completed(clause, previous))
         if waits or parse("{thing} ~ has|have? <vanishes>", clause):

@@ -13,7 +13,10 @@ _SIGN_OUT = senses(terms("logout"))
 _ONWARD = senses(terms("login next continue submit enter go"))
 _IDENTITY = senses(terms("user username email mail login account identifier phone id name"))
 _NOT_IDENTITY = senses(terms("search captcha code newsletter subscribe"))
+_CODE = senses(terms("code otp totp token verification 2fa mfa authenticator passcode digit"))
+_CONFIRMING = senses(terms("verify confirm code"))
 _MOST_LINKS_FOLLOWED = 2
+_WIDEST_BOX = 80
 
 
 def _words(node: Node) -> frozenset[str]:
@@ -32,8 +35,24 @@ def _nearest(nodes: list[Node], to: Node) -> Node | None:
     return min(nodes, key=distance, default=None)
 
 
+def code_boxes(page: Page) -> list[Node]:
+    """The field for a one-time code, or its row of boxes."""
+    fields = [node for node in page.front.subtree() if node.shown and node.tag == "input" and "editable" in node.flags]
+    narrow = [node for node in fields if node.box.width <= _WIDEST_BOX]
+    if 4 <= len(narrow) <= 8 and len({node.box.y for node in narrow}) == 1:
+        return narrow
+    named = [node for node in fields if (_words(node) | markup(node)) & _CODE]
+    return named if len(named) == 1 else []
+
+
+def pick_of(boxes: list[Node]) -> m.Pick:
+    return m.Pick((m.Hop(tuple(box.ref for box in boxes), family=len(boxes) > 1),))
+
+
 class Login:
-    def __init__(self, page: Page, role: str, done: tuple[m.Move, ...]) -> None:
+    def __init__(self, page: Page, role: str, done: tuple[m.Move, ...], *, has_totp: bool = False) -> None:
+        self.has_totp = has_totp
+        self.sent_password = any(getattr(move, "value", None) == credential(role, "password") for move in done)
         self.page = page
         self.role = role
         self.named = any(isinstance(move, m.Fill) for move in done)
@@ -46,6 +65,8 @@ class Login:
         self.pressable = [node for node in nodes if node.role in ("button", "link", "menuitem", "tab")]
 
     def answer(self) -> Answer:
+        if self.sent_password:
+            return self._with_code()
         if not self.named and any(senses(terms(node.name)) >= _SIGN_OUT for node in self.pressable):
             return Answer((m.SignedIn(),))
         ways_in = [node for node in self.pressable if senses(terms(node.name)) - {"up", "or", "signup"} == _SIGN_IN]
@@ -93,15 +114,23 @@ class Login:
         likely = [node for node in before if (_words(node) | markup(node)) & _IDENTITY]
         identity = _nearest(likely or before, password)
         name = (self._type(identity, "username"),) if identity and not (self.named and identity.value) else ()
-        return Answer((*name, self._type(password, "password"), self._submit(password), m.SignedIn()))
+        moves = (*name, self._type(password, "password"), self._submit(password))
+        return Answer(moves, finished=False) if self.has_totp else Answer((*moves, m.SignedIn()))
+
+    def _with_code(self) -> Answer:
+        if not (boxes := code_boxes(self.page)):
+            return Answer((m.SignedIn(),))
+        submit = self._submit(boxes[-1], _ONWARD | _CONFIRMING)
+        button = submit.target if isinstance(submit, m.Click) else None
+        return Answer((m.EnterCode(pick_of(boxes), credential(self.role, "totp"), button, submits=True), m.SignedIn()))
 
     def _type(self, field: Node, what: str) -> m.Fill:
         return m.Fill(m.Pick.of(field.ref), credential(self.role, what))
 
-    def _submit(self, field: Node) -> m.Move:
+    def _submit(self, field: Node, onward: frozenset[str] = _ONWARD) -> m.Move:
         after = [node for node in self.pressable if node.ref > field.ref and node.role == "button"]
         own = [node for node in after if _form_of(node) is _form_of(field)]
-        plain = [node for node in own if (words := senses(terms(node.name))) and words <= _ONWARD]
+        plain = [node for node in own if (words := senses(terms(node.name))) and words <= onward]
         sending = [node for node in own if "submits" in node.flags and node.attributes.get("type") == "submit"]
         button = _nearest(plain or (sending if len(sending) == 1 else []), field)
         return m.Click(m.Pick.of(button.ref)) if button else m.Press("Enter", m.Pick.of(field.ref))

@@ -73,7 +73,8 @@ def caption(node: Node) -> str:
 
 
 class Page:
-    def __init__(self, snapshot: Snapshot, earlier: Iterable[Snapshot] = ()) -> None:
+    def __init__(self, snapshot: Snapshot, earlier: Iterable[Snapshot] = (), *, dialog_raised: bool = False) -> None:
+        self.dialog_raised = dialog_raised
         self.snapshot = snapshot
         self.root = snapshot.root
         self.earlier = [Page(one) for one in earlier]

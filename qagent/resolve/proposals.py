@@ -99,6 +99,8 @@ class Proposals:
                 )
             case "wait":
                 return m.Settle()
+            case "scroll":
+                return m.Scroll(self._steady(value))
             case "press":
                 try:
                     return m.Press(key_name(value), None if call.ref == NO_REF else self._pick(call.ref))
@@ -136,7 +138,7 @@ class Proposals:
             return
         typing = (m.Fill,) if step.action == "select" else ()
         for move in moves:
-            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, *typing)):
+            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, m.Scroll, *typing)):
                 raise Refused(f"This step is one {step.action}, and nothing else.")
             if isinstance(move, m.Fill) and step.action == "fill" and move.value != step.value:
                 raise Refused("Type the step's value exactly.")

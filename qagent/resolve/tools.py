@@ -24,7 +24,7 @@ class Act(_Arguments):
 
     do: Literal[
         "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press", "upload", "drag",
-        "navigate", "back", "reload", "wait", "remember",
+        "navigate", "back", "reload", "wait", "remember", "scroll",
     ]  # fmt: skip
     ref: int = NO_REF
     value: Annotated[str, Meta(description="The text, option, key, file or path. For remember: 'Order * placed'")] = ""

@@ -15,7 +15,7 @@ def cause_of(result: FlowResult, halted: str | None) -> Cause | None:
         return "flaky" if result.flaky else None
     step = result.problem
     said = (step.observation if step else result.observation) or ""
-    stopped = said == halted and not said.startswith("the run reached timeouts.session")
+    stopped = said == halted and not said.startswith(("the run reached timeouts.session", "the run was stopped"))
     if result.status == "error" and (stopped or _ENVIRONMENT.match(said)):
         return "environment"
     if result.status == "failed" and result.errors_before_problem:

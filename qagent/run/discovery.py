@@ -11,7 +11,7 @@ from playwright.async_api import Page
 from qagent.browser.candidates import Wording
 from qagent.browser.locate import Locating
 from qagent.browser.observe import Observation, observe
-from qagent.browser.perform import perform, unfrozen
+from qagent.browser.perform import locator_for, perform, unfrozen
 from qagent.browser.session import Session
 from qagent.core import moves as m
 from qagent.core.flow import Step
@@ -20,6 +20,7 @@ from qagent.core.snapshot import Snapshot
 from qagent.resolve import fingerprints
 from qagent.resolve.page import Page as Scene
 from qagent.run.anchors import choose_anchor
+from qagent.script.lower import chain_of
 
 _PAGES_REMEMBERED = 8
 
@@ -49,6 +50,8 @@ class Discovery:
         # Each of `moves` in words.
         self.notes: list[str] = []
         self.by_model = False
+        # How to answer a native dialog that the step's actions raise.
+        self.dialog: m.DialogAnswer | None = None
         self._readings: list[str] = []
         intent = self.session.site.redactor.distinctive(step.intent)
         self._draft = ScriptStep(intent, (), timeout=step.timeout, waits=step.action == "wait", optional=step.optional)
@@ -105,6 +108,13 @@ class Discovery:
             for key, pick in picks.items()
         }
         move = replace(move, **elements)
+        flags = observation.snapshot.nodes[picks["target"].hops[-1].refs[0]].flags if "target" in picks else frozenset()
+        if isinstance(move, m.Fill):
+            # All but the end of a secret would escape redaction in a trace.
+            one_key = "keys-last" in flags and not move.secret
+            move = replace(move, keys="all" if "keys-all" in flags else "last" if one_key else None)
+        if isinstance(move, m.Click) and "unwired" in flags and "disabled" not in flags:
+            move = replace(move, wired_late=await self.session.wired(locator_for(self.session, chain_of(move.target))))
         if isinstance(move, m.BaseAction):
             # A position means something only once the list has stopped changing.
             by_position = any(part.nth is not None for element in elements.values() for part in element.locator)
@@ -121,7 +131,7 @@ class Discovery:
         session = self.session
         if self._observation and not (self._earlier and self._earlier[0] is self._observation.snapshot):
             self._earlier.appendleft(self._observation.snapshot)
-        if isinstance(action, m.Request | m.RunCommand):
+        if isinstance(action, m.Request | m.RunCommand | m.UseState | m.UseHttpAuth):
             await perform(session, action, self._draft)
             return action
         self._actions += 1
@@ -134,8 +144,13 @@ class Discovery:
 
         page.on("popup", note)
         try:
-            await perform(session, action, self._draft)
-            if isinstance(action, m.Click | m.Press) and await session.asked_for_page(page):
+            await perform(session, replace(action, dialog=self.dialog), self._draft)
+            async with unfrozen(session):
+                if self.dialog:
+                    await session.ready()
+                    action = replace(action, dialog=self.dialog if session.natives.dialogs else None)
+                asked = isinstance(action, m.Click | m.Press) and await session.asked_for_page(page)
+            if asked:
                 await asyncio.wait([opened], timeout=session.site.config.timeouts.expect)
         finally:
             page.remove_listener("popup", note)

@@ -17,10 +17,13 @@ from qagent.core.flow import Step
 from qagent.core.resolver import Answer, Ask, Declined, Resolver
 from qagent.core.script import ScriptStep
 from qagent.core.snapshot import Snapshot
-from qagent.core.template import credential
+from qagent.resolve.natives import dialog_answer, with_answer_apart
 from qagent.resolve.requests import as_request
 from qagent.resolve.safety import danger_of
+from qagent.resolve.unseen import click_if_it_comes, text_to_scroll_for
+from qagent.resolve.words import has_words
 from qagent.run.discovery import Discovery
+from qagent.run.signing_in import own_steps, without_a_form
 
 Goal = Literal["act", "check"]
 _MOST_ROUNDS = 40
@@ -33,7 +36,7 @@ _SECONDS_FOR_A_TRY = 10
 def _holds_on_any_page(answer: Answer) -> bool:
     """Whether an answer owes nothing to the page's structure, and so need not wait for the page to settle."""
     return all(
-        isinstance(move, m.Message | m.Shows | m.Visible | m.Address)
+        isinstance(move, m.Message | m.Shows | m.Visible | m.Address | m.NativeDialog | m.Downloaded)
         and not (move.target or move.is_absence or getattr(move, "among", None))
         for move in answer.moves
     )
@@ -43,6 +46,8 @@ class Live:
     def __init__(self, discovery: Discovery, resolvers: Sequence[Resolver]) -> None:
         # Set for a flow that nobody wrote.
         self.cautious = False
+        # The last step was optional, and the page gave no occasion for it.
+        self.left_out = False
         self.discovery = discovery
         self.resolvers = resolvers
         self.session = discovery.session
@@ -52,11 +57,13 @@ class Live:
         # The page on which the walk first did something other than get there.
         self.before_actions: Snapshot | None = None
 
-    async def step(self, step: Step, role: str | None, *, from_blank: bool = False) -> ScriptStep:
+    async def step(
+        self, step: Step, role: str | None, *, from_blank: bool = False, following: Step | None = None
+    ) -> ScriptStep:
         """Perform a step as a role, and return what it compiles to. `from_blank` opens the app for it first."""
         step = self._without_secrets(step)
         self.discovery.begin(step)
-        step = step.with_claim_apart()
+        self.left_out = False
         if role and role != self.session.role:
             known = self.session.has_context(role)
             await self.discovery.apply([m.SwitchRole(role)])
@@ -66,23 +73,45 @@ class Live:
             await self.discovery.apply([m.Navigate("")])
         switched = len(self.discovery.moves)
         try:
-            if step.action == "login":
-                await self._log_in(step)
-            elif step.action == "request":
-                await self._request(step)
-            elif step.action == "run":
-                await self.discovery.apply([m.RunCommand(step.command, step.save_as)])
-            elif step.action != "verify" and not (step.action == "wait" and step.expectation):
-                await self._resolve(step, "act")
-            if step.expectation and step.action != "request":
-                await self._resolve(step, "check")
+            await self._perform(step, following)
         except (NotPlaced, StepFailed):
             # Once its action is done, an optional step is a step like any other.
             if not step.optional or self.session.watch.grave or len(self.discovery.moves) > switched:
                 raise
+            self.left_out = not switched
+            if not switched and (click := click_if_it_comes(step)):
+                self.discovery.moves.append(click)
         compiled = self.discovery.finish()
         self._before.append(compiled.intent)
         return compiled
+
+    async def _perform(self, step: Step, following: Step | None = None) -> None:
+        step = step.with_claim_apart()
+        if step.action == "login":
+            await self._log_in(step)
+        elif step.action == "request":
+            await self._request(step)
+        elif step.action == "run":
+            await self.discovery.apply([m.RunCommand(step.command, step.save_as)])
+        elif step.action != "verify" and not (step.action == "wait" and step.expectation):
+            parts = with_answer_apart(step)
+            for part, next_part in zip(parts, [*parts[1:], following], strict=True):
+                await self._act(part, next_part)
+        if step.expectation and step.action != "request":
+            await self._resolve(step, "check")
+
+    async def _act(self, step: Step, following: Step | None) -> None:
+        """A native dialog stops the page until it is answered, so its answer is read from the step that follows."""
+        if (answer := dialog_answer(step)) and self.session.natives.dialogs:
+            await self.discovery.apply([m.NativeDialog(answered="accepted" if answer.accept else "dismissed")])
+            if answer.text is not None and self.session.natives.answer is None:
+                raise NotPlaced("the prompt was over before its answer was known. Answer it right after its action")
+            return
+        self.discovery.dialog = dialog_answer(following)
+        try:
+            await self._resolve(step, "act")
+        finally:
+            self.discovery.dialog = None
 
     async def _request(self, step: Step) -> None:
         try:
@@ -98,16 +127,18 @@ class Live:
         return replace(step, value=stand_in) if known else step
 
     async def _log_in(self, step: Step) -> None:
-        role = self.session.role
-        account = self.config.auth.get(role)
-        if not account:
-            raise StepError(f'the role "{role}" has no entry in "auth"' if role else "login needs a role")
-        if account.cookie and self.config.environment.has_value(account.cookie):
-            await self.discovery.apply([m.UseCookies(credential(role, "cookie")), m.Navigate(""), m.SignedIn()])
-        elif account.password:
-            await self._resolve(step, "act")
+        if moves := without_a_form(self.session):
+            await self.discovery.apply(moves)
+        elif steps := own_steps(self.session):
+            whole = self.discovery.step
+            for own, following in zip(steps, [*steps[1:], None], strict=True):
+                self.discovery.step = self._without_secrets(own)
+                await self._perform(self.discovery.step, following)
+            self.discovery.step = whole
+            if not steps[-1].expectation:
+                await self.discovery.apply([m.SignedIn()])
         else:
-            raise StepError(f"auth.{role} has neither a password nor a cookie to log in with")
+            await self._resolve(step, "act")
 
     async def _resolve(self, step: Step, goal: Goal) -> None:
         start = len(self.discovery.moves)
@@ -125,10 +156,12 @@ class Live:
         snapshot = self._snapshot = await discovery.observe(settled=settled)
         done = tuple(discovery.moves[start:])
         notes = [note or type(move).__name__.lower() for move, note in zip(done, discovery.notes[start:], strict=True)]
+        account = self.config.auth.get(self.session.role)
         picture = partial(take_screenshot, self.session)
         return Ask(
             step, goal, snapshot, self.session.role, done, discovery.earlier, tuple(notes), tuple(self._before),
-            screenshot=picture,
+            screenshot=picture, has_totp=bool(account and account.totp),
+            dialog_raised=bool(self.session.natives.dialogs),
         )  # fmt: skip
 
     async def _apply(self, answer: Answer) -> None:
@@ -147,6 +180,7 @@ class Live:
         waits = step.timeout or (timeouts.step if step.action == "wait" else usual)
         deadline = time.monotonic() + (0 if step.optional else waits)
         settled, rounds = goal == "act", 0
+        may_scroll = goal == "act" and not step.optional
         while rounds < _MOST_ROUNDS:
             try:
                 answer = await resolver.resolve(await self._ask(step, goal, start, settled=settled))
@@ -157,6 +191,9 @@ class Live:
             except (Declined, Unlocatable) as error:
                 may_change = not isinstance(error, Declined) or error.page_may_help
                 if settled and not (may_change and time.monotonic() < deadline):
+                    if may_scroll and may_change and await self._scrolled_to(step):
+                        may_scroll, deadline = False, time.monotonic() + waits
+                        continue
                     raise
                 await asyncio.sleep(_RETRY_SECONDS if settled else 0)
                 settled = True
@@ -165,6 +202,18 @@ class Live:
                 return
             rounds += 1
         raise Declined(f"the step was not done after {_MOST_ROUNDS} looks at the page")
+
+    async def _scrolled_to(self, step: Step) -> bool:
+        """A list may draw or load the step's row only when it is scrolled."""
+        text = text_to_scroll_for(step)
+        if not text or not self._snapshot or has_words(self._snapshot.root.text, text):
+            return False
+        try:
+            await self.discovery.apply([m.Scroll(text)])
+        except StepFailed:
+            self.session.assert_sound({})
+            return False
+        return True
 
     async def _converse(self, resolver: Resolver, step: Step, goal: Goal, start: int) -> None:
         """An action that cannot be performed is reported back. A false check is not: it ends the flow."""

@@ -11,7 +11,7 @@ from qagent.core.flow import Flow
 from qagent.core.script import ScriptStep
 
 Logins = dict[Hashable, SavedLogin]
-_REPEATABLE = m.Navigate | m.Click | m.Fill | m.Press | m.SetChecked | m.Select | m.Settle | m.BaseCheck
+_REPEATABLE = m.Navigate | m.Click | m.Fill | m.Press | m.SetChecked | m.Select | m.Settle | m.EnterCode | m.BaseCheck
 
 
 def shareable_step(config: Config, path: Sequence[Flow]) -> int | None:

@@ -20,14 +20,15 @@ def _roles_that_log_in(path: FlowPath) -> Iterator[str]:
 
 
 def _credentials(config: Config, role: str) -> list[str]:
-    """A cookie that has a value is used in place of the password."""
+    """A cookie that has a value is used first, and then a saved login."""
     account = config.auth[role]
-    by_cookie = not account.password or config.environment.has_value(account.cookie or "")
-    return [
-        credential(role, key)
-        for key in (["cookie"] if by_cookie else ["username", "password"])
-        if getattr(account, key)
-    ]
+    other_way = account.password or account.storage_state or account.steps
+    if account.cookie and (not other_way or config.environment.has_value(account.cookie)):
+        return [credential(role, "cookie")]
+    if account.storage_state:
+        return [account.storage_state]
+    typed = [credential(role, key) for key in ("username", "password", "totp") if getattr(account, key)]
+    return typed + [text for step in account.steps for text in step.texts()]
 
 
 def require_values(config: Config, flows: Iterable[Flow], *, reporting: bool = False) -> None:

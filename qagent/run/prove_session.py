@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import Counter
+from typing import Any
 from urllib.parse import urljoin
 
 from playwright.async_api import BrowserContext, Error, Request, Response, Route
@@ -28,8 +29,8 @@ class MutatingSession(Session):
     def _may_reuse(self) -> bool:
         return False
 
-    async def _new_context(self) -> BrowserContext:
-        context = await super()._new_context()
+    async def _new_context(self, **options: Any) -> BrowserContext:
+        context = await super()._new_context(**options)
         await context.route("**/*", self._on_request)
         context.on("response", self._on_response)
         return context

@@ -12,6 +12,8 @@ from qagent.core.flow import Flow
 
 Job = TypeVar("Job")
 _DEFAULT_CONCURRENCY = 3
+# What a cancelled job gets for its `after` steps, before it is cancelled again.
+_SECONDS_TO_CLEAN_UP = 5
 
 
 def concurrency(config: Config) -> int:
@@ -63,6 +65,8 @@ async def run_all(
                     heapq.heappush(waiting[locks(following)], (place, following))
     finally:
         # No job may outlive the run: the `after` hook comes next.
-        for task in running:
-            task.cancel()
+        while left := [task for task in running if not task.done()]:
+            for task in left:
+                task.cancel()
+            await asyncio.wait(left, timeout=_SECONDS_TO_CLEAN_UP)
         await asyncio.gather(*running, return_exceptions=True)

@@ -15,7 +15,7 @@ from qagent.browser.site import Site
 from qagent.config.model import Config
 from qagent.core.events import Emit, Notice
 from qagent.core.resolver import Resolver
-from qagent.core.run import FlowResult, Usage
+from qagent.core.run import FlowResult, Run, Usage
 from qagent.core.script import Script
 from qagent.run.app import App
 from qagent.run.hooks import Hooks
@@ -41,6 +41,8 @@ class Options:
     repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.
     pause: Callable[[FlowResult], Awaitable[None]] | None = None
+    # Given the record so far, when the run is cancelled.
+    stopped: Callable[[Run], None] = lambda _: None
     # What the resolvers' models have been asked.
     usage: Usage = field(default_factory=Usage)
 

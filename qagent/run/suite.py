@@ -1,5 +1,6 @@
 """Runs flows: by script where there is one, through Playwright Test where a person took the spec over, else live."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
@@ -43,6 +44,7 @@ class Suite:
     def __init__(self, stage: Stage, store: Store, flows: Sequence[Flow], live: Collection[str]) -> None:
         self.stage = stage
         self.store = store
+        self._flows = flows
         self.standings = {
             flow.name: Standing("missing") if flow.name in live or flow.source == "inferred" else store.standing(flow)
             for flow in flows
@@ -67,6 +69,16 @@ class Suite:
         return Leg(flow, self.tally.ids[flow.name], self.standings[flow.name].script)
 
     async def run(self) -> Run:
+        try:
+            await self._run_flows()
+        except asyncio.CancelledError:
+            self.stage.halted = "the run was stopped"
+            self.tally.abandon(Leg(flow, self.tally.ids[flow.name]).result for flow in self._flows)
+            self.stage.options.stopped(await self.tally.finish())
+            raise
+        return await self.tally.finish()
+
+    async def _run_flows(self) -> None:
         options = self.stage.options
         workers = 1 if options.pause else concurrency(self.stage.config)
         await run_all(self.paths * options.repeat, self._path, workers, locks_of)
@@ -74,7 +86,6 @@ class Suite:
             options.emit(Notice("Edited specs run through Playwright Test, where --pause does not stop them"))
         for _ in range(options.repeat if self.foreign else 0):
             await self._edited_specs(workers)
-        return await self.tally.finish()
 
     def _may_retry(self, retried: int) -> bool:
         stage = self.stage
@@ -123,9 +134,9 @@ class Suite:
         if allowed:
             await walk.run()
         statuses = {leg.result.status for leg in legs}
-        node_died = walk.lost_browser and self.stage.launcher.endpoint and "error" in statuses
-        if node_died and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
-            self.tally.warnings[path[-1].name].append("its remote browser was lost, so it was walked again in another")
+        # A browser takes all its workers' flows with it, and at most one of them is to blame.
+        if walk.lost_browser and "error" in statuses and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
+            self.tally.warnings[path[-1].name].append("its browser was lost, so it was walked again in another")
             return await self._walk(path, losses + 1)
         for leg in legs[allowed:]:
             refusal = self._refused(leg.flow)

@@ -73,6 +73,15 @@ class Tally:
             kept.warnings += self.warnings[name]
             self._stage.options.emit(FlowFinished(kept))
 
+    def abandon(self, blanks: Iterable[FlowResult]) -> None:
+        """Each flow that is still owed a result becomes an error, unless it has already failed."""
+        for blank in blanks:
+            if self._due[blank.name] > 0:
+                blank.status, blank.observation = "error", self._stage.halted
+                blank.steps, blank.reasoning = [], ""
+                self._due[blank.name] = 1
+                self.add(blank)
+
     async def finish(self) -> Run:
         """Run the `after` hook, whose failure is part of the record."""
         stage = self._stage

@@ -236,9 +236,13 @@ class Walk:
                 happened = bool(performed)
             else:
                 role = step.role or (leg.flow.role if result.id == "s1" else None)
-                step = await self._live_driver(leg).step(step, role, from_blank=from_blank)
+                later = (leg.flow.steps if compiled is leg.steps else leg.flow.after)[int(result.id[1:]) :]
+                # A step that reads a dialog may stand between the action and the answer.
+                following = next((one for one in later if one.action != "verify"), None)
+                live = self._live_driver(leg)
+                step = await live.step(step, role, from_blank=from_blank, following=following)
                 compiled.append(step)
-                happened = bool(step.moves)
+                happened = not live.left_out
         finally:
             result.duration = round(time.monotonic() - began, 3)
             result.heals, self._healer.heals = self._healer.heals, []

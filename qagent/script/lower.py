@@ -119,9 +119,11 @@ def _call(action: m.Action) -> Call:
             return Call(chain_of(target), Query("dblclick" if double else "click"))
         case m.Hover(target=target):
             return Call(chain_of(target), Query("hover"))
-        case m.Fill(target=target, value=value, secret=secret):
-            if secret:
-                return Call("flow", Query("fill_secret", (chain_of(target), value)))
+        case m.Fill(target=target, value=value, secret=secret, keys=keys):
+            if secret or keys:
+                return Call(
+                    "flow", Query("fill_secret" if secret else "type", (chain_of(target), value, *filter(None, [keys])))
+                )
             return Call(chain_of(target), Query("fill", (value,)))
         case m.Select(target=target, option=option):
             return Call(chain_of(target), Query("select_option", options={"label": option}))
@@ -134,7 +136,15 @@ def _call(action: m.Action) -> Call:
         case m.Drag(target=target, onto=onto):
             return Call(chain_of(target), Query("drag_to", (chain_of(onto),), {"steps": 5}))
         case m.Settle():
-            return Call("flow", Query("settled"))
+            return Call("flow", Query("wait"))
+        case m.Scroll(text=text):
+            return Call("flow", Query("scroll_to", (text,)))
+        case m.EnterCode(target=target, secret=secret, onto=onto, submits=submits):
+            return Call("flow", Query("enter_code", (chain_of(target), secret, onto and chain_of(onto), submits)))
+        case m.UseState(file=file):
+            return Call("flow", Query("use_state", (file,)))
+        case m.UseHttpAuth(username=username, password=password):
+            return Call("flow", Query("use_http_auth", (username, password)))
         case m.UseCookies(header=header):
             return Call("flow", Query("use_cookies", (header,)))
         case m.SwitchRole(role=role):
@@ -175,6 +185,10 @@ def _assertion(check: m.Check) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
             return "toBeAt", (check.part, check.text), {"relation": check.relation, "negated": negated}
         case m.SignedIn():
             return "toBeSignedIn", (), {}
+        case m.NativeDialog():
+            return "toRaiseDialog", (check.text,), {"answered": check.answered, "negated": negated}
+        case m.Downloaded():
+            return "toDownload", (check.name,), {"text": check.text, "negated": negated}
     assert_never(check)
 
 
@@ -192,9 +206,15 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)
-    if isinstance(move, m.Settle):
+    # Before a saved login the app may have sent the page to another host, which is not the flow's doing.
+    if isinstance(move, m.Settle | m.UseState):
         return [call]
-    return [Call("flow", Query("settled" if move.patient else "ready")), call]
+    before = [Query("settled" if move.patient else "ready")]
+    if isinstance(move, m.Click) and move.wired_late:
+        before.append(Query("wired", (chain_of(move.target),)))
+    if move.dialog and move.dialog != m.DialogAnswer():
+        before.append(Query("answer_dialogs", options=to_builtins(move.dialog)))
+    return [*(Call("flow", query) for query in before), call]
 
 
 def precondition(step: ScriptStep) -> Chain | None:

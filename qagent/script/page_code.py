@@ -5,8 +5,8 @@ from functools import cache
 
 from qagent.core.files import shipped
 
-_SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "checks")
-_EXPORTS = "judge, rest, stay, frameReport"
+_SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "handlers", "scrolling", "checks")
+_EXPORTS = "judge, rest, stay, frameReport, wired"
 
 
 @cache

@@ -11,7 +11,7 @@ from qagent.config.model import Config
 from qagent.config.sensitive import is_secret_header
 from qagent.core.files import shipped, write_atomically
 from qagent.core.flow import Flow
-from qagent.core.template import credential_name, placeholders
+from qagent.core.template import CREDENTIALS, credential_name, placeholders
 from qagent.script.lower import WORD_END, WORD_START
 from qagent.script.page_code import page_code
 from qagent.script.render import render_template
@@ -91,7 +91,7 @@ def _variables(config: Config) -> list[str]:
     credentials = [
         credential_name(role, field)
         for role, account in config.auth.items()
-        for field in ("username", "password", "cookie")
+        for field in CREDENTIALS
         if getattr(account, field)
     ]
     browser = config.browser
@@ -99,6 +99,7 @@ def _variables(config: Config) -> list[str]:
     texts += [*config.app.allowed_hosts, *config.checks.ignore, *config.hooks.before, *config.hooks.after]
     texts += [pattern for flow in config.flows for pattern in flow.ignore]
     texts += [text for flow in config.flows for step in (*flow.steps, *flow.after) for text in step.texts()]
+    texts += [text for account in config.auth.values() for step in account.steps for text in step.texts()]
     others = [found.name for found in placeholders(texts) if found.kind != "variable"]
     return list(dict.fromkeys(["QAGENT_APP_URL", *credentials, *others]))
 

@@ -12,9 +12,9 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from qagent.config.model import Config
+from qagent.config.model import Account, Config
 from qagent.core.chains import Chains
-from qagent.core.files import write_atomically
+from qagent.core.files import sole_writer, write_atomically, write_together
 from qagent.core.flow import Flow
 from qagent.core.moves import Pick, target_of
 from qagent.core.script import SCRIPT_FORMAT, Script
@@ -50,6 +50,11 @@ def _header_hash(spec: str) -> str | None:
     return None
 
 
+def _way_in(account: Account) -> list[object]:
+    others = [bool(account.totp), account.storage_state, msgspec.to_builtins(account.steps)]
+    return [bool(account.password), bool(account.cookie), *(others if any(others) else ())]
+
+
 def script_digest(script: Script) -> str:
     """Without the spec's digest, which changes with the other flows of a chain."""
     return digest(msgspec.json.encode([script.hash, script.inputs_digest, script.steps, script.after]).decode())
@@ -77,6 +82,10 @@ class Store:
     def script_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(flow.name) + _SCRIPT)
 
+    def _saving_path(self, flow: Flow) -> Path:
+        """Holds a spec's digest until its scripts are written too, so that a kill does not make it look edited."""
+        return self.folder / f".{self.spec_path(flow).name}.saving"
+
     def touched_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(flow.name) + _TOUCHED)
 
@@ -96,7 +105,7 @@ class Store:
         lineage = self.chains.lineage(flow)
         roles = {role for link in lineage for role in (link.role, *(step.role for step in link.steps)) if role}
         accounts = {role: self.config.auth[role] for role in sorted(roles) if role in self.config.auth}
-        logins = {role: [bool(account.password), bool(account.cookie)] for role, account in accounts.items()}
+        logins = {role: _way_in(account) for role, account in accounts.items()}
         parents = [flow_hash(parent) for parent in lineage[:-1]]
         inputs = [parents, logins, self.config.browser.test_id_attribute]
         # The hash covers the steps as written, which say nothing of what a block holds.
@@ -129,6 +138,8 @@ class Store:
             return Standing("damaged", reason=f"{self.folder.name}/{self.script_path(flow).name} {error}")
         spec = _read(self.spec_path(flow))
         if spec is None:
+            return Standing("missing")
+        if (not script or script.spec_digest != digest(spec)) and _read(self._saving_path(flow)) == digest(spec):
             return Standing("missing")
         if script is None:
             return self._standing_without_script(flow, spec)
@@ -191,6 +202,10 @@ class Store:
 
     def save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
         """Write the spec of a root and its descendants: the fresh scripts, and the last good ones of the rest."""
+        with sole_writer(self.config.folder):
+            self._save(root, fresh)
+
+    def _save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
         scripts: dict[str, Script] = {}
         for flow in self.chains.family(root):
             script = fresh.get(flow.name) or self.standing(flow).script
@@ -200,10 +215,13 @@ class Store:
             return
         flows = [self.chains.by_name[name] for name in scripts]
         spec = render([[scripts[flow.name] for flow in path] for path in self.chains.paths(flows)])
-        write_if_changed(self.spec_path(root), spec)
+        texts = {self.spec_path(root): spec}
         for flow in flows:
             encoded = msgspec.json.encode(replace(scripts[flow.name], spec_digest=digest(spec)))
-            write_if_changed(self.script_path(flow), msgspec.json.format(encoded, indent=2).decode() + "\n")
+            texts[self.script_path(flow)] = msgspec.json.format(encoded, indent=2).decode() + "\n"
+        changed = {path: text for path, text in texts.items() if _read(path) != text}
+        write_together({self._saving_path(root): digest(spec)} | changed if changed else {})
+        self._saving_path(root).unlink(missing_ok=True)
 
 
 def write_if_changed(path: Path, text: str) -> None:

@@ -74,7 +74,10 @@ const activity = (() => {
     const key = `${method.toUpperCase()} ${url.origin === location.origin ? '' : url.origin}${url.pathname}`;
     const round = (renewals.get(key) ?? 0) + 1;
     const ignored = settings.ignore.some((pattern) => new RegExp(pattern).test(url.href));
-    if (round > REQUEST_RENEWALS || ignored) return () => {};
+    // A poll may ask again before its last answer has come, and so never end a round.
+    const asked = key.startsWith('GET ') ? (renewals.get(url.href) ?? 0) + 1 : 0;
+    renewals.set(url.href, asked || renewals.get(url.href));
+    if (Math.max(round, asked) > REQUEST_RENEWALS || ignored) return () => {};
     const request = { key, at: now(), writes: !/^(GET|HEAD|BODY) /.test(key), endless: NEVER_ENDING.test(url.pathname) };
     requests.add(request);
     effects++;
@@ -238,6 +241,9 @@ const activity = (() => {
     busy,
     change,
     rest,
+    pause: (ms) => new Promise((resolve) => later(resolve, ms)),
+    // What the page does next is an answer to QAgent's scrolling, and no background work.
+    renew: () => (renewals.clear(), stir()),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     acted: () => textBefore !== null,

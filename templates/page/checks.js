@@ -45,12 +45,18 @@ function whatIsThere(scene, text, texts) {
   return `it is not there${typed}${instead.length ? `; there is ${listed(instead)}` : ''}`;
 }
 
-function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
+function describeMessages(view, roots) {
   const all = roots.flatMap((root) => messagesIn(view, root));
-  const found = all.filter((message) => {
-    const text = view.text(message);
-    const actual = toneOf(view, message);
-    if (tone && actual !== tone && !(tone === 'warning' && TONE_MARKUP.warning.test(markupWords(message)))) return false;
+  const outer = outermost(all);
+  const warns = (message) => TONE_MARKUP.warning.test(markupWords(message));
+  return all.map((one) => ({ text: view.text(one), tone: toneOf(view, one), warns: warns(one), outer: outer.includes(one) }));
+}
+
+function searchMessages({ view, roots, frames }, { tone, words = [], denies } = {}) {
+  const own = describeMessages(view, roots);
+  const all = [...own, ...frames.flatMap((frame) => frame.messages)];
+  const found = all.filter(({ text, tone: actual, warns }) => {
+    if (tone && actual !== tone && !(tone === 'warning' && warns)) return false;
     if (!words.every((word) => hasWords(text, word))) return false;
     if (denies === undefined || !words.length) return true;
     const matched = (part) => words.filter((word) => hasWords(part, word)).length;
@@ -59,8 +65,15 @@ function searchMessages({ view, roots }, { tone, words = [], denies } = {}) {
     return denies === sentences.some((part) => DENIAL.test(part)) && (denies || tone === 'error' || actual !== 'error');
   });
   const kind = `${tone ?? ''} message${words.length ? ` with ${listed(words, 9)}` : ''}${denies ? ' and a denial' : ''}`.trim();
-  const describe = (messages) => listed(outermost(messages).map((message) => view.text(message)));
-  return { found, kind, seen: all.length ? `the page says ${describe(found.length ? found : all)}` : 'there is no message' };
+  const said = [...new Set((found.length ? found : all.filter((message) => message.outer)).map((message) => tidy(message.text)))];
+  const seen = all.length ? `the page says ${listed(said)}` : 'there is no message';
+  return { found, inThisFrame: found.filter((message) => own.includes(message)), kind, seen };
+}
+
+// The lists within the check's place that draw only some of their rows.
+function virtualLists({ view, roots, scoped }, ofRows) {
+  const holds = (box, root) => root.contains(box) || (ofRows && box.contains(root));
+  return scrollers(view).filter((box) => (!scoped || roots.some((root) => holds(box, root))) && isVirtual(view, box));
 }
 
 const widgetsIn = ({ view, roots }, widget) => roots.flatMap((root) => view.find(root, WIDGETS[widget]));
@@ -84,22 +97,28 @@ const MATCHERS = {
     };
   },
 
-  toLack(scene, text, options = {}) {
+  async toLack(scene, text, options = {}) {
     if (!text.trim()) return { holds: false, final: true, expected: 'a text to look for', seen: 'its variable is empty' };
     const { found, where } = searchText(scene, text, options);
     const final = found && !options.passing && broughtUp(text);
-    return { holds: !found, final, expected: `no ${quoted(text)}${where}`, seen: 'it is shown' };
+    const expected = `no ${quoted(text)}${where}`;
+    const key = `lacks ${text}`;
+    const lists = found || options.column || search?.key === key || activity.busy('certain') ? [] : virtualLists(scene, options.many);
+    const outcome = lists.length || search?.key === key ? await searched(key, lists, text, { staying: true }) : null;
+    if (outcome === 'searching') return { holds: false, loading: true, expected, seen: 'the list was too long to look through' };
+    if (outcome === 'found') return { holds: false, final: true, expected, seen: 'scrolling brings it up' };
+    return { holds: !found, final, expected, seen: 'it is shown' };
   },
 
   toShowMessage(scene, options) {
-    const { found, kind, seen } = searchMessages(scene, options);
+    const { found, inThisFrame, kind, seen } = searchMessages(scene, options);
     const article = kind.startsWith('e') ? 'an' : 'a';
-    return { holds: found.length > 0, early: !activity.busy('ready'), expected: `${article} ${kind}`, seen };
+    return { holds: found.length > 0, early: inThisFrame.length > 0 && !activity.busy('ready'), expected: `${article} ${kind}`, seen };
   },
 
   toLackMessage(scene, options = {}) {
-    const { found, kind, seen } = searchMessages(scene, options);
-    const final = !options.passing && found.some((message) => broughtUp(scene.view.text(message)));
+    const { found, inThisFrame, kind, seen } = searchMessages(scene, options);
+    const final = !options.passing && inThisFrame.some((message) => broughtUp(message.text));
     return { holds: !found.length, final, expected: `no ${kind}`, seen };
   },
 
@@ -118,14 +137,19 @@ const MATCHERS = {
 
   toBeGone: ({ roots }) => ({ holds: !roots.length, expected: 'the element to be gone', seen: 'it is shown' }),
 
-  toNumber({ view, roots }, wanted, { inside } = {}) {
+  toNumber(scene, wanted, { inside } = {}) {
+    let { view, roots } = scene;
     if (inside) roots = outermost(roots.flatMap((root) => itemsIn(view, root)));
     const { least = 0, most = Infinity } = typeof wanted === 'number' ? { least: wanted, most: wanted } : wanted;
     const items = roots.filter((item) => !isPlaceholder(view, item)).map((item) => view.text(item));
     const amount = least === most ? '' : most === Infinity ? 'at least ' : least ? `${least} to ` : 'at most ';
+    const expected = amount + plural(most === Infinity ? least : most, 'item');
+    if (most < Infinity && items.length >= 5 && virtualLists({ ...scene, roots }, true).length) {
+      return { holds: false, expected, seen: 'the list draws only the rows in view, so they cannot be counted' };
+    }
     return {
       holds: items.length >= least && items.length <= most,
-      expected: amount + plural(most === Infinity ? least : most, 'item'),
+      expected,
       seen: items.length ? `there ${items.length === 1 ? 'is' : 'are'} ${items.length}: ${listed(items)}` : 'there are none',
     };
   },
@@ -207,12 +231,60 @@ const MATCHERS = {
     };
   },
 
+  // Not a check of a flow either: it scrolls until the text is shown, or with none to the end.
+  async toReach({ view }, text) {
+    const verdict = { expected: `to scroll to ${quoted(text)}`, seen: 'it is not in anything that scrolls' };
+    if (!text) {
+      for (const box of scrollers(view)) await scrollBox(box, box.scrollHeight, 'ready');
+      return { ...verdict, holds: true, early: true };
+    }
+    const place = view.find(view.root, (one) => hasWords(view.text(one), text)).at(-1);
+    if (place && !search) {
+      place.scrollIntoView({ block: 'center', behavior: 'instant' });
+      return { ...verdict, holds: true };
+    }
+    if (!search && activity.busy('settled')) return { ...verdict, loading: true };
+    const outcome = await searched(`reach ${text}`, scrollers(view), text, { staying: false });
+    if (outcome === 'found') search = null;
+    return { ...verdict, loading: outcome !== 'missing', final: outcome === 'missing', seen: outcome === 'missing' ? verdict.seen : 'the list went on' };
+  },
+
+  toRaiseDialog({ natives: { dialogs } }, text, { answered, negated } = {}) {
+    const found = dialogs.some((one) => (!text || hasWords(one.text, text)) && (!answered || one.answered === answered));
+    return {
+      holds: found !== !!negated,
+      early: found,
+      final: found && negated,
+      expected: `${negated ? 'no' : 'a'} native dialog${text && ` with ${quoted(text)}`}`,
+      seen: dialogs.length ? `one said ${listed(dialogs.map((one) => one.text))}` : 'there was none',
+    };
+  },
+
+  toDownload({ natives: { downloads } }, name, { text, negated } = {}) {
+    const pattern = new RegExp(`^${name.split('*').map((part) => part.replace(/[^\w]/g, '\\$&')).join('.*') || '.*'}$`, 'i');
+    const named = downloads.filter((file) => pattern.test(file.name));
+    const whole = named.filter((file) => file.size);
+    const readable = whole.filter((file) => typeof file.text === 'string');
+    // A comma parts the cells of a CSV file, and does not group the digits of one number.
+    const showing = readable.filter((file) => text && [file.text, file.text.replaceAll(',', ' , ')].some((one) => hasWords(one, text)));
+    const holds = text ? readable.length > 0 && showing.length > 0 !== !!negated : negated ? !named.length : whole.length > 0;
+    const content = readable.length ? `holds ${quoted(readable[0].text)}` : 'is not a text file of up to 5 MB';
+    const fault = !whole.length ? 'is empty or broke off' : text ? content : 'came';
+    return {
+      holds,
+      early: !negated,
+      loading: downloads.some((file) => file.arriving),
+      expected: `${negated && !text ? 'no' : 'a'} download${name && ` of ${quoted(name)}`}${text ? ` with${negated ? 'out' : ''} ${quoted(text)}` : ''}`,
+      seen: named.length ? `${quoted(named[0].name)} ${fault}` : downloads.length ? `there came ${listed(downloads.map((file) => file.name))}` : 'there was none',
+    };
+  },
+
   toBeSignedIn({ view }) {
     const controls = view.find(view.root, (one) => ['button', 'link', 'menuitem'].includes(roleOf(one)));
     const names = controls.map((control) => folded(nameOf(control)));
     const messages = outermost(messagesIn(view, view.root)).map((message) => view.text(message));
     const refusal = tidy(view.text()).split('\n').find((line) => REFUSAL.test(line.toLowerCase()));
-    const asks = view.find(view.root, (one) => one.type === 'password').length > 0 || names.some((name) => SIGN_IN.test(name));
+    const asks = view.find(view.root, (one) => one.type === 'password' || one.autocomplete === 'one-time-code').length > 0 || names.some((name) => SIGN_IN.test(name));
     const nearlyEmpty = view.text().length < 400;
     const problem =
       errorPage(view) ??
@@ -241,10 +313,10 @@ let heldLastTime = null;
 
 // One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
 // `elements` is null for the whole page, and `frames` holds what the page's visible frames show.
-async function judge(elements, { matcher, args, frames }) {
+async function judge(elements, { matcher, args, frames, natives }) {
   const view = new View();
   const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root].filter(Boolean);
-  const verdict = MATCHERS[matcher]({ view, roots, frames, scoped: !!elements }, ...args);
+  const verdict = await MATCHERS[matcher]({ view, roots, frames, natives, scoped: !!elements }, ...args);
   // A frame does not see the actions on the page around it, so it cannot tell what is new.
   verdict.early &&= window === top;
   const anchor = args.find((arg) => typeof arg?.anchor === 'string')?.anchor;
@@ -265,17 +337,22 @@ async function judge(elements, { matcher, args, frames }) {
   const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
   const passed = key !== null && (!elements || !!verdict.early || heldLastTime === key);
   heldLastTime = passed ? null : key;
+  if (passed || verdict.final) search = null;
   const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, expected: verdict.expected, seen: verdict.seen, value: verdict.value };
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
     return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true };
   }
-  const loading = /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  const loading = !!verdict.loading || /loading|navigation|ended/.test(activity.busy('certain') ?? '');
   await activity.change(100);
   return { ...result, loading };
 }
 
 const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
 const stay = activity.stay;
-const frameReport = () => ({ text: new View().text(), busy: activity.busy('settled') });
+
+function frameReport() {
+  const view = new View();
+  return { text: view.text(), messages: describeMessages(view, [view.root]), busy: activity.busy('settled') };
+}

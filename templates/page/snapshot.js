@@ -66,6 +66,8 @@ function flagsOf(view, element, role, entry, box) {
     collapsed: aria(element, 'expanded') === false,
     popup: !!element.ariaHasPopup && element.ariaHasPopup !== 'false',
     submits: !!element.form && ['submit', 'image'].includes(element.type),
+    unwired: control && settings.discovering && isUnwired(element),
+    [`keys-${editable && keysNeeded(element)}`]: editable && !!keysNeeded(element),
     placeholder: ['row', 'listitem', 'option'].includes(role) && isPlaceholder(view, element),
   };
   if (shown) seenNow.add(element);

@@ -1,0 +1,103 @@
+"""The ways to log in that are more than typing into a form. `templates/spec/signing-in.ts.j2` is its twin."""
+
+import asyncio
+import json
+import re
+import time
+import warnings
+from typing import TYPE_CHECKING, Any
+
+from playwright.async_api import Locator
+
+from qagent.browser.reuse import origin_of
+from qagent.browser.saved_login import open_with_storage
+from qagent.config.problems import shown_path
+from qagent.core.errors import StepError, StepFailed
+from qagent.core.flow import texts_in
+from qagent.core.redaction import DISTINCTIVE_LENGTH
+
+if TYPE_CHECKING:
+    from pyotp import TOTP
+
+    from qagent.browser.session import Session
+
+STATE_FORMAT = 1
+_SECONDS_TO_TYPE_A_CODE = 3
+
+
+async def use_cookies(session: "Session", header: str) -> None:
+    pairs = re.findall(r"\s*([^=;]+)=([^;]*)", header)
+    if not pairs:
+        raise StepError("the cookie to log in with is empty. Set it, or compile the flow again to use a password")
+    origin = origin_of(session.site.url)
+    await session.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
+
+
+async def state_of(session: "Session") -> dict[str, Any]:
+    """Playwright's storage state, and the session storage of the app's page, which that leaves out."""
+    state: dict[str, Any] = dict(await session.page.context.storage_state(indexed_db=True))
+    on_app = [page for page in session.page.context.pages if origin_of(page.url) == origin_of(session.site.url)]
+    kept = [pair for page in on_app for pair in await page.evaluate("Object.entries(sessionStorage)")]
+    return state | {"format": STATE_FORMAT, "sessionStorage": kept}
+
+
+async def use_state(session: "Session", file: str) -> None:
+    path, again = session.site.config.folder / file, f"Save a login with: qagent auth {session.role}"
+    try:
+        state = json.loads(path.read_bytes())
+        if state.get("format", STATE_FORMAT) > STATE_FORMAT:
+            raise StepError(f"{shown_path(path)} is in a newer format than this QAgent reads. Upgrade QAgent")
+        own, kept = {key: state[key] for key in ("cookies", "origins")}, state.get("sessionStorage", [])
+        values = [cookie["value"] for cookie in own["cookies"]] + [value for _, value in kept]
+        values += texts_in([[one.get("localStorage"), one.get("indexedDB")] for one in own["origins"]])
+    except OSError as error:
+        raise StepError(f"cannot read {shown_path(path)}: {error.strerror}. {again}") from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise StepError(f"{shown_path(path)} is not a storage state. {again}") from None
+    # Settings are stored beside tokens, and a token is long and has no spaces.
+    tokens = [one for value in values for one in (value, *re.findall(r'"([^"\s]*\d[^"\s]*)"', value))]
+    session.site.redactor.add({one: "saved login" for one in tokens if len(one) >= 2 * DISTINCTIVE_LENGTH})
+    await session.page.context.set_storage_state(own)  # type: ignore[arg-type]
+    await open_with_storage(session, session.site.url, [[], kept])
+
+
+def _generator(secret: str) -> "TOTP":
+    import pyotp
+
+    try:
+        is_link = secret.startswith("otpauth://")
+        # The app chose the secret's length, so a warning about it helps nobody here.
+        with warnings.catch_warnings(action="ignore"):
+            totp = pyotp.parse_uri(secret) if is_link else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
+        if isinstance(totp, pyotp.TOTP) and totp.byte_secret():
+            return totp
+    except ValueError:
+        pass
+    raise StepError("the totp secret is neither base32 nor an otpauth://totp link. Copy it from the app's set-up page")
+
+
+async def enter_code(session: "Session", boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
+    """An app may refuse a code that was used before, so one that is refused is followed by the next."""
+    totp, used = _generator(secret), None
+
+    async def still_asked() -> bool:
+        await session.settled()
+        return await boxes.filter(visible=True).count() > 0
+
+    for _ in range(2):
+        await session.assert_allowed(boxes.first)
+        left = totp.interval - time.time() % totp.interval
+        if totp.now() == used or left < min(_SECONDS_TO_TYPE_A_CODE, totp.interval / 2):
+            await asyncio.sleep(left + 0.05)
+        used = totp.now()
+        for place, part in enumerate(used if await boxes.count() > 1 else [used]):
+            await session.type(boxes.nth(place), part, "all")
+        if not submits or not await still_asked():
+            return
+        if not submit:
+            await boxes.last.press("Enter")
+        elif await submit.is_enabled():
+            await submit.click()
+        if not await still_asked():
+            return
+    raise StepFailed("the one-time code to be accepted", "two in a row were refused")
