@@ -24,7 +24,7 @@ _QUOTED = 200
 
 def _conceal(session: "Session", values: dict[str, str]) -> None:
     secrets = {text: path for path, text in values.items() if sounds_secret(path.rpartition(".")[2])}
-    session.site.redactor.add({text: path for text, path in secrets.items() if text not in ("true", "false", "null")})
+    session.site.conceal({text: path for text, path in secrets.items() if text not in ("true", "false", "null")})
 
 
 def save(session: "Session", name: str, data: Any) -> None:

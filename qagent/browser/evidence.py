@@ -2,18 +2,27 @@
 
 import io
 import json
+import re
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from playwright.async_api import Locator
 
 from qagent.browser.session import Session
+from qagent.browser.watch import SESSION_HEADERS
+from qagent.config.sensitive import is_secret_header
 from qagent.core.files import write_atomically
 from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 
-_SESSION_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
+# Settings are kept in cookies too, and a page may well show one: a time zone, an email address, a product's slug.
+_WORDING = re.compile(r".*[\s@].*|(?:(?:[A-Z]?[a-z]+|\d{1,4})(?:[-_/.+:,]|$))+")
+_TRACE_LOGS = (".trace", ".network", ".stacks")
+# The trace viewer goes by the values of these.
+_TRACE_STRUCTURE = ("type", "class", "method", "callId", "pageId", "frameId", "sha1", "_sha1", "snapshotName")
 # A trace that starts late has not seen the style sheets load. It does record one that a script has touched.
 _TOUCH_STYLES = """() => {
   for (const sheet of document.styleSheets) {
@@ -23,9 +32,17 @@ _TOUCH_STYLES = """() => {
 
 
 async def note_session_cookies(session: Session) -> None:
-    cookies = await session.page.context.cookies()
-    values = {cookie["value"]: f"cookie {cookie['name']}" for cookie in cookies}
-    session.site.redactor.add({value: name for value, name in values.items() if len(value) >= 2 * DISTINCTIVE_LENGTH})
+    for cookie in await session.page.context.cookies():
+        value = unquote(cookie["value"]).strip('"')
+        is_wording = bool(_WORDING.fullmatch(value))
+        if is_secret_header(cookie["name"]) or cookie["name"].lower().endswith("sid"):
+            shortest = DISTINCTIVE_LENGTH * (2 if is_wording else 1)
+        elif is_wording:
+            continue
+        else:
+            shortest = 2 * DISTINCTIVE_LENGTH
+        if len(value) >= shortest:
+            session.site.conceal(dict.fromkeys((value, cookie["value"]), f"cookie {cookie['name']}"))
 
 
 async def stop_loading(session: Session) -> None:
@@ -51,6 +68,7 @@ async def _showing_secrets(session: Session) -> list[Locator]:
 
 
 async def take_screenshot(session: Session) -> bytes:
+    await note_session_cookies(session)
     return await session.page.screenshot(mask=await _showing_secrets(session), timeout=5000)
 
 
@@ -64,18 +82,40 @@ def _session_values(network_log: bytes) -> Iterator[tuple[str, str]]:
         for side in (exchange.get("request", {}), exchange.get("response", {})):
             yield from ((cookie["value"], f"cookie {cookie['name']}") for cookie in side.get("cookies", ()))
             for header in side.get("headers", ()):
-                if header["name"].lower() in _SESSION_HEADERS:
+                if header["name"].lower() in SESSION_HEADERS:
                     yield header["value"].rpartition(" ")[2], f"{header['name']} header"
 
 
+def _redacted(data: Any, redactor: Redactor, key: str = "") -> Any:
+    """Only texts change, so that a secret such as 1234 or "time" leaves the numbers and keys of a log alone."""
+    if isinstance(data, dict):
+        return {redactor.distinctive(name): _redacted(item, redactor, name) for name, item in data.items()}
+    if isinstance(data, list):
+        return [_redacted(item, redactor) for item in data]
+    if isinstance(data, str):
+        return redactor.distinctive(data) if key in _TRACE_STRUCTURE else redactor.text(data)
+    return data
+
+
+def _redacted_log(log: bytes, redactor: Redactor) -> bytes:
+    lines = (line for line in log.splitlines() if line.strip())
+    return b"\n".join(
+        line if redactor.data(line) == line else json.dumps(_redacted(json.loads(line), redactor)).encode()
+        for line in lines
+    )
+
+
 def redact_archive(source: Path, redactor: Redactor) -> bytes:
+    # Here every cookie counts, which would garble the pages and reports of the flows that follow.
+    redactor = Redactor(redactor.secrets)
     cleaned = io.BytesIO()
     with zipfile.ZipFile(source) as raw, zipfile.ZipFile(cleaned, "w", zipfile.ZIP_DEFLATED) as clean:
         for name in (name for name in raw.namelist() if name.endswith(".network")):
             found = _session_values(raw.read(name))
             redactor.add({value: label for value, label in found if len(value) >= DISTINCTIVE_LENGTH})
         for name in raw.namelist():
-            clean.writestr(name, redactor.data(raw.read(name)))
+            content, is_log = raw.read(name), name.endswith(_TRACE_LOGS) and "/" not in name
+            clean.writestr(name, _redacted_log(content, redactor) if is_log else redactor.data(content))
     return cleaned.getvalue()
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame
 
+from qagent.browser.evidence import note_session_cookies
 from qagent.browser.judge import is_navigating
 from qagent.browser.session import Session
 from qagent.core.errors import StepError
@@ -43,12 +44,21 @@ def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]
     spelled = [
         re.escape(value) if len(value) >= DISTINCTIVE_LENGTH else rf"(?<!\w){re.escape(value)}(?!\w)" for value in names
     ]
-    pattern = re.compile(f"({'|'.join(sorted(spelled, key=len, reverse=True))})")
-    redact = session.site.redactor.distinctive
+    redactor = session.site.redactor
+
+    def any_of(choices: Iterable[str]) -> re.Pattern[str]:
+        return re.compile(f"({'|'.join(sorted(choices, key=len, reverse=True))})")
+
+    usual = any_of(spelled)
 
     def mask(text: str) -> str:
-        pieces = pattern.split(text)
-        return "".join(names[piece] if index % 2 else literal(redact(piece)) for index, piece in enumerate(pieces))
+        # A value may be part of a secret, as a name is of a password, and must not cut that in two.
+        secrets = redactor.found_in(text)
+        pieces = (any_of([*spelled, *map(re.escape, secrets)]) if secrets else usual).split(text)
+        return "".join(
+            names[piece] if index % 2 and piece in names else literal(redactor.distinctive(piece) if secrets else piece)
+            for index, piece in enumerate(pieces)
+        )
 
     return mask
 
@@ -111,5 +121,6 @@ async def observe(session: Session, *, since: int, step_texts: Iterable[str] = (
                 raise
             await session.settled()
         else:
+            await note_session_cookies(session)
             return _assemble(page, _masker(session, step_texts), f"{parts.scheme}://{parts.netloc}")
     raise StepError("the page kept navigating, and could not be read")

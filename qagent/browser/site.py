@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from urllib.parse import urljoin, urlsplit
 
 from qagent.config.model import Config
@@ -13,18 +14,23 @@ from qagent.script.page_code import page_code, wildcard_source
 _SHORTEST_SECRET = 4
 
 
-def redactor_for(config: Config) -> Redactor:
-    """A short secret that the config also has in plain sight, such as "admin", would only garble reports."""
+def _plain_words(config: Config) -> set[str]:
     plain = [config.app.url, *config.auth, *(account.username or "" for account in config.auth.values())]
     plain += [step.subject or step.expectation or "" for flow in config.flows for step in flow.steps]
-    words = set(re.findall(r"\w+", " ".join(plain)))
-    return Redactor(
-        {
-            secret: name.strip("[]")
-            for secret, name in config.environment.secrets().items()
-            if len(secret) >= DISTINCTIVE_LENGTH or (len(secret) >= _SHORTEST_SECRET and secret not in words)
-        }
-    )
+    return set(re.findall(r"\w+", " ".join(plain)))
+
+
+def _worth_hiding(secrets: Mapping[str, str], words: set[str]) -> dict[str, str]:
+    """A short secret that the config also has in plain sight, such as "admin", would only garble reports."""
+    return {
+        secret: name.strip("[]")
+        for secret, name in secrets.items()
+        if len(secret) >= DISTINCTIVE_LENGTH or (len(secret) >= _SHORTEST_SECRET and secret not in words)
+    }
+
+
+def redactor_for(config: Config) -> Redactor:
+    return Redactor(_worth_hiding(config.environment.secrets(), _plain_words(config)))
 
 
 def off_limits(host: str) -> StepError:
@@ -41,6 +47,15 @@ class Site:
         hosts = [own, *map(config.environment.fill, config.app.allowed_hosts)]
         self._hosts = f"^({'|'.join(map(wildcard_source, hosts))})(:\\d+)?$"
         self._ignored = [wildcard_source(config.environment.fill(pattern)) for pattern in config.checks.ignore]
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return _plain_words(self.config)
+
+    def conceal(self, secrets: Mapping[str, str]) -> None:
+        """Keep secrets that turned up during the run, each by its name."""
+        if secrets:
+            self.redactor.add(_worth_hiding(secrets, self._words))
 
     def allows(self, url: str) -> bool:
         parts = urlsplit(url.replace("\\", "/"))

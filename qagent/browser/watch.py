@@ -7,10 +7,13 @@ from typing import Any
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
 from qagent.browser.site import Site
+from qagent.core.redaction import DISTINCTIVE_LENGTH
 from qagent.core.run import Severity
 
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _MOST_KEPT = 50
+_LONGEST = 1000
+SESSION_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Watch:
         self.grave: Observed | None = None
 
     def _listeners(self) -> Iterator[tuple[Any, Any]]:
+        yield "response", self._note_tokens
         if self._site.config.checks.console:
             yield from (("console", self._on_console), ("weberror", self._on_exception))
         if self._site.config.checks.network:
@@ -42,17 +46,30 @@ class Watch:
         for event, listener in self._listeners():
             context.remove_listener(event, listener)
 
+    @property
+    def has_news(self) -> bool:
+        return bool(self._observed)
+
     def drain(self) -> list[Observed]:
-        """What was observed since the last call."""
+        """What was observed since the last call. It is redacted only now, when more of the session is known."""
         observed, self._observed = list(self._observed), {}
-        return observed
+        return list(dict.fromkeys(map(self._redacted, observed)))
+
+    def _redacted(self, observed: Observed) -> Observed:
+        return Observed(observed.severity, self._site.redactor.text(observed.text)[:_LONGEST])
+
+    def _note_tokens(self, response: Response) -> None:
+        headers = response.request.headers
+        tokens = {headers[name].rpartition(" ")[2]: f"{name} header" for name in SESSION_HEADERS if name in headers}
+        # An app with no login yet sends "Bearer undefined".
+        self._site.conceal({one: name for one, name in tokens.items() if len(one) >= 2 * DISTINCTIVE_LENGTH})
 
     def _note(self, severity: Severity, text: str, source: str = "") -> None:
         if any(self._site.ignores(one, self.ignored) for one in (text, source) if one):
             return
-        observed = Observed(severity, self._site.redactor.text(text)[:1000])
+        observed = Observed(severity, text)
         if severity == "high":
-            self.grave = self.grave or observed
+            self.grave = self.grave or self._redacted(observed)
         if severity == "high" or len(self._observed) < _MOST_KEPT:
             self._observed[observed] = None
 

@@ -150,6 +150,7 @@ class Walk:
                     async with unfrozen(self.session):
                         await self.session.ready()
             except (TimeoutError, Error, StepFailed, StepError) as problem:
+                await self._note_cookies()
                 cause = as_step_problem(problem) if isinstance(problem, Error) else problem
                 result.status, result.observation = "error", self.redact(str(cause) or "timeouts.flow ran out")
                 leg.result.status = "error" if leg.result.status == "passed" else leg.result.status
@@ -184,7 +185,7 @@ class Walk:
             await self._end(leg, current, as_step_problem(error))
         except (StepFailed, StepError) as problem:
             await self._end(leg, current, problem)
-        self._note_observed(result, current)
+        await self._note_observed(result, current)
         result.duration = round(time.monotonic() - began, 3)
         await self._keep_evidence(result, current)
         if result.status != "passed" and self.stage.options.pause and not self.stage.halted:
@@ -201,7 +202,7 @@ class Walk:
             leg.steps.append(leg.script.steps[share.place])
             result.status, result.observation = "passed", "went on with this worker's earlier login"
             result.duration = round(time.monotonic() - began, 3)
-            self._note_observed(leg.result, result)
+            await self._note_observed(leg.result, result)
             return
         await self._step(leg, step, result, leg.steps)
         # Each script has to take a login that needed healing, or it would not be mended.
@@ -249,7 +250,7 @@ class Walk:
         result.status = "passed" if happened else "skipped"
         result.observation = None if happened else "optional, and the page gave no occasion for it"
         result.interpreted = step.interpreted and self.redact(step.interpreted)
-        self._note_observed(leg.result, result)
+        await self._note_observed(leg.result, result)
 
     def _live_driver(self, leg: Leg) -> "Live":
         from qagent.resolve.remembered import Remembered
@@ -268,9 +269,7 @@ class Walk:
             problem = StepError(down)
         elif not self.session.seat.browser.is_connected():
             problem = StepError("the browser crashed or was closed")
-        with contextlib.suppress(Error, TimeoutError):
-            if self.session.started:
-                await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)
+        await self._note_cookies()
         leg.result.status = step.status = "failed" if isinstance(problem, StepFailed) else "error"
         step.observation = self.redact(str(problem))
         if leg.flow.source == "inferred" and isinstance(problem, NotPlaced):
@@ -284,7 +283,14 @@ class Walk:
         if isinstance(problem, ElementNotFound):
             leg.lost, step.lost = problem.locator, True
 
-    def _note_observed(self, result: FlowResult, step: StepResult) -> None:
+    async def _note_cookies(self) -> None:
+        with contextlib.suppress(Error, TimeoutError):
+            if self.session.started:
+                await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)
+
+    async def _note_observed(self, result: FlowResult, step: StepResult) -> None:
+        if self.session.watch.has_news:
+            await self._note_cookies()
         for observed in self.session.watch.drain():
             noted = sum(other.id.startswith(f"{step.id}.") for other in result.steps)
             issue = StepResult(f"{step.id}.{noted + 1}", observed.text.partition("\n")[0][:100], "issue", "observed")
