@@ -1,10 +1,13 @@
 // Written by `qagent compile`. Values come from the environment, or from a .env here or beside qagent.json.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import * as util from 'node:util';
 
 export const projectFolder = resolve(__dirname, '../..');
 for (const file of [resolve(__dirname, '../.env'), resolve(projectFolder, '.env')]) {
-  if (existsSync(file)) process.loadEnvFile?.(file);
+  // Unlike process.loadEnvFile, a TextDecoder drops a byte-order mark.
+  const values = existsSync(file) ? util.parseEnv?.(new TextDecoder().decode(readFileSync(file))) : {};
+  for (const [name, value] of Object.entries(values ?? {})) process.env[name] ??= value;
 }
 
 // On a failure Playwright would save a snapshot of the page, with the text of its password fields.

@@ -53,7 +53,7 @@ def parse_json(text: str, path: Path) -> tuple[Any, Any]:
         _check_tokens(text, path)
         return msgspec.json.decode(text), spelled
     except json.JSONDecodeError as error:
-        raise _error_at(text, path, *_syntax_cause(text, error)) from None
+        raise _error_at(text, path, *_syntax_cause(text, error, path)) from None
     except RecursionError:
         raise QAgentError(f"{shown_path(path)}: {_TOO_DEEP}") from None
     except (msgspec.DecodeError, ValueError) as error:
@@ -67,12 +67,13 @@ def _error_at(text: str, path: Path, position: int, cause: str) -> QAgentError:
     return QAgentError(f"{shown_path(path)}:{line}:{column}: {cause}")
 
 
-def _syntax_cause(text: str, error: json.JSONDecodeError) -> tuple[int, str]:
+def _syntax_cause(text: str, error: json.JSONDecodeError, path: Path) -> tuple[int, str]:
     before, rest = text[: error.pos].rstrip(), text[error.pos :]
     if marker := _CONFLICT_MARKER.search(text):
         return marker.start(), "a git conflict marker. Finish the merge: keep one side and delete the markers."
     if not text.strip():
-        return 0, "the file is empty. Delete it and run: qagent init"
+        advice = "Delete it and run: qagent init" if path.name == "qagent.json" else "Restore it, or delete it."
+        return 0, f"the file is empty. {advice}"
     if "\0" in text:
         return text.index("\0"), "this is not UTF-8 text. Save the file as UTF-8."
     if rest.startswith("```"):

@@ -92,7 +92,7 @@ class Store:
     def touched(self, flow: Flow, script: Script) -> Touched | None:
         """None unless it can be read and was recorded with this script."""
         with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
-            touched = msgspec.json.decode(self.touched_path(flow).read_bytes(), type=Touched)
+            touched = msgspec.json.decode(_read(self.touched_path(flow)) or "", type=Touched)
             if touched.format == TOUCHED_FORMAT and touched.script == script_digest(script):
                 return touched
         return None
