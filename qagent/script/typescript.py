@@ -72,6 +72,8 @@ def expression(value: Any) -> str:
             return f"[{', '.join(map(expression, value))}]"
         case dict():
             keys = {key: key if _IDENTIFIER.fullmatch(key) else string(key) for key in value}
+            # Written any other way, this key sets the object's prototype.
+            keys["__proto__"] = "['__proto__']"
             return "{ " + ", ".join(f"{keys[key]}: {expression(item)}" for key, item in value.items()) + " }"
     return "null" if value is None else repr(value)
 
