@@ -161,6 +161,15 @@ CASES = {
         f"{FIELD}<button>Go</button>",
         "refused",
     ),
+    "resize": Case(
+        [m.Resize(375, 667), m.FreeOf("overflow", "p")], "<p>Narrow", "<p style=width:900px>Wide", "pixels wide"
+    ),
+    "tab through": Case(
+        [m.TabThrough(), m.FreeOf("trap", "'Go'")],
+        "<button>Go</button><input>",
+        "<button onkeydown='return false'>Go</button><input>",
+        "leads on",
+    ),
     "saved login": Case([m.UseState("state.json"), m.Shows("Home")], "Here"),
     "saved login that is missing": Case([m.UseState("gone.json")], bad="Here", reason="qagent auth", verdict="error"),
     "HTTP authentication": Case([m.UseHttpAuth("ada", "${PASSWORD}"), IS_DONE], challenge, "Here", "Done"),

@@ -4,24 +4,20 @@ import asyncio
 import contextlib
 import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from playwright.async_api import Playwright, async_playwright
+
+from qagent.core.files import user_cache
 
 # Enough turns of the loop for the driver's process to be spawned.
 _TURNS_TO_SPAWN = 10
 _early: asyncio.Task[Playwright] | None = None
 
 
-def _keep_compiled_code() -> None:
-    """Node then compiles the driver once, and not at each start. Code is run from there, so it is the user's own."""
-    with contextlib.suppress(RuntimeError):
-        caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        os.environ.setdefault("NODE_COMPILE_CACHE", str(caches / "qagent/node"))
-
-
 async def _start() -> Playwright:
-    _keep_compiled_code()
+    # Node then compiles the driver once, and not at each start. Code is run from there, so it is the user's own.
+    if (cache := user_cache()).is_absolute():
+        os.environ.setdefault("NODE_COMPILE_CACHE", str(cache / "node"))
     return await async_playwright().start()
 
 

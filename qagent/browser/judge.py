@@ -26,8 +26,8 @@ async def _frame_report(frame: Frame) -> Any:
 
 async def _look(session: "Session", subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
     page = session.page
-    if call["matcher"] in ("toRaiseDialog", "toDownload"):
-        call["natives"] = {"dialogs": session.natives.dialogs, "downloads": session.natives.downloads}
+    if call["matcher"] in ("toRaiseDialog", "toDownload", "toBeFreeOf"):
+        call["natives"] = session.natives.record()
     try:
         if subject:
             verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)

@@ -80,6 +80,12 @@ class Launcher:
         self._idle.append(seat)
         self._freed.set()
 
+    async def drop_spare_pages(self) -> None:
+        for seat in list(self._idle):
+            spare, seat.spare = seat.spare, None
+            if spare:
+                await spare.page.context.close()
+
     @contextlib.asynccontextmanager
     async def seat(self) -> AsyncIterator[Seat]:
         seat = await self.take()

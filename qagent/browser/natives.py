@@ -1,13 +1,15 @@
-"""Native dialogs and downloads since the last action. `templates/spec/natives.ts.j2` is its twin."""
+"""Native dialogs, downloads and faults since the last action. `templates/spec/natives.ts.j2` is its twin."""
 
 import contextlib
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Dialog, Download, Error
+from playwright.async_api import BrowserContext, Dialog, Download, Error, Response, WebError
 
 _MOST_BYTES_READ = 5_000_000
+_MOST_FAULTS = 100
 
 
 class Natives:
@@ -17,16 +19,40 @@ class Natives:
     def forget(self) -> None:
         self.dialogs: list[dict[str, Any]] = []
         self.downloads: list[dict[str, Any]] = []
+        self.faults: list[dict[str, Any]] = []
         self.accept = True
         self.answer: str | None = None
 
+    def record(self) -> dict[str, Any]:
+        return {"dialogs": self.dialogs, "downloads": self.downloads, "faults": self.faults[:_MOST_FAULTS]}
+
+    def _listeners(self) -> Any:
+        listeners = (self._on_dialog, self._on_download, self._on_exception, self._on_response)
+        return zip(("dialog", "download", "weberror", "response"), listeners, strict=True)
+
     def attach(self, context: BrowserContext) -> None:
-        context.on("dialog", self._on_dialog)
-        context.on("download", self._on_download)
+        for event, listener in self._listeners():
+            context.on(event, listener)
 
     def detach(self, context: BrowserContext) -> None:
-        context.remove_listener("dialog", self._on_dialog)
-        context.remove_listener("download", self._on_download)
+        for event, listener in self._listeners():
+            context.remove_listener(event, listener)
+
+    def _on_exception(self, event: WebError) -> None:
+        source = re.search(r"\n.*?(https?://[^\s)]+?)(:\d+)+", event.error.stack or "")
+        self.faults.append({"text": event.error.message, "url": source and source[1]})
+
+    def _on_response(self, response: Response) -> None:
+        if response.status >= 400:
+            request = response.request
+            self.faults.append(
+                {
+                    "status": response.status,
+                    "url": response.url,
+                    "method": request.method,
+                    "type": request.resource_type,
+                }
+            )
 
     async def _on_dialog(self, dialog: Dialog) -> None:
         leaving = dialog.type == "beforeunload"

@@ -41,6 +41,7 @@ def _may_be_reused_unasked(response: Response) -> bool:
 class ReusablePage:
     def __init__(self, page: Page, app_url: str) -> None:
         self.page = page
+        self.viewport = page.viewport_size
         self._origin = origin_of(app_url)
         self._devtools: CDPSession | None = None
         self._spoiled = False

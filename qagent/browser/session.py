@@ -6,6 +6,7 @@ import random
 import string
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -47,6 +48,7 @@ class Session:
         self.natives = Natives()
         # The address of the page, when it asks for HTTP authentication.
         self.challenged_at: str | None = None
+        self.axe: Path | None = None
         self.recorder: Recorder | None = None
         self.role = ""
         self.timeout = site.config.timeouts.step
@@ -81,7 +83,8 @@ class Session:
 
     async def close(self, *, sound: bool = False) -> None:
         """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
-        if self._reusable and sound:
+        # A page whose screen was changed is not as a new one would be.
+        if self._reusable and sound and self._reusable.page.viewport_size == self._reusable.viewport:
             self._let_go(self._reusable.page.context)
             if await self._reusable.reset():
                 self._contexts.remove(self._reusable.page.context)
@@ -127,14 +130,14 @@ class Session:
         context.set_default_timeout(self.timeout * 1000)
         self.watch.attach(context)
         self.natives.attach(context)
-        context.on("response", self._note_challenge)
+        context.on("response", self._on_response_seen)
 
     def _let_go(self, context: BrowserContext) -> None:
         self.watch.detach(context)
         self.natives.detach(context)
-        context.remove_listener("response", self._note_challenge)
+        context.remove_listener("response", self._on_response_seen)
 
-    def _note_challenge(self, response: Response) -> None:
+    def _on_response_seen(self, response: Response) -> None:
         if response.request.is_navigation_request():
             self.challenged_at = response.url if is_challenge(response) else None
 
@@ -212,6 +215,18 @@ class Session:
 
     async def scroll_to(self, text: str) -> None:
         await judge(self, None, "toReach", [text])
+
+    async def tab_through(self) -> None:
+        begin = True
+        while key := await self.page.evaluate("begin => window.__qagent?.nextKey(begin)", begin):
+            begin = False
+            await self.page.keyboard.press(key)
+
+    async def load_axe(self) -> None:
+        if not self.axe:
+            raise StepError("axe-core was not found. Run: npm install axe-core")
+        await self.settled()
+        await self.page.evaluate(f"{self.axe.read_text(encoding='utf-8')};0")
 
     async def goto(self, link: str) -> None:
         try:

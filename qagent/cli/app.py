@@ -259,6 +259,46 @@ def merge(
 
 
 @app.command()
+def explore(
+    url: Annotated[str | None, Argument(help="Use this in place of app.url. It needs no config.")] = None,
+    role: Annotated[
+        str | None, Option("--role", help='Who logs in: the first role by default, or "" for nobody.')
+    ] = None,
+    scope: Annotated[list[str] | None, Option("--scope", metavar="PATH", help="Stay under this path.")] = None,
+    deep: Annotated[bool | None, Option("--deep/--shallow", help="Try more of each kind, or go one link deep.")] = None,
+    minutes: Annotated[float, Option("--minutes", min=0, help="The most time to take; 0 is until stopped.")] = 5,
+    steps: Annotated[int | None, Option("--steps", min=1, help="Start nothing new after this many actions.")] = None,
+    allow_writes: Annotated[bool, Option("--allow-writes", help="Send forms to a host that is not local.")] = False,
+    allow: Annotated[list[str] | None, Option("--allow", metavar="logout|delete|pay", help="Do this too.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with a stopped exploration.")] = False,
+    regression: Annotated[bool, Option("--regression", help="Only try the known findings again.")] = False,
+    interactive: Annotated[bool, Option("--interactive", help="Show the browser, and take steps from you.")] = False,
+    export_model: Annotated[
+        Path | None, Option("--export-model", metavar="FILE", help="Write the app's map as JSON, and explore nothing.")
+    ] = None,
+    clear: Annotated[
+        Literal["checkpoints", "memory"] | None, Option("--clear", help="Forget these, and explore nothing.")
+    ] = None,
+    config: ConfigPath = None,
+    headed: Headed = False,
+    quiet: Quiet = False,
+) -> None:
+    """Look for bugs and new flows. Exit 1 on a confirmed finding of high severity that is not accepted."""
+    from qagent.cli import explore as exploring
+    from qagent.explore.expedition import Brief
+
+    invocation = exploring.invocation_for(config, url, role, headed=headed or interactive, quiet=quiet)
+    if export_model or clear:
+        return exploring.tend_memory(invocation, export_model, clear)
+    budget = exploring.budget_for(deep, minutes, steps)
+    allowed = exploring.dangers_named(allow or [])
+    brief = Brief(role, tuple(scope or ()), budget, allow_writes, allowed, resume, regression)
+    if interactive:
+        return exploring.explore_together(invocation, brief)
+    raise Exit(exploring.explore_alone(invocation, brief))
+
+
+@app.command()
 def auth(
     role: Annotated[str, Argument(help="A role that has a storage_state.")], config: ConfigPath = None, url: Url = None
 ) -> None:

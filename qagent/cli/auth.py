@@ -14,7 +14,7 @@ from qagent.browser.signing_in import state_of
 from qagent.browser.site import Site
 from qagent.cli.common import Invocation
 from qagent.cli.init import ignore_in_git
-from qagent.cli.pause import enter_pressed
+from qagent.cli.pause import line_typed
 from qagent.config.problems import quoted, shown_path, suggestion
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
@@ -27,7 +27,7 @@ async def _log_in_by_hand(site: Site, role: str) -> dict[str, Any]:
         session.take_over(await seat.new_page(await seat.new_context()))
         await session.goto(site.url)
         print(f"Log in as {role} in the browser, then press Enter here.", flush=True)
-        await enter_pressed()
+        await line_typed()
         return await state_of(session)
 
 

@@ -52,14 +52,18 @@ def _edited(flow: dict[str, Any]) -> dict[str, Any]:
     return changed if isinstance(changed, dict) else flow
 
 
+def _next(proposal: "Proposal") -> str:
+    return "" if proposal.script else " Run: qagent compile"
+
+
 def _take(config: Config, proposal: "Proposal") -> str:
     """Apply it, and say what was done."""
-    from qagent.learn.apply import accept, edit_of
+    from qagent.learn.apply import accept_proposal
     from qagent.learn.heals import apply_heal
 
     if proposal.type == "update-script":
         return plain(f"Healed {', '.join(apply_heal(config, proposal))}.")
-    return plain(f'Applied {proposal.type} "{accept(config, edit_of(config, proposal))}". Run: qagent compile')
+    return plain(f'Applied {proposal.type} "{accept_proposal(config, proposal)}".{_next(proposal)}')
 
 
 def _ask_about_heal(config: Config, proposal: "Proposal") -> bool:
@@ -80,7 +84,7 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     from rich.text import Text
 
     from qagent.config.editing import Edit
-    from qagent.learn.apply import accept, edit_of, free_name
+    from qagent.learn.apply import accept_proposal, edit_of, free_name
     from qagent.learn.proposals import reject
 
     if proposal.type == "update-script":
@@ -101,7 +105,7 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
         flow["scope"] = choose("Is it for this feature, or general?", ["feature", "general"])
     if not edit.before and (free := free_name(config, str(flow.get("name")))) != flow.get("name"):
         flow["name"] = Prompt.ask(Text(f'"{flow.get("name")}" is taken. Name it'), default=free)
-    print(f'Wrote "{accept(config, Edit(edit.before, flow))}". Run: qagent compile')
+    print(f'Wrote "{accept_proposal(config, proposal, Edit(edit.before, flow))}".{_next(proposal)}')
     return True
 
 

@@ -4,17 +4,18 @@ import asyncio
 import contextlib
 import signal
 from collections.abc import Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 from qagent.browser.driver import new_loop
-from qagent.core.run import Run
+
+Result = TypeVar("Result")
 
 
-def run_until_stopped(work: Coroutine[Any, Any, Run]) -> Run:
+def run_until_stopped(work: Coroutine[Any, Any, Result]) -> Result:
     """Ctrl-C, and the SIGTERM with which CI cancels a job, unwind the run: hooks run, and the app is stopped."""
     received: list[int] = []
 
-    async def main() -> Run:
+    async def main() -> Result:
         task = asyncio.current_task()
 
         def stop(number: int) -> None:

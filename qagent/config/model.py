@@ -146,6 +146,10 @@ class Learning(Struct, frozen=True):
     staging_path: str = "./qagent-proposed.json"
 
 
+class Explore(Struct, frozen=True):
+    accepted: tuple[str, ...] = ()
+
+
 class Config(Struct, frozen=True):
     path: Path
     environment: Environment
@@ -162,6 +166,7 @@ class Config(Struct, frozen=True):
     changelog: Changelog | str = Changelog()
     inference: bool | Literal["advisory"] = True
     limits: Limits = Limits()
+    explore: Explore = Explore()
     healing: bool = False
     learning: Learning = Learning(enabled=False)
     trigger: Literal["auto", "manual", "ci"] = "auto"
@@ -178,6 +183,10 @@ class Config(Struct, frozen=True):
     @property
     def reports_folder(self) -> Path:
         return self.folder / "qagent-reports"
+
+    @property
+    def explore_folder(self) -> Path:
+        return self.folder / "qagent-explore"
 
     @property
     def app_url(self) -> str:

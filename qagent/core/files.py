@@ -16,6 +16,10 @@ def shipped(name: str) -> Path:
     return (packed if packed.is_dir() else _PACKAGE.parent) / name
 
 
+def user_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "qagent")  # noqa: PTH111
+
+
 def write_together(contents: Mapping[Path, str | bytes], *, private: bool = False) -> None:
     """Replace files in order, each whole or not at all. All are drafted first, so a full disk replaces none."""
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in contents}

@@ -136,6 +136,15 @@ class Scroll(BaseAction, tag="scroll", frozen=True):
     text: str = ""
 
 
+class Resize(BaseAction, tag="resize", frozen=True):
+    width: int
+    height: int
+
+
+class TabThrough(BaseAction, tag="tab-through", frozen=True):
+    """Press Tab until the focus leaves the page, or is seen to be caught."""
+
+
 class EnterCode(BaseAction, tag="enter-code", frozen=True):
     """The target is one field, or a box for each digit. `onto` is the button that sends them."""
 
@@ -196,7 +205,17 @@ class RunCommand(BaseAction, tag="run", frozen=True):
 
 
 Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Press | Upload | Drag | Settle) | (
-    Scroll | EnterCode | UseState | UseHttpAuth | UseCookies | SwitchRole | Remember | Request | RunCommand
+    Scroll
+    | Resize
+    | TabThrough
+    | EnterCode
+    | UseState
+    | UseHttpAuth
+    | UseCookies
+    | SwitchRole
+    | Remember
+    | Request
+    | RunCommand
 )
 
 
@@ -316,7 +335,22 @@ class Downloaded(BaseCheck, tag="downloaded", frozen=True):
         return self.negated and self.text is None
 
 
-Check = Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn | NativeDialog | Downloaded
+Defect = Literal[
+    "server-error", "error-page", "uncaught", "dead-link", "dead-file", "junk", "markup", "duplicate", "inert", "trap",
+    "overflow", "accessibility",
+]  # fmt: skip
+
+
+class FreeOf(BaseCheck, tag="free-of", frozen=True):
+    """An oracle of `templates/page/defects.js` does not find this defect."""
+
+    defect: Defect
+    subject: str = ""
+
+
+Check = (Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn) | (
+    NativeDialog | Downloaded | FreeOf
+)
 Move = Action | Check
 
 

@@ -3,11 +3,17 @@
 from itertools import count
 from typing import Any
 
+from msgspec.structs import replace
+
 from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.load import load_config
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.learn.proposals import Proposal
 from qagent.learn.revise import loosens
+from qagent.script.hashing import flow_hash
+from qagent.script.scaffold import write_scaffold
+from qagent.script.store import Store
 
 
 def edit_of(config: Config, proposal: Proposal) -> Edit:
@@ -45,3 +51,17 @@ def accept(config: Config, edit: Edit) -> str:
     after = after if edit.before else after | {"name": free_name(config, str(after.get("name")))}
     apply_edits(config, [Edit(edit.before, after)])
     return str(after["name"])
+
+
+def accept_proposal(config: Config, proposal: Proposal, edit: Edit | None = None) -> str:
+    """Also stores the script that came with the flow, unless the flow was edited since."""
+    name = accept(config, edit or edit_of(config, proposal))
+    if script := proposal.script:
+        config = load_config(config.path)
+        store = Store(config)
+        flow = store.chains.by_name[name]
+        same = flow_hash(replace(flow, name=script.flow)) == script.hash
+        if same and store.inputs_digest(flow) == script.inputs_digest and store.standing(flow).state == "missing":
+            write_scaffold(config)
+            store.save(flow, {name: replace(script, flow=name, hash=flow_hash(flow))})
+    return name

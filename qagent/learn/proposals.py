@@ -13,6 +13,7 @@ from qagent.config.problems import shown_path
 from qagent.config.reading import parse_json, read_text
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
+from qagent.core.script import Script
 from qagent.script.hashing import digest, stringify
 
 PROPOSALS_FORMAT = 1
@@ -29,7 +30,7 @@ class Diff(Struct, frozen=True):
     after: Any = None
 
 
-class Proposal(Struct, frozen=True, kw_only=True):
+class Proposal(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     type: Kind
     flow: str
@@ -37,6 +38,8 @@ class Proposal(Struct, frozen=True, kw_only=True):
     # How it fared when it was tried in the browser.
     result: str = ""
     diff: Diff
+    # What a new flow has already been compiled to.
+    script: Script | None = None
 
 
 class _Versioned(Struct, kw_only=True):

@@ -34,7 +34,14 @@ class Server(MCPServer[None]):
         super().__init__("qagent", instructions=_INSTRUCTIONS, version=version("qagent-flows"), log_level="WARNING")
         self._tools = tools
         reading = (tools.list_flows, tools.plan, tools.next_step, tools.last_failure)
-        for method in (*reading, tools.compile, tools.stop_compiling, tools.test):
+        for method in (
+            *reading,
+            tools.compile,
+            tools.stop_compiling,
+            tools.test,
+            tools.explore_step,
+            tools.explore_end,
+        ):
             self.add_tool(
                 method,
                 description=" ".join((inspect.getdoc(method) or "").split()),

@@ -14,9 +14,11 @@ from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
 from qagent.core.run import Run
+from qagent.explore.expedition import Brief
 from qagent.mcp import content, failure, tasks
 from qagent.mcp.compiling import Compiling
 from qagent.mcp.content import Content
+from qagent.mcp.exploring import Exploring
 from qagent.plan.draft import lines_of, save_draft
 from qagent.plan.planner import Scope, make_plan
 from qagent.report.publish import publish
@@ -37,6 +39,7 @@ class Tools:
         self._headed = headed
         self._compiling: Compiling | None = None
         self._testing: asyncio.Task[Run] | None = None
+        self._exploring: Exploring | None = None
         # Knows the secrets of every config that was read, for the messages of errors.
         self.redactor = Redactor({})
 
@@ -113,6 +116,33 @@ class Tools:
         """Show a flow that did not pass in the last run: its steps, what was expected and seen, and a screenshot."""
         return failure.last_failure(self._config(), flow)
 
+    async def explore_step(
+        self,
+        step: Annotated[
+            str, Field(description='One step in plain words, such as: click "Save". Empty only looks.')
+        ] = "",
+        role: Annotated[str | None, Field(description="Who logs in, at the first call.")] = None,
+    ) -> Content:
+        """Explore the app a step at a time, in a browser that stays open. Returns how the step went, what looks wrong
+        on the page, and steps that could come next. A step such as: verify "Saved" is shown, checks the page."""
+        if not self._exploring or self._exploring.task.done():
+            self._require_idle()
+            options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
+            self._exploring = Exploring(self._config(), Brief(role), options)
+        shared = await self._exploring.opened()
+        return content.text(*([await shared.do(step)] if step.strip() else []), *await shared.suggestions())
+
+    async def explore_end(
+        self, save_as: Annotated[str, Field(description="Compile the steps that passed, as a flow of this name.")] = ""
+    ) -> Content:
+        """End the exploration, and close its browser. If the flow cannot be saved, it goes on instead."""
+        if not self._exploring or self._exploring.task.done():
+            raise QAgentError("Nothing is being explored. Call explore_step.")
+        said = await (await self._exploring.opened()).save(save_as) if save_as else "The exploration has ended."
+        if not said.startswith("Not saved"):
+            await tasks.stop(self._exploring.task)
+        return content.text(said)
+
     async def answer(self, name: str, arguments: object) -> Content:
         """Hand a call of one of the resolver's tools to the step that waits."""
         if not self._compiling or self._compiling.task.done():
@@ -127,6 +157,8 @@ class Tools:
             await tasks.stop(self._compiling.task)
         if self._testing:
             await tasks.stop(self._testing)
+        if self._exploring:
+            await tasks.stop(self._exploring.task)
 
     def _config(self) -> Config:
         """Read at each use, since the host edits it between calls."""
@@ -140,6 +172,8 @@ class Tools:
             raise QAgentError("A compile is under way. Go on with next_step, or call stop_compiling.")
         if self._testing and not self._testing.done():
             raise QAgentError("A test run is under way. Call again when it has ended.")
+        if self._exploring and not self._exploring.task.done():
+            raise QAgentError("An exploration is under way. Call explore_end.")
 
     async def _next(self, *, whole: bool) -> Content:
         compiling = self._compiling

@@ -72,7 +72,7 @@ class Compilation:
         elif any(parent.name in self._broken for parent in lineage):
             result.observation = f'its parent "{flow.depends_on}" did not compile'
         else:
-            result = await self._flow(flow)
+            result = await self.script_for(flow)
         if result.status == "passed":
             self.store.save(lineage[0], self.fresh)
             self._keep_recording(flow, result)
@@ -136,7 +136,8 @@ class Compilation:
             self._replayed_logins.add(key)
         return True
 
-    async def _flow(self, flow: Flow) -> FlowResult:
+    async def script_for(self, flow: Flow) -> FlowResult:
+        """When it passes, the script is in `fresh`. Nothing is stored."""
         avoid: list[Locator] = []
         smoke: Leg | None = None
         last = None if self.force else self.store.standing(flow).script

@@ -80,7 +80,7 @@ class Discovery:
     async def apply(self, moves: Sequence[m.Move], interpreted: str | None = None, notes: Sequence[str] = ()) -> None:
         """Give each pick of the latest snapshot a locator, then perform the moves. Only what succeeds is recorded."""
         async with unfrozen(self.session):
-            pinned = [await self._pin(move) for move in moves]
+            pinned = [await self.pin(move) for move in moves]
         if interpreted:
             self._readings.append(interpreted)
         for place, move in enumerate(pinned):
@@ -91,7 +91,7 @@ class Discovery:
             self.moves.append(move)
             self.notes.append(notes[place] if place < len(notes) else "")
 
-    async def _pin(self, move: m.Move) -> m.Move:
+    async def pin(self, move: m.Move) -> m.Move:
         observation = self._observation
         wording = wording_for(" ".join(self.step.texts()), move)
         picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}

@@ -139,6 +139,10 @@ def _call(action: m.Action) -> Call:
             return Call("flow", Query("wait"))
         case m.Scroll(text=text):
             return Call("flow", Query("scroll_to", (text,)))
+        case m.Resize(width=width, height=height):
+            return Call("page", Query("set_viewport_size", ({"width": width, "height": height},)))
+        case m.TabThrough():
+            return Call("flow", Query("tab_through"))
         case m.EnterCode(target=target, secret=secret, onto=onto, submits=submits):
             return Call("flow", Query("enter_code", (chain_of(target), secret, onto and chain_of(onto), submits)))
         case m.UseState(file=file):
@@ -189,6 +193,8 @@ def _assertion(check: m.Check) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
             return "toRaiseDialog", (check.text,), {"answered": check.answered, "negated": negated}
         case m.Downloaded():
             return "toDownload", (check.name,), {"text": check.text, "negated": negated}
+        case m.FreeOf():
+            return "toBeFreeOf", (check.defect,), {"subject": check.subject or None, "unique": "{{unique}}"}
     assert_never(check)
 
 
@@ -203,6 +209,8 @@ def lower_check(check: m.Check, step: ScriptStep | None = None) -> Assertion:
 
 def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     """All that one move does. An action first waits for the one before it to end."""
+    if isinstance(move, m.FreeOf) and move.defect == "accessibility":
+        return [Call("flow", Query("load_axe")), lower_check(move, step)]
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)

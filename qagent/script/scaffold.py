@@ -3,6 +3,7 @@
 import json
 import re
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
@@ -104,9 +105,9 @@ def _variables(config: Config) -> list[str]:
     return list(dict.fromkeys(["QAGENT_APP_URL", *credentials, *others]))
 
 
-def write_scaffold(config: Config) -> None:
+def write_scaffold(config: Config, folder: Path | None = None, packages: dict[str, str] | None = None) -> None:
     """`support/` is QAgent's and is kept current. The rest is the team's, and is written only when absent."""
-    folder = config.scripts_folder
+    folder = folder or config.scripts_folder
     settings = {name: expression(value) for name, value in _settings(config).items()}
     values = {
         "settings": settings,
@@ -123,7 +124,7 @@ def write_scaffold(config: Config) -> None:
     package = {
         "private": True,
         "scripts": {"test": "playwright test"},
-        "devDependencies": {"@playwright/test": version("playwright")},
+        "devDependencies": {"@playwright/test": version("playwright")} | (packages or {}),
     }
     once = {
         "package.json": json.dumps(package, indent=2) + "\n",

@@ -246,6 +246,8 @@ const activity = (() => {
     renew: () => (renewals.clear(), stir()),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
+    // Counts the requests, and while discovering the handlers, that the page has added.
+    started: () => effects,
     acted: () => textBefore !== null,
     wasShown: (text) => textBefore !== null && folded(textBefore).includes(folded(text)),
     timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),

@@ -1,6 +1,6 @@
 // The page as plain data, for discovery and healing. Specs do not need this file.
 
-const KEPT_ATTRIBUTES = ['id', 'class', 'name', 'type', 'href', 'placeholder', 'title', 'alt', 'autocomplete', 'accept'];
+const KEPT_ATTRIBUTES = ['id', 'class', 'name', 'type', 'href', 'placeholder', 'title', 'alt', 'autocomplete', 'accept', 'maxlength', 'min'];
 const TEXT_INPUTS = /^(text|search|email|url|tel|password|number|date|time|datetime-local|month|week|color|range)$/;
 const MOST_ELEMENTS = 50000;
 
@@ -62,6 +62,7 @@ function flagsOf(view, element, role, entry, box) {
     checked: STATES.checked(element),
     disabled: control && !STATES.enabled(element),
     selected: control && !isTick(element) && STATES.selected(element),
+    required: control && STATES.required(element),
     expanded: aria(element, 'expanded'),
     collapsed: aria(element, 'expanded') === false,
     popup: !!element.ariaHasPopup && element.ariaHasPopup !== 'false',
@@ -160,4 +161,18 @@ function askedForPage() {
   const asked = pageAsked;
   pageAsked = false;
   return asked;
+}
+
+// What a person's own click, choice or Enter did, in the terms of a step. A password is never told.
+function byHand(event) {
+  const isControl = (one) => one instanceof Element && CONTROL_ROLES.has(roleOf(one));
+  const element = event.composedPath().find(isControl) ?? event.composedPath()[0];
+  const label = element instanceof Element && (nameOf(element) || element.innerText?.trim());
+  if (!label || label.length > 80 || element.type === 'password') return null;
+  const typed = FIELD_ROLES.has(roleOf(element));
+  if (event.type === 'keydown') return typed && event.key === 'Enter' && element.localName === 'input' ? { action: 'press', label, value: element.value } : null;
+  // Enter in a field makes the browser click the form's button, with no pointer.
+  if (event.type === 'click') return typed || isTick(element) || element.control || (!event.detail && element !== focused()) ? null : { action: 'click', label };
+  if (isTick(element)) return { action: element.checked ? 'check' : 'uncheck', label };
+  return typed ? { action: element.localName === 'select' ? 'select' : 'fill', label, value: valueOf(element) } : null;
 }

@@ -1,0 +1,116 @@
+"""`qagent explore`."""
+
+import asyncio
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from qagent.cli.common import Invocation
+from qagent.cli.pause import line_typed
+from qagent.cli.stopping import run_until_stopped
+from qagent.config.load import CONFIG_NAME, config_for_url, find_config
+from qagent.config.problems import quoted, shown_path
+from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.files import write_atomically
+from qagent.core.template import credential_name
+from qagent.explore.expedition import Brief, explore
+from qagent.explore.explorer import Budget
+from qagent.explore.memory import open_memory
+from qagent.explore.together import together
+from qagent.explore.write_up import Outcome
+from qagent.learn.proposals import staged
+from qagent.report.publish import send
+from qagent.report.runs import as_json
+from qagent.report.wording import plain
+
+_DANGERS = {"logout": "log out", "delete": "delete", "pay": "pay"}
+_HOW_TO = 'Type a step, or click in the page. "save NAME" keeps the steps as a flow, "?" suggests some, "quit" ends.'
+
+
+def _say(text: str) -> None:
+    print(plain(text), flush=True)
+
+
+def invocation_for(path: Path | None, url: str | None, role: str | None, *, headed: bool, quiet: bool) -> Invocation:
+    """With a URL and no config, one is written, since the flows that are found need a place."""
+    try:
+        find_config(path)
+    except QAgentError:
+        if path or not url:
+            raise
+        document: dict[str, object] = {"version": 1, "app": {"url": config_for_url(url, Path.cwd()).app.url}}
+        if role:
+            account = {key: f"${{{credential_name(role, key)}}}" for key in ("username", "password")}
+            document["auth"] = {role: account}
+        write_atomically(Path(CONFIG_NAME), json.dumps(document | {"flows": []}, indent=2) + "\n")
+        _say(f"Wrote {CONFIG_NAME}.")
+    return Invocation.load(path, url, headed=headed, quiet=quiet)
+
+
+def budget_for(deep: bool | None, minutes: float, steps: int | None) -> Budget:
+    budget = Budget(60 * minutes or math.inf, steps or math.inf)
+    return budget if deep is None else replace(budget, depth=12, breadth=3) if deep else replace(budget, depth=1)
+
+
+def dangers_named(names: Sequence[str]) -> frozenset[str]:
+    if unknown := [name for name in names if name not in _DANGERS]:
+        raise QAgentError(f"--allow takes logout, delete or pay, and not {quoted(unknown[0])}. Give it once for each.")
+    return frozenset(_DANGERS[name] for name in names)
+
+
+def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["checkpoints", "memory"] | None) -> None:
+    with open_memory(invocation.config.explore_folder) as memory:
+        if export:
+            write_atomically(export, as_json(memory.model()))
+            _say(f"Wrote {export}.")
+        if clear:
+            memory.clear(clear)
+            _say(f"Cleared the {clear}.")
+
+
+def explore_alone(invocation: Invocation, brief: Brief) -> ExitCode:
+    config, outcomes = invocation.config, list[Outcome]()
+    try:
+        with invocation.reporting("explore") as reporter:
+            run_until_stopped(explore(config, brief, invocation.options(reporter), outcomes.append))
+    except SystemExit:
+        # To be stopped is how an exploration with no time limit ends.
+        if not outcomes:
+            raise
+    outcome = outcomes[0]
+    run = outcome.run
+    for line in (*(f"Warning: {one}" for one in run.warnings), *(f"Error: {one}" for one in run.errors)):
+        _say(line)
+    for flow in run.flows:
+        if flow.problem:
+            _say(f"✗ {flow.name}: {flow.problem.observation}")
+    _say(f"{outcome.summary}\nReport: {shown_path(outcome.report)}")
+    if run.gating("failed"):
+        _say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')
+    if staged(config):
+        _say("To take the proposed flows: qagent test --apply-proposals")
+    for _, line in send(config, run, config.reporters):
+        if line:
+            _say(line)
+    return run.exit_code
+
+
+def explore_together(invocation: Invocation, brief: Brief) -> None:
+    async def converse() -> None:
+        with invocation.reporting("explore") as reporter:
+            options = invocation.options(reporter)
+        async with together(invocation.config, brief, options, lambda step: _say(f"Noted: {step}")) as shared:
+            _say("\n".join([_HOW_TO, *await shared.suggestions()]))
+            while (line := await line_typed()) and (line := line.strip() or "?") != "quit":
+                word, _, name = line.partition(" ")
+                if word == "save" and name:
+                    _say(await shared.save(name.strip()))
+                else:
+                    _say("\n".join([*([] if line == "?" else [await shared.do(line)]), *await shared.suggestions()]))
+
+    if not invocation.can_ask:
+        raise QAgentError("--interactive waits for your steps, so it needs a terminal and does not work in CI.")
+    asyncio.run(converse())

@@ -1,0 +1,1 @@
+"""Looks for the bugs and the flows that nobody wrote down."""

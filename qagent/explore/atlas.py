@@ -1,0 +1,104 @@
+"""The app's map. A place is a route and the controls on it, so 500 rows of one table are one place."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+from msgspec import Struct
+
+from qagent.core.snapshot import Node
+from qagent.explore.findings import Trail
+from qagent.resolve.listings import content_listings
+from qagent.resolve.page import Page, around, is_field, is_tick, markup
+from qagent.resolve.scoring import names
+from qagent.script.hashing import digest
+
+_ROWS_SAMPLED = 2
+_ID = re.compile(r"(?!v\d+$).*(\d|\{\{).*")
+
+
+def route_of(url: str) -> str:
+    """The path with a `:id` for each part that may be one, and the names of the query's keys."""
+    parts = urlsplit(url)
+    inner = f"/#{parts.fragment.partition('?')[0]}" if parts.fragment.startswith(("/", "!/")) else ""
+    path = "/".join(_ID.sub(":id", part) for part in (parts.path + inner).split("/"))
+    keys = sorted({key for key, _ in parse_qsl(parts.query, keep_blank_values=True)})
+    return path + ("?" + "&".join(keys) if keys else "")
+
+
+def area_of(route: str, home: str) -> str:
+    """The first part of the route below the app's own."""
+    return re.split(r"[/?]", route.removeprefix(home.rstrip("/")).lstrip("/#"))[0]
+
+
+def label_of(node: Node) -> str:
+    return next((name.strip(" :*") for name, _ in names(node) if name.strip(" :*")), "")[:80]
+
+
+def link_of(node: Node, page_url: str) -> str | None:
+    """Where a link leads, unless it stays within the page or only runs a script."""
+    href = node.attributes.get("href", "")
+    if node.tag != "a" or not href or (href.startswith("#") and not href.startswith(("#/", "#!/"))):
+        return None
+    try:
+        address = urljoin(page_url, href)
+        return address if urlsplit(address).scheme in ("", "http", "https") else None
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True)
+class Control:
+    # The same for this control on every visit, and for its like in the other rows.
+    key: str
+    node: Node
+    link: str | None
+    in_row: bool
+    # Part of the navigation, and so the same on many routes.
+    shared: bool
+
+
+def controls_of(page: Page) -> list[Control]:
+    """What can be clicked, with the controls of a list's later rows left out. Their links are kept."""
+    rows = {member: place for one in content_listings(page) for place, member in enumerate(one.members)}
+    found = []
+    for node in page.front.subtree():
+        pressable = "clickable" in node.flags and not is_field(node) and node.tag not in ("label", "option")
+        wrapping = "control" not in node.flags and any("control" in one.flags for one in node.descendants())
+        if pressable and node.shown and not wrapping and "disabled" not in node.flags:
+            row = next((rows[one] for one in around(node) if one in rows), None)
+            link = link_of(node, page.snapshot.url)
+            if link or ((row or 0) < _ROWS_SAMPLED and ("covered" not in node.flags or is_tick(node))):
+                found.append((node, link, row is not None))
+    repeated = Counter(label_of(node) for node, _, in_row in found if in_row)
+    controls: dict[str, Control] = {}
+    for node, link, in_row in found:
+        label = label_of(node)
+        is_data = in_row and repeated[label] == 1 and node.role != "button"
+        name = " ".join(sorted(markup(node))) if is_data or not label else label
+        key = link or re.sub(r"\S*(\d|\{\{)\S*", "#", f"{node.role or node.tag} {name}")
+        controls.setdefault(key, Control(key, node, link, in_row, page.in_frame(node)))
+    return list(controls.values())
+
+
+class Place(Struct):
+    route: str
+    # A digest of its controls and fields.
+    shape: str
+    title: str
+    # How it is reached. The first step opens an address.
+    trail: Trail
+    # How many links and actions lie between it and the start.
+    depth: int
+    visits: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"{self.route} {self.shape}"
+
+
+def shape_of(page: Page, controls: list[Control]) -> str:
+    parts = {one.key if not one.link else "" if one.in_row else route_of(one.link) for one in controls}
+    parts |= {node.attributes.get("name", node.tag) for node in page.front.subtree() if is_field(node) and node.shown}
+    return digest(re.sub(r"\d+", "", "\n".join(sorted(parts))))[:6]

@@ -1,0 +1,91 @@
+"""Replays a suspected bug in a fresh context, and cuts it down to the fewest steps."""
+
+import contextlib
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from qagent.browser.evidence import note_session_cookies, take_screenshot
+from qagent.browser.perform import locator_for
+from qagent.browser.seat import Seat
+from qagent.core import moves as m
+from qagent.core.errors import ElementNotFound, StepFailed
+from qagent.explore.findings import Finding, Trail
+from qagent.explore.outing import MISHAPS, Base, Outing, outing, visit
+from qagent.script.lower import chain_of
+
+_MOST_TRIALS = 6
+_REPLAYER = "replay"
+
+
+async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
+    """Replay, and give up at once on an element that is missing."""
+    for one in trail:
+        target = m.target_of(one.performed.moves[0])
+        if target and not await trip.session.offers(locator_for(trip.session, chain_of(target))):
+            return False
+        await trip.replay([one], role)
+    return True
+
+
+async def _fails_at_its_end(trip: Outing, finding: Finding) -> bool:
+    if not await _all_there(trip, finding.trail[:-1], finding.role):
+        raise StepFailed("each step's element", "one is not there")
+    try:
+        await trip.replay(finding.trail[-1:], finding.role)
+    except StepFailed as failure:
+        is_check = not isinstance(failure, ElementNotFound) and not failure.expected.startswith(("to ", "the page to"))
+        if not is_check or "did not come to rest" in failure.seen:
+            raise
+        return True
+    return False
+
+
+async def replayed(base: Base, seat: Seat, finding: Finding) -> bytes | None:
+    """A picture of the bug, or None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
+    async with outing(base, seat, _REPLAYER, fresh=True) as trip:
+        if finding.role:
+            await trip.log_in()
+        if not await _fails_at_its_end(trip, finding):
+            return None
+        await note_session_cookies(trip.session)
+        with contextlib.suppress(*MISHAPS):
+            return await take_screenshot(trip.session)
+        return b""
+
+
+async def _still_fails(base: Base, seat: Seat, finding: Finding) -> bool:
+    with contextlib.suppress(*MISHAPS):
+        async with outing(base, seat, _REPLAYER) as trip:
+            return await _fails_at_its_end(trip, finding)
+    return False
+
+
+def _shorter(finding: Finding) -> Iterator[Trail]:
+    """The boldest cut comes first: straight to the page where it was seen."""
+    free, kept = finding.trail[: -finding.essential], finding.trail[-finding.essential :]
+    if (
+        len(free) > 1
+        and "{{" not in finding.url
+        and finding.kind not in ("lost-data", "changed-data", "markup", "duplicate")
+    ):
+        yield (visit(finding.url), *kept)
+    for place in reversed(range(1, len(free))):
+        yield (*free[:place], *free[place + 1 :], *kept)
+
+
+async def confirm(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
+    try:
+        if (picture := await replayed(base, seat, suspect)) is None:
+            return None
+    except MISHAPS:
+        return None
+    shortest, tried = suspect, list[Trail]()
+    while len(tried) < _MOST_TRIALS and (trail := next((one for one in _shorter(shortest) if one not in tried), None)):
+        tried.append(trail)
+        if await _still_fails(base, seat, candidate := replace(shortest, trail=trail)):
+            shortest = candidate
+    with contextlib.suppress(*MISHAPS):
+        if shortest is not suspect and (again := await replayed(base, seat, shortest)) is not None:
+            return shortest, again
+    return suspect, picture

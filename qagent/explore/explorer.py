@@ -1,0 +1,237 @@
+"""Runs an exploration: workers take tasks from the supervisor, and each suspect is confirmed before it is kept."""
+
+import asyncio
+import contextlib
+import math
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from qagent.browser.seat import Seat
+from qagent.core import moves as m
+from qagent.core.errors import QAgentError
+from qagent.core.events import Notice
+from qagent.explore.atlas import Place, controls_of, route_of, shape_of
+from qagent.explore.confirm import confirm, replayed
+from qagent.explore.findings import Finding, Trail
+from qagent.explore.memory import Memory
+from qagent.explore.outing import MISHAPS, Base, Halt, Outing, outing, visit
+from qagent.explore.personas import Survey
+from qagent.explore.scenarios import SCENARIOS, Task
+from qagent.explore.submitting import forms_on
+from qagent.explore.supervisor import Progress, Supervisor
+from qagent.resolve.page import Page
+from qagent.run.schedule import concurrency
+from qagent.run.stage import Stage
+
+_ROUGH = ("impatient", "free explorer", "accessibility")
+_LONGEST_TRAIL = 10
+_TRIES_TO_CONFIRM = 2
+_SECONDS_FOR_A_TASK = 90
+_SECONDS_BETWEEN_CHECKPOINTS = 10
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float = 300
+    actions: float = math.inf
+    depth: int = 6
+    breadth: int = 1
+
+
+@dataclass
+class Haul:
+    """What an exploration has come to so far."""
+
+    progress: Progress
+    # By id, each with its picture.
+    confirmed: dict[str, tuple[Finding, bytes]] = field(default_factory=dict)
+    unconfirmed: dict[str, Finding] = field(default_factory=dict)
+    fixed: list[Finding] = field(default_factory=list)
+    # The routes on which each was met.
+    sightings: dict[str, set[str]] = field(default_factory=dict)
+    actions: int = 0
+    # What could not be tested.
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Explorer:
+    def __init__(
+        self, stage: Stage, base: Base, memory: Memory, haul: Haul, budget: Budget, risk: Callable[[str], float]
+    ) -> None:
+        self._stage, self._base, self._memory, self._haul, self._budget = stage, base, memory, haul, budget
+        self._home = "/" + stage.site.url.split("/", 3)[3] if stage.site.url.count("/") > 2 else "/"
+        self._supervisor = Supervisor(haul.progress, self._home, budget.breadth, risk)
+        self._duds = memory.duds()
+        self._attempts: Counter[str] = Counter()
+        self._confirming: set[str] = set()
+        self._running: list[Task] = []
+        self._deadline = time.monotonic() + budget.seconds
+        self._saved_at = time.monotonic()
+
+    def _survey(self, trip: Outing, page: Page, trail: Trail, source: Place | None, before: Page | None) -> bool:
+        """Put a page on the map, if it is a new place."""
+        guard, url = self._base.guard, page.snapshot.url
+        controls = controls_of(page)
+        untouched = len(trail) == 1 or all(isinstance(one.performed.moves[-1], m.Navigate) for one in trail)
+        heading = next((one.text for one in page.headings if not page.in_frame(one)), page.snapshot.title)
+        depth = source.depth + 1 if source else 0
+        place = Place(route_of(url), shape_of(page, controls), heading[:80], trail[-1:] if untouched else trail, depth)
+        if not guard.covers(url) or len(place.trail) > _LONGEST_TRAIL or not self._supervisor.admits(place):
+            return False
+        moved = before and url != before.snapshot.url and not trip.session.writes and "{{" not in url
+        if moved and all(isinstance(one.performed.moves[-1], m.Click | m.Navigate) for one in trail):
+            # A plain way to another address, which can be opened as it is.
+            place.trail = (visit(url),)
+        progress = self._haul.progress
+        progress.places[place.key] = place
+        progress.leads[place.key] = sorted(
+            {route_of(one.link) for one in controls if one.link and guard.covers(one.link)}
+        )
+        self._memory.note_page(place.route, place.title)
+        usable = [
+            one
+            for one in controls
+            if (guard.covers(one.link) and depth < self._budget.depth if one.link else guard.may_press(one.node))
+            and guard.permits(m.Click(m.Pick.of(one.node.ref)), page.snapshot)
+            and (place.route, one.key) not in self._duds
+        ]
+        forms = [
+            form
+            for form in forms_on(trip, page)
+            if (guard.may_write or form.purpose == "search")
+            and (not form.submit or guard.permits(m.Click(m.Pick.of(form.submit.ref)), page.snapshot))
+        ]
+        old = {(one.link, one.node.name) for one in controls_of(before)} if before and len(place.trail) > 1 else None
+        same_page = before and before.snapshot.url == url
+        changed = {one.key for one in usable if old and same_page and one.link and (one.link, one.node.name) not in old}
+        if depth <= self._budget.depth:
+            self._supervisor.plan(Survey(place, page, usable, forms, guard, bool(self._base.role), frozenset(changed)))
+        return True
+
+    def _map(self, trip: Outing, source: Place | None) -> int:
+        """Returns how many places were new."""
+        earlier = [None, *(page for page, _ in trip.sights)]
+        sights = zip(trip.sights, earlier, strict=False)
+        return sum(self._survey(trip, page, trail, source, before) for (page, trail), before in sights)
+
+    async def _weigh(self, seat: Seat, suspect: Finding) -> bool:
+        """Whether it is a new finding."""
+        haul, known = self._haul, suspect.id
+        haul.sightings.setdefault(known, set()).add(route_of(suspect.url))
+        if known in haul.confirmed or known in self._confirming or self._attempts[known] >= _TRIES_TO_CONFIRM:
+            return False
+        self._attempts[known] += 1
+        haul.unconfirmed[known] = suspect
+        self._confirming.add(known)
+        try:
+            outcome = await confirm(self._base, seat, suspect)
+        finally:
+            self._confirming.discard(known)
+        if outcome:
+            self._keep(*outcome)
+        return bool(outcome)
+
+    def _keep(self, finding: Finding, picture: bytes) -> None:
+        self._haul.confirmed[finding.id] = finding, picture
+        self._haul.unconfirmed.pop(finding.id, None)
+        self._memory.note_finding(finding, route_of(finding.url))
+        self._stage.options.emit(Notice(f"Found {finding.id} ({finding.severity}): {finding.text}"))
+
+    async def _perform(self, seat: Seat, task: Task) -> None:
+        place = self._haul.progress.places[task.place]
+        async with outing(self._base, seat, task.persona) as trip:
+            mishap = None
+            try:
+                async with asyncio.timeout(_SECONDS_FOR_A_TASK):
+                    journey = await SCENARIOS[task.scenario](trip, place, task)
+                self._haul.progress.journeys += [journey] if journey else []
+            except Halt:
+                pass
+            except (*MISHAPS, TimeoutError) as error:
+                mishap = str(error).partition("\n")[0] or "it took too long"
+                trip.session.spoil()
+            self._haul.actions += trip.actions
+            # Odd input and random walks end on pages that are a poor start for anything else.
+            places = self._map(trip, place) if task.style == "sound" and task.persona not in _ROUGH else 0
+        if task.scenario == "press":
+            self._memory.note_control(place.route, task.subject, worked=not mishap)
+        if mishap:
+            self._stage.halted = await self._stage.app.why_down()
+            self._memory.note_quirk(place.route, re.sub(r"\d+", "#", self._stage.site.redactor.text(mishap))[:200])
+        findings = [await self._weigh(seat, suspect) for suspect in trip.suspects if not self._stage.halted]
+        self._supervisor.reward(task, places=places, findings=sum(findings))
+
+    async def _start(self, starts: list[str]) -> None:
+        async with self._stage.launcher.seat() as seat:
+            for start in starts:
+                async with outing(self._base, seat, "new user") as trip:
+                    try:
+                        with contextlib.suppress(Halt):
+                            await trip.arrive((visit(start),))
+                    except MISHAPS as error:
+                        raise QAgentError(
+                            self._stage.site.redactor.text(f"{start} could not be opened: {error}")
+                        ) from None
+                    self._haul.actions += trip.actions
+                    document = trip.session.document
+                    if document and 400 <= document.status < 500:
+                        raise QAgentError(f"{start} answers {document.status}. Name a page of the app, or a --role.")
+                    self._map(trip, None)
+                for suspect in trip.suspects:
+                    await self._weigh(seat, suspect)
+
+    @property
+    def _may_go_on(self) -> bool:
+        within = time.monotonic() < self._deadline and self._haul.actions < self._budget.actions
+        return within and not self._stage.halted
+
+    async def _work(self) -> None:
+        progress = self._haul.progress
+        while self._may_go_on and (progress.waiting or self._running):
+            if not (task := self._supervisor.next_task()):
+                # Another worker may yet find a place.
+                await asyncio.sleep(0.1)
+                continue
+            self._running.append(task)
+            async with self._stage.launcher.seat() as seat:
+                await self._perform(seat, task)
+            self._running.remove(task)
+            if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
+                self._saved_at = time.monotonic()
+                self._memory.keep_checkpoint(self._base.role, progress)
+
+    async def explore(self) -> None:
+        progress, guard = self._haul.progress, self._base.guard
+        if not progress.places:
+            await self._start([self._home] if guard.covers(self._home) else list(guard.scope))
+        workers = [asyncio.create_task(self._work()) for _ in range(concurrency(self._stage.config))]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+            progress.waiting += [(task, 5) for task in self._running]
+            self._memory.keep_checkpoint(self._base.role, progress)
+
+    async def retry_known(self) -> None:
+        """One whose steps cannot be taken is not known to be fixed."""
+        for finding in self._memory.findings():
+            if finding.role not in ("", self._base.role):
+                self._haul.warnings.append(f"{finding.id} was not tried. It needs --role {finding.role}")
+                continue
+            try:
+                async with self._stage.launcher.seat() as seat:
+                    picture = await replayed(self._base, seat, finding)
+            except MISHAPS as error:
+                self._haul.errors.append(self._stage.site.redactor.text(f"{finding.id} could not be tried: {error}"))
+                continue
+            if picture is None:
+                self._haul.fixed.append(finding)
+                self._memory.note_finding(finding, route_of(finding.url), fixed=True)
+            else:
+                self._keep(finding, picture)

@@ -1,0 +1,75 @@
+"""What the explorer may do."""
+
+import contextlib
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from playwright.async_api import BrowserContext, Error, Route
+
+from qagent.browser.site import Site
+from qagent.core import moves as m
+from qagent.core.snapshot import Node, Snapshot
+from qagent.resolve.safety import danger_of
+from qagent.resolve.words import senses, terms
+from qagent.run.prove_mutations import READING_METHODS
+
+_TAKING_AWAY = senses(terms("clear empty reset unpublish disable archive suspend ban truncate drop"))
+# In the page, because a route would turn the browser's cache off.
+_REFUSE_DELETE = """(() => {
+  const refuse = (method) => {
+    if (String(method).toUpperCase() !== 'DELETE') return;
+    window.__qagentRefused = true;
+    throw new DOMException('QAgent does not delete while exploring', 'AbortError');
+  };
+  const guard = (owner, name, methodIn) =>
+    (owner[name] = new Proxy(owner[name], {
+      apply: (call, self, args) => (refuse(methodIn(args)), call.apply(self, args)),
+    }));
+  guard(window, 'fetch', ([input, options]) => options?.method ?? input?.method);
+  guard(XMLHttpRequest.prototype, 'open', ([method]) => method);
+})()"""
+
+
+@dataclass(frozen=True)
+class Guard:
+    site: Site
+    # Paths that exploration stays under.
+    scope: tuple[str, ...]
+    may_write: bool
+    # Of "log out", "delete" and "pay".
+    allowed: frozenset[str]
+
+    def covers(self, link: str) -> bool:
+        """A link on the app's own host is given from its path on."""
+        path = urlsplit(link).path or "/"
+        on_app = link.startswith("/") and not link.startswith("//")
+        return (on_app or self.site.allows(link)) and any(f"{path}/".startswith(start) for start in self.scope)
+
+    def permits(self, move: m.Move, snapshot: Snapshot | None) -> bool:
+        if isinstance(move, m.Click) and snapshot and isinstance(move.target, m.Pick):
+            label = snapshot.nodes[move.target.hops[-1].refs[0]].name
+            if senses(terms(label)) & _TAKING_AWAY and "delete" not in self.allowed:
+                return False
+        return danger_of(move, snapshot) in (None, *self.allowed)
+
+    def may_press(self, node: Node) -> bool:
+        """A button may write through a socket, where no request can be stopped. So a reader presses only to unfold."""
+        unfolds = node.role == "tab" or node.tag == "summary" or node.flags & {"popup", "collapsed"}
+        return self.may_write or bool(unfolds)
+
+    @property
+    def dialog(self) -> m.DialogAnswer | None:
+        """What asks whether one is sure is taken to destroy something."""
+        return None if "delete" in self.allowed else m.DialogAnswer(accept=False)
+
+    async def protect(self, context: BrowserContext) -> None:
+        if "delete" not in self.allowed:
+            await context.add_init_script(_REFUSE_DELETE)
+
+
+async def only_if_reading(route: Route) -> bool:
+    """Lets a request through if it reads, and says whether it did."""
+    reads = route.request.method in READING_METHODS
+    with contextlib.suppress(Error):
+        await (route.fallback() if reads else route.abort())
+    return reads

@@ -1,0 +1,114 @@
+"""Outings that went well, and the flows that they become."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, zip_longest
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from qagent.config.model import Config
+from qagent.core.flow import Flow, Step
+from qagent.core.snapshot import Node
+from qagent.explore.outing import Outing
+from qagent.learn.proposals import Proposal, now, propose, rejected, staged
+from qagent.learn.trials import as_written
+from qagent.resolve.page import Page, around, in_message
+from qagent.resolve.words import has_words
+from qagent.run.compile import Compilation
+from qagent.run.schedule import concurrency, run_all
+from qagent.run.stage import Stage
+from qagent.script.store import Store
+
+_MOST_PROPOSED = 12
+_MOST_TRIED = 16
+
+
+class Journey(Struct, frozen=True):
+    verb: str
+    topic: str
+    role: str
+    # The last one checks what the others brought about.
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def of(cls, verb: str, topic: str, trip: Outing, expectation: str) -> "Journey | None":
+        """None after an outing that met a bug, or that used a control for which there are no words."""
+        steps = [one.words for one in trip.trail]
+        if any(one.severity == "high" for one in trip.suspects) or any(
+            '"' not in (one.subject or '"') and one.action != "navigate" for one in steps
+        ):
+            return None
+        return cls(verb, topic, trip.role, (*steps, Step("verify", expect=expectation)))
+
+    @property
+    def name(self) -> str:
+        words = re.findall(r"[^\W_]+", self.topic.replace("{{unique}}", "").lower())
+        return "-".join(list(dict.fromkeys([self.verb, *words]))[:6])
+
+
+def _rank(node: Node) -> tuple[bool, bool]:
+    return not in_message(node), not any(one.role == "heading" for one in around(node))
+
+
+def by_what_is_new(verb: str, topic: str, trip: Outing, before: Page) -> Journey | None:
+    """Expects a message, a heading or else a text that was not there before, and holds no number that may change."""
+    written = (node for node in trip.page.nodes if node.own_text == node.text and 3 < len(node.text) < 70)
+    steady = (node for node in written if not re.search(r'[1-9]|\d\d|"|\{\{|\[', node.text))
+    fresh = [node for node in steady if not has_words(before.root.text, node.text)]
+    if not fresh or not topic or (trip.session.document and not trip.session.document.ok and verb != "refuse"):
+        return None
+    return Journey.of(verb, topic, trip, f'"{min(fresh, key=_rank).text}" is shown')
+
+
+def as_flow(name: str, role: str, steps: Iterable[Step]) -> Flow:
+    steps = (*([Step("login")] if role else ()), *steps)
+    return Flow(name, steps, as_written(steps), role=role or None)
+
+
+def written(flow: Flow) -> dict[str, Any]:
+    origin = {"scope": "general", "discovered_by": "explore-session", "discovered_at": now()}
+    return {"name": flow.name} | ({"role": flow.role} if flow.role else {}) | {"steps": flow.written} | origin
+
+
+def _candidates(config: Config, journeys: Iterable[Journey]) -> list[Flow]:
+    """The shortest of each name, a kind at a time, and none that the config has or that was offered before."""
+    known = rejected(config) | {one.id for one in staged(config)}
+    names, walked = {flow.name for flow in config.flows}, [flow.steps for flow in config.flows]
+    by_verb: dict[str, list[Flow]] = {"add": []}
+    outcomes = set()
+    for journey in sorted(journeys, key=lambda one: len(one.steps)):
+        flow = as_flow(journey.name, journey.role, journey.steps)
+        outcome = journey.steps[-1].expect, journey.steps[0].target if journey.verb == "add" else ""
+        is_new = flow.steps not in walked and propose("new-flow", None, written(flow), "", "").id not in known
+        if is_new and flow.name not in names and outcome not in outcomes:
+            by_verb.setdefault(journey.verb, []).append(flow)
+        names.add(flow.name)
+        outcomes.add(outcome)
+    return list(filter(None, chain.from_iterable(zip_longest(*by_verb.values()))))[:_MOST_TRIED]
+
+
+async def compiled(stage: Stage, flows: list[Flow], most: int = _MOST_PROPOSED) -> tuple[list[Proposal], list[str]]:
+    """A proposal for each flow that compiles from its words, and why each of the others does not."""
+    config = replace(stage.config, flows=tuple(flows))
+    compilation = Compilation(stage, Store(config), flows, force=True)
+    proposals: list[Proposal] = []
+    problems: list[str] = []
+
+    async def attempt(flow: Flow) -> None:
+        if len(proposals) >= most:
+            return
+        result = await compilation.script_for(flow)
+        if result.status == "passed" and not (most > 1 and any("before its actions" in one for one in result.warnings)):
+            proposal = propose("new-flow", None, written(flow), "It worked while exploring.", "passed")
+            proposals.append(replace(proposal, script=compilation.fresh[flow.name]))
+        else:
+            problems.append(result.problem.observation or "" if result.problem else result.observation or "")
+
+    await run_all(flows, attempt, concurrency(config), lambda _: frozenset())
+    return proposals[:most], problems
+
+
+async def proposals_from(stage: Stage, journeys: Iterable[Journey]) -> list[Proposal]:
+    return (await compiled(stage, _candidates(stage.config, journeys)))[0]

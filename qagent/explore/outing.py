@@ -1,0 +1,265 @@
+"""One short visit to the app, from a clean context. It acts through the one discovery, and looks after each action."""
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+from playwright.async_api import BrowserContext, Error, Response, Route
+
+from qagent.browser.locate import Unlocatable
+from qagent.browser.perform import unfrozen
+from qagent.browser.saved_login import SavedLogin, open_with_storage, resume_login, save_login
+from qagent.browser.seat import Seat
+from qagent.browser.session import Session
+from qagent.core import moves as m
+from qagent.core.errors import StepError, StepFailed
+from qagent.core.flow import Step
+from qagent.core.script import ScriptStep
+from qagent.core.snapshot import Node
+from qagent.core.template import literal
+from qagent.explore.atlas import label_of, route_of
+from qagent.explore.findings import KINDS, Deed, Finding, Kind, Trail
+from qagent.explore.guard import Guard, only_if_reading
+from qagent.resolve.page import Page
+from qagent.run.discovery import Discovery
+from qagent.run.prove_mutations import READING_METHODS
+from qagent.run.replay import replay_step
+
+# What ends an outing and says nothing about the app.
+MISHAPS = (StepError, StepFailed, Unlocatable, Error)
+_ALWAYS_ASKED: tuple[m.Defect, ...] = ("server-error", "uncaught", "dead-file", "error-page", "junk", "markup")
+
+
+class Halt(StepError):
+    """The outing can go no further, and has noted all that there is to note."""
+
+
+@dataclass
+class Base:
+    """What all the outings of a run share."""
+
+    guard: Guard
+    role: str
+    tape: Callable[[dict[str, Any]], None]
+    axe: Path | None = None
+    # The role's login, once it has been found.
+    login: Deed | None = None
+    # By seat, so that no two outings hold one. None where a saved login does not work.
+    saved: dict[Seat, SavedLogin | None] = field(default_factory=dict)
+
+
+class ExploringSession(Session):
+    def __init__(self, base: Base, seat: Seat, *, fresh: bool) -> None:
+        super().__init__(base.guard.site, seat, discovering=True)
+        self.guard, self.axe, self._fresh = base.guard, base.axe, fresh
+        self.logging_in = False
+        # The guard stopped a request, so what the page does next is no fault of the app's.
+        self.refused = False
+        # Requests that changed state and were accepted.
+        self.writes = 0
+        self.document: Response | None = None
+
+    @property
+    def _may_reuse(self) -> bool:
+        return self.seat.can_reuse and self.guard.may_write and not self._fresh
+
+    def spoil(self) -> None:
+        self._reusable = None
+
+    def assert_sound(self, report: dict[str, Any]) -> None:
+        """A server error is left to its oracle."""
+        self.watch.grave = None
+        super().assert_sound(report)
+
+    def _on_response_seen(self, response: Response) -> None:
+        super()._on_response_seen(response)
+        request = response.request
+        self.writes += request.method not in READING_METHODS and response.status < 400 and self.site.allows(request.url)
+        # The first request of a new tab has no frame yet.
+        with contextlib.suppress(Error):
+            if request.is_navigation_request() and not request.frame.parent_frame:
+                self.document = response
+
+    async def _new_context(self, **options: Any) -> BrowserContext:
+        # A service worker's requests would pass the route by.
+        options |= {} if self.guard.may_write else {"service_workers": "block"}
+        context = await super()._new_context(**options)
+        await self.guard.protect(context)
+        if not self.guard.may_write:
+            await context.route("**/*", self._on_request)
+        return context
+
+    async def _on_request(self, route: Route) -> None:
+        if self.logging_in:
+            await route.fallback()
+        elif not await only_if_reading(route):
+            self.refused |= self.site.allows(route.request.url)
+
+
+def deed(words: Step, *moves: m.Move) -> Deed:
+    return Deed(words, ScriptStep(words.intent, moves))
+
+
+def visit(link: str) -> Deed:
+    return deed(Step("navigate", target=link), m.Navigate(link))
+
+
+def named(node: Node) -> str:
+    """As a step would call it."""
+    label = label_of(node)
+    return (f"'{label}'" if '"' in label else f'"{label}"') if label else f"the {node.describe()}"
+
+
+class Outing:
+    page: Page
+
+    def __init__(self, base: Base, session: ExploringSession, persona: str) -> None:
+        self.base, self.session, self.persona = base, session, persona
+        self.discovery = Discovery(session)
+        self.role = ""
+        self.trail: Trail = ()
+        self.suspects: list[Finding] = []
+        # Each page that was looked at, with the way to it.
+        self.sights: list[tuple[Page, Trail]] = []
+        # Kinds of defect that this outing provokes on purpose.
+        self.excused: set[Kind] = set()
+        # Says which of the route's forms a defect is about.
+        self.topic = ""
+        self.actions = 0
+
+    @property
+    def url(self) -> str:
+        return self.page.snapshot.url
+
+    async def log_in(self) -> None:
+        assert self.base.login
+        self.role, self.session.logging_in = self.base.role, True
+        await self.session.switch_to(self.role)
+        await replay_step(self.session, self.base.login.performed)
+        await self.session.ready()
+        self.session.logging_in = False
+
+    async def _enter(self, first: Deed, role: str) -> None:
+        """Perform a trail's first step, which opens an address, with the seat's saved login if it has one."""
+        session, saved = self.session, self.base.saved
+        opening = first.performed.moves[0]
+        self.role = role
+        if role and (login := saved.get(session.seat)) and isinstance(opening, m.Navigate):
+            await session.switch_to(role, opening=False)
+            await session.page.context.add_cookies(login.cookies)
+            await open_with_storage(session, session.site.address(session.fill(opening.url)), login.stored)
+            return
+        if not role:
+            await session.switch_to("", opening=False)
+        else:
+            await self.log_in()
+            if session.seat not in saved:
+                login = await save_login(session)
+                await session.start_over(session.site.url)
+                saved[session.seat] = login if await resume_login(session, login) else None
+                if not saved[session.seat]:
+                    await session.start_over(session.site.url)
+                    await self.log_in()
+        await replay_step(session, first.performed)
+
+    async def replay(self, trail: Sequence[Deed], role: str) -> None:
+        for one in trail:
+            async with self._on_tape(one.words):
+                await (replay_step(self.session, one.performed) if self.session.started else self._enter(one, role))
+            self.trail += (one,)
+
+    async def arrive(self, trail: Trail, *, anonymous: bool = False) -> None:
+        await self.replay(trail, "" if anonymous else self.base.role)
+        await self.look()
+        passwords = [one for one in self.page.nodes if one.attributes.get("type") == "password"]
+        if self.role and len(passwords) == 1 and "login" in self.page.subject:
+            # It may have expired, and the next outing will find out.
+            self.base.saved.pop(self.session.seat, None)
+
+    @contextlib.asynccontextmanager
+    async def _on_tape(self, words: Step) -> AsyncIterator[None]:
+        entry = {"outing": self.session.values["unique"], "persona": self.persona, "step": words.intent}
+        self.actions += 1
+        try:
+            yield
+        except MISHAPS as mishap:
+            self.base.tape(entry | {"outcome": str(mishap).partition("\n")[0]})
+            raise
+        self.base.tape(entry | {"outcome": "done", "url": self.session.page.url})
+
+    async def do(self, words: Step, *moves: m.Move, looking: bool = True) -> None:
+        guard, discovery = self.base.guard, self.discovery
+        if not all(guard.permits(move, self.page.snapshot) for move in moves):
+            raise Halt(f'"{words.intent}" looks like it would log out, delete or pay')
+        discovery.begin(words)
+        discovery.dialog = guard.dialog
+        async with self._on_tape(words):
+            await discovery.apply(moves)
+            self.trail += (Deed(words, discovery.finish()),)
+            async with unfrozen(self.session):
+                await self.session.ready()
+        if looking or self.session.natives.faults:
+            await self.look()
+
+    async def click(self, node: Node, *, double: bool = False) -> None:
+        words = Step("double-click" if double else "click", target=named(node))
+        await self.do(words, m.Click(m.Pick.of(node.ref), double=double))
+
+    async def go(self, link: str) -> None:
+        await self.do(visit(link).words, m.Navigate(link))
+
+    async def history(self, go: Any) -> None:
+        await self.do(Step("reload" if go == "reload" else f"go {go}"), m.History(go))
+
+    async def look(self) -> None:
+        self.page = Page(await self.discovery.observe())
+        if self.session.refused or await self.session.page.evaluate("window.__qagentRefused"):
+            raise Halt("a request that would change or delete data was stopped")
+        found = await self.ask(*_ALWAYS_ASKED)
+        self.sights.append((self.page, self.trail))
+        if {"server-error", "error-page"} & found:
+            self.sights.pop()
+            raise Halt("the app failed")
+
+    async def ask(self, *kinds: m.Defect, subject: str = "", essential: int = 1) -> set[str]:
+        """Note what these oracles find, and return its kinds."""
+        session = self.session
+        call = {"kinds": kinds, "natives": session.natives.record(), "unique": session.values["unique"]}
+        async with unfrozen(session):
+            asked = await session.page.evaluate("call => window.__qagent?.defects(call)", call | {"subject": subject})
+        defects = [one for one in asked or () if one["kind"] not in self.excused]
+        # The page of a server error is not a second bug.
+        defects = [one for one in defects if one["kind"] == "server-error"] or defects
+        for one in defects:
+            kind, about = one["kind"], literal(session.site.redactor.distinctive(one["subject"]))
+            words = Step("verify", expect=f"there is no such defect: {KINDS[kind].title.lower()}")
+            self.suspect(kind, one["text"], deed(words, m.FreeOf(kind, about)), key=about, essential=essential)
+        return {one["kind"] for one in defects}
+
+    def suspect(self, kind: Kind, text: str, check: Deed, *, key: str = "", essential: int = 1) -> None:
+        key = route_of(key) if kind == "dead-link" else key
+        if not key or kind == "junk":
+            key = json.dumps([key, self.topic if not key else ""])
+        text = self.session.site.redactor.text(text).replace(self.session.values["unique"], "{{unique}}")
+        trail = (*self.trail, check)
+        if kind == "inert":
+            # To take the control away is also to fix it.
+            click = trail[-2]
+            both = replace(click.performed, moves=(*click.performed.moves, *check.performed.moves), optional=True)
+            trail = (*trail[:-2], Deed(click.words, both))
+        self.suspects.append(Finding(kind, key, text, self.url, self.persona, self.role, trail, essential))
+
+
+@contextlib.asynccontextmanager
+async def outing(base: Base, seat: Seat, persona: str, *, fresh: bool = False) -> AsyncIterator[Outing]:
+    session = ExploringSession(base, seat, fresh=fresh)
+    sound = False
+    try:
+        yield Outing(base, session, persona)
+        sound = True
+    finally:
+        await session.close(sound=sound)

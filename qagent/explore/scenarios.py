@@ -1,0 +1,268 @@
+"""The things that a persona can try at a place."""
+
+import contextlib
+import random
+import re
+from collections.abc import Awaitable, Callable
+
+from msgspec import Struct
+from playwright.async_api import Error
+
+from qagent.core import moves as m
+from qagent.core.flow import Step
+from qagent.core.snapshot import Node
+from qagent.explore.atlas import Control, Place, controls_of, label_of, route_of
+from qagent.explore.forms import UNIQUE, Style
+from qagent.explore.journeys import Journey, by_what_is_new
+from qagent.explore.outing import Halt, Outing, named, visit
+from qagent.explore.submitting import Submission
+from qagent.resolve.page import around, is_tick
+from qagent.resolve.words import senses, terms
+
+PHONE = (375, 667)
+_STEPS_OF_A_WALK = 6
+_RECORDS_IN_A_ROW = 3
+_MISSING_ID = "999999"
+# These rightly do nothing at times, or nothing that a page can see.
+_MAY_BE_IDLE = senses(
+    terms("copy print share close cancel all none undo redo previous next top skip toggle choose today")
+)
+
+
+class Task(Struct, frozen=True):
+    persona: str
+    scenario: str
+    # The key of the place that it starts from.
+    place: str
+    # A control's or a form's key, or an address.
+    subject: str = ""
+    style: Style = "sound"
+
+
+Scenario = Callable[[Outing, Place, Task], Awaitable[Journey | None]]
+
+
+def _control(trip: Outing, key: str) -> Control:
+    if not (control := next((one for one in controls_of(trip.page) if one.key == key), None)):
+        raise Halt("the control is no longer there")
+    return control
+
+
+async def _dead_link(trip: Outing, place: Place, link: str) -> None:
+    await trip.replay(place.trail, trip.role)
+    trip.trail = place.trail
+    await trip.look()
+    await trip.ask("dead-link", subject=link)
+
+
+async def follow(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """The address is opened without the page that links to it, which saves loading that."""
+    await trip.arrive((visit(task.subject),))
+    if trip.session.document and trip.session.document.status in (404, 410):
+        trip.sights.clear()
+        trip.suspects.clear()
+        await _dead_link(trip, place, task.subject)
+    return None
+
+
+async def check_links(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """For the links that lead to more of the same, and so are not followed."""
+    await trip.arrive(place.trail)
+    for link in task.subject.split():
+        with contextlib.suppress(Error):
+            reply = await trip.session.page.context.request.get(trip.session.site.address(link), max_redirects=0)
+            await reply.dispose()
+            if reply.status in (404, 410):
+                await trip.ask("dead-link", subject=link)
+            elif reply.status >= 500:
+                await trip.go(link)
+    return None
+
+
+def _must_do_something(trip: Outing, node: Node) -> bool:
+    """A button among fields may be waiting for input, and one that is already chosen has nothing left to do."""
+    holder = next((one for one in node.ancestors() if one.tag == "form"), node.parent or node)
+    among_fields = any(one.shown and ("editable" in one.flags or one.tag == "select") for one in holder.descendants())
+    plain = node.role == "button" or (
+        node.role == "link" and node.attributes.get("href") in ("#", "javascript:void(0)")
+    )
+    idle = among_fields or "selected" in node.flags or senses(terms(label_of(node))) & _MAY_BE_IDLE
+    in_toolbar = any(one.role == "toolbar" for one in around(node))
+    return plain and not idle and not in_toolbar and bool(label_of(node)) and not trip.page.snapshot.flagged("dialog")
+
+
+async def _use(trip: Outing, control: Control) -> None:
+    node = control.node
+    if is_tick(node) and "proxied" not in node.flags:
+        wanted = "checked" not in node.flags or node.role == "radio"
+        await trip.do(
+            Step("check" if wanted else "uncheck", target=named(node)), m.SetChecked(m.Pick.of(node.ref), wanted)
+        )
+    else:
+        await trip.click(node)
+
+
+async def press(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    before, control = trip.page, _control(trip, task.subject)
+    must = _must_do_something(trip, control.node)
+    trip.topic = control.key if control.shared else f"{place.route.partition('?')[0]} {control.key}"
+    await _use(trip, control)
+    action = trip.trail[-1].performed.moves[-1]
+    if must and not trip.session.natives.faults and not getattr(action, "opens_page", False):
+        await trip.ask("inert")
+    return by_what_is_new("open" if control.link else "use", label_of(control.node), trip, before)
+
+
+async def choose(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """The last option of a dropdown that stands by itself, as for sorting or paging."""
+    await trip.arrive(place.trail)
+    before = trip.page
+    field = next((one for one in before.nodes if one.tag == "select" and named(one) == task.subject), None)
+    if not field:
+        raise Halt("the dropdown is no longer there")
+    option = field.options[-1]
+    await trip.do(Step("select", field=named(field), value=option), m.Select(m.Pick.of(field.ref), option))
+    return by_what_is_new("choose", option, trip, before)
+
+
+async def submit(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    before, sending = trip.page, Submission(trip, task.subject)
+    form = sending.form
+    await sending.fill(task.style)
+    await sending.send("enter" if task.persona == "power user" else "click")
+    if task.style == "sound" and form.submit and task.persona != "power user" and not trip.session.natives.faults:
+        # A search that follows the typing leaves nothing for its button to do.
+        if form.purpose != "search" or trip.page.root.text == before.root.text:
+            await trip.ask("inert", essential=len(trip.trail) - len(place.trail))
+    if task.style != "sound" or form.purpose == "search":
+        journey = None
+        if task.style in ("sound", "empty"):
+            journey = by_what_is_new("search" if task.style == "sound" else "refuse", place.title, trip, before)
+        if task.style == "markup" and form.purpose != "search" and sending.accepted:
+            await (trip.go(sending.opened_at) if form.purpose == "edit" else sending.fields_are_kept())
+        await sending.put_back()
+        return journey
+    kept = await (sending.edit_is_kept() if form.purpose == "edit" else sending.record_is_kept())
+    # A flow that edits would change the same record under every other flow.
+    journey = Journey.of("add", place.title, trip, kept) if kept and form.purpose == "create" else None
+    if journey:
+        await sending.fields_are_kept()
+    await sending.put_back()
+    return journey
+
+
+async def submit_twice(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    sending = Submission(trip, task.subject)
+    await sending.fill("sound")
+    await sending.send("double")
+    if not await trip.ask("duplicate") and trip.session.document and trip.session.document.request.method == "GET":
+        await trip.history("reload")
+        await trip.ask("duplicate")
+    return None
+
+
+async def change_mind(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """Reload with the form half done, then send it and go back and forth."""
+    await trip.arrive(place.trail)
+    await Submission(trip, task.subject).fill("sound")
+    await trip.history("reload")
+    sending = Submission(trip, task.subject)
+    await sending.fill("sound")
+    await sending.send("click")
+    if trip.url != sending.opened_at:
+        await trip.history("back")
+        await trip.history("forward")
+    return None
+
+
+async def add_many(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    for _ in range(_RECORDS_IN_A_ROW):
+        sending = Submission(trip, task.subject)
+        await sending.fill("sound")
+        await sending.send("click")
+        if not sending.accepted or UNIQUE not in trip.page.root.text:
+            break
+        if trip.url != sending.opened_at:
+            await trip.go(sending.opened_at)
+    return None
+
+
+async def act_on_all(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """Tick the box above a list, and press what that brings up."""
+    await trip.arrive(place.trail)
+    known = {one.key for one in controls_of(trip.page)}
+    await _use(trip, _control(trip, task.subject))
+    offered = (one for one in controls_of(trip.page) if one.key not in known and not is_tick(one.node))
+    if action := next((one for one in offered if _is_safe(trip, one)), None):
+        await _use(trip, action)
+    return None
+
+
+async def tab_through(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    await trip.do(Step("press Tab through the page"), m.TabThrough(), looking=False)
+    await trip.ask("trap", essential=2)
+    return None
+
+
+async def audit(trip: Outing, place: Place, task: Task) -> Journey | None:
+    await trip.arrive(place.trail)
+    if trip.base.axe:
+        await trip.session.load_axe()
+        await trip.ask("accessibility")
+    await trip.do(Step("use a phone's screen"), m.Resize(*PHONE), looking=False)
+    await trip.session.settled()
+    await trip.ask("overflow", essential=2)
+    return None
+
+
+async def come_back(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """A bookmark, opened when the session is gone."""
+    trip.excused = {"error-page"}
+    await trip.arrive(place.trail[:1], anonymous=True)
+    trip.sights.clear()
+    return None
+
+
+async def open_stale_link(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """A bookmark of a record that is gone. To say so is right, and to crash is not."""
+    trip.excused = {"error-page", "dead-file"}
+    link = re.sub(r"(?<=[/=])\d+(?=$|[/&?#])", _MISSING_ID, task.subject)
+    try:
+        await trip.arrive((visit(link),))
+    finally:
+        trip.sights.clear()
+    return None
+
+
+def _is_safe(trip: Outing, control: Control) -> bool:
+    guard = trip.base.guard
+    reachable = guard.covers(control.link) if control.link else guard.may_press(control.node)
+    clickable = not control.node.flags & {"covered", "submits"}
+    return reachable and clickable and guard.permits(m.Click(m.Pick.of(control.node.ref)), trip.page.snapshot)
+
+
+async def wander(trip: Outing, place: Place, task: Task) -> Journey | None:
+    """It never takes one control twice, so it cannot go round in circles."""
+    dice, taken = random.Random(place.key), set()
+    await trip.arrive(place.trail)
+    for _ in range(_STEPS_OF_A_WALK):
+        choices = {route_of(one.link) if one.link else one.key: one for one in controls_of(trip.page)}
+        if not (keys := [key for key, one in choices.items() if key not in taken and _is_safe(trip, one)]):
+            break
+        taken.add(key := dice.choice(keys))
+        await _use(trip, choices[key])
+    return None
+
+
+SCENARIOS: dict[str, Scenario] = {
+    one.__name__: one
+    for one in (
+        *(follow, check_links, press, choose, submit, submit_twice, change_mind, add_many, act_on_all),
+        *(tab_through, audit, come_back, open_stale_link, wander),
+    )
+}
