@@ -1,5 +1,6 @@
 """`qagent init`, `doctor` and `demo`."""
 
+import pytest
 from model_api import KEY, Fail, ModelApi, in_order
 from support import flow, shown
 
@@ -45,6 +46,7 @@ def test_doctor_names_each_thing_that_is_wrong(project, server):
     assert "SESSION" in broken.output
 
 
+@pytest.mark.long
 def test_doctor_asks_each_model_once(project):
     with ModelApi(in_order("OK", "OK", Fail(401, f"Bad key {KEY}"))) as api:
         project.write([], model=api.settings(name="quick", strong="careful"))

@@ -153,6 +153,7 @@ def test_one_relabelled_button_is_one_proposal_which_updates_scripts_and_steps(h
     assert project.run("test", "--strict", *names, "--flow", "container").exit_code == 0
 
 
+@pytest.mark.long
 def test_a_model_is_asked_only_about_a_close_call(project, server):
     server.page("/", DOES + "<div><button>Save draft</button></div>")
     project.write([flow("save", click("Save draft"), shown("Done"))])

@@ -53,6 +53,7 @@ def test_a_missing_wait_and_the_shortest_way_to_a_server_error_are_staged_and_ap
     assert project.run("test", "--flow", "export").exit_code == 0
 
 
+@pytest.mark.long
 def test_a_broken_app_gets_no_wait_and_a_models_weaker_flow_is_not_auto_accepted(project):
     weaker = call("revise", reason="The text changed.", steps=[shown("Home")])
     with ModelApi(lambda _: weaker) as api:
@@ -64,6 +65,7 @@ def test_a_broken_app_gets_no_wait_and_a_models_weaker_flow_is_not_auto_accepted
     assert proposals(project)["update-flow"]["diff"]["after"]["steps"] == [shown("Home")]
 
 
+@pytest.mark.long
 def test_a_rejected_proposal_does_not_come_back(project, server):
     server.page("/slow", SLOW)
     project.write([flow("export", go("/slow"), click("Start"), shown("Ready"))], learning={"enabled": True})

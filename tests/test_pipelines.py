@@ -108,6 +108,7 @@ def test_the_github_workflow_joins_its_shards_into_one_verdict(suite, tmp_path):
     assert bash(suite, step["run"], machine / step["working-directory"], env).returncode == 2
 
 
+@pytest.mark.long
 def test_the_gitlab_pipeline_joins_its_shards_into_one_verdict(suite, tmp_path):
     _, shard, join = read(suite.folder.parents[1] / ".gitlab-ci.yml").values()
     assert shard["allow_failure"] and shard["artifacts"]["when"] == join["rules"][0]["when"] == "always"

@@ -84,6 +84,7 @@ def verdicts(result):
     return result.exit_code, list(result.statuses.items())
 
 
+@pytest.mark.long
 def test_three_shards_on_a_playwright_server_agree_with_one_local_run(demo, playwright_server):
     local = demo().run("test")
     assert sorted(set(local.statuses.values())) == ["failed", "passed"]
@@ -142,6 +143,7 @@ esac
     assert "-p 127.0.0.1::3000 browsers:1" in calls[0]
 
 
+@pytest.mark.long
 def test_a_phone_is_emulated_in_replay_and_in_the_spec(project, server):
     script = "document.write(`${innerWidth} wide, ${navigator.maxTouchPoints} touch`)"
     server.page("/", f'<meta name="viewport" content="width=device-width"><body><script>{script}</script>')

@@ -66,6 +66,7 @@ def sitter(name, **keys):
     return flow(name, go("/sit"), shown("Seated"), **keys)
 
 
+@pytest.mark.long
 def test_two_flows_that_would_collide_pass_twenty_times_under_one_lock(project, server):
     desk = Desk(server, 0.02)
     project.write([sitter("ada", lock="desk"), sitter("bo", lock="desk")], execution=TOGETHER)
@@ -82,6 +83,7 @@ def test_two_flows_that_would_collide_pass_twenty_times_under_one_lock(project, 
     assert (unlocked.exit_code, sorted(unlocked.statuses.values())) == (1, ["failed", "passed"])
 
 
+@pytest.mark.long
 def test_a_lock_holds_across_playwright_workers_for_a_whole_chain_and_outlives_no_crash(project, server):
     desk = Desk(server, 0)
     server.page("/first", "<h1>First</h1>")
@@ -113,6 +115,7 @@ def test_a_free_worker_passes_a_job_that_waits_for_a_lock():
     assert started == ["a", "c", "d", "b", "e"]
 
 
+@pytest.mark.long
 def test_a_quarantined_flow_is_reported_and_does_not_gate(project, server):
     server.page("/export", "<h1>Exported</h1>")
     export = flow("export", go("/export"), shown("Exported"))
@@ -141,6 +144,7 @@ def test_a_quarantined_flow_is_reported_and_does_not_gate(project, server):
     assert project.run_specs("export.spec").exit_code == 1
 
 
+@pytest.mark.long
 def test_hooks_run_once_in_each_way_of_running_and_a_script_holds_no_host(project, server):
     project.write([HOME, flow("edited", go("/"), shown("Home"))], hooks=HOOKS)
     assert (project.run("compile").exit_code, hooks_run(project)) == (0, ["before", "after"])

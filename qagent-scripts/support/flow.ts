@@ -153,6 +153,16 @@ export class Flow {
     if (!pass) throw new Error(message());
   }
 
+  async tabThrough(): Promise<void> {
+    const next = (begin: boolean) => this.page.evaluate((first) => (window as any).__qagent?.nextKey(first), begin);
+    for (let key = await next(true); key; key = await next(false)) await this.page.keyboard.press(key);
+  }
+
+  async loadAxe(): Promise<void> {
+    await this.wait();
+    await this.page.evaluate(`${readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8')};0`);
+  }
+
   async opens(action: () => Promise<unknown>): Promise<void> {
     const [opened] = await Promise.all([this.current.context().waitForEvent('page'), action()]);
     // A tab that turns out to be a download never gets an address.

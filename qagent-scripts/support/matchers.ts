@@ -22,7 +22,7 @@ async function look(subject: Subject, matcher: string, args: unknown[]) {
       return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
     }
     const frames = await frameReports(subject);
-    const outside = ['toRaiseDialog', 'toDownload'].includes(matcher) ? { natives } : {};
+    const outside = ['toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(matcher) ? { natives } : {};
     return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
   } catch (error) {
     // A pop-up may close itself, and the check is then about the page that opened it.
@@ -71,5 +71,6 @@ export const expect = base.extend({
   toBeAt: matcher('toBeAt'),
   toRaiseDialog: matcher('toRaiseDialog'),
   toDownload: matcher('toDownload'),
+  toBeFreeOf: matcher('toBeFreeOf'),
   toBeSignedIn: matcher('toBeSignedIn'),
 });

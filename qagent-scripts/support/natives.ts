@@ -1,4 +1,4 @@
-// Written by `qagent compile`. Native dialogs and downloads since the last action.
+// Written by `qagent compile`. Native dialogs, downloads and faults since the last action.
 import type { BrowserContext, Dialog, Download } from '@playwright/test';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,11 +10,12 @@ const MOST_BYTES_READ = 5_000_000;
 export const natives = {
   dialogs: [] as object[],
   downloads: [] as object[],
+  faults: [] as object[],
   accept: true,
   answer: undefined as string | undefined,
 };
 
-export const forgetNatives = () => void Object.assign(natives, { dialogs: [], downloads: [], accept: true, answer: undefined });
+export const forgetNatives = () => void Object.assign(natives, { dialogs: [], downloads: [], faults: [], accept: true, answer: undefined });
 
 async function onDialog(dialog: Dialog): Promise<void> {
   const leaving = dialog.type() === 'beforeunload';
@@ -39,4 +40,12 @@ async function onDownload(download: Download): Promise<void> {
 export function watchNatives(context: BrowserContext): void {
   forgetNatives();
   context.on('dialog', onDialog).on('download', onDownload);
+  context.on('weberror', (event) => {
+    const { message, stack } = event.error();
+    natives.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+/)?.[1] });
+  });
+  context.on('response', (response) => {
+    const [status, request] = [response.status(), response.request()];
+    if (status >= 400) natives.faults.push({ status, url: response.url(), method: request.method(), type: request.resourceType() });
+  });
 }

@@ -685,6 +685,8 @@ const activity = (() => {
     renew: () => (renewals.clear(), stir()),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
+    // Counts the requests, and while discovering the handlers, that the page has added.
+    started: () => effects,
     acted: () => textBefore !== null,
     wasShown: (text) => textBefore !== null && folded(textBefore).includes(folded(text)),
     timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),
@@ -1211,5 +1213,149 @@ function frameReport() {
   return { text: view.text(), messages: describeMessages(view, [view.root]), busy: activity.busy('settled') };
 }
 
-Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired } });
+// The oracles of exploration. Each lists the defects of its kind as { subject, text }, where the subject stays the
+// same whenever the defect is met again. The explorer and its reproduction specs both ask here.
+
+const steadied = (text, unique) => oneLine(text).replaceAll(unique, '0').replace(/[\w-]*\d[\w-]*/g, '*').slice(0, 120);
+const isIgnored = (...texts) => settings.ignore.some((pattern) => texts.some((text) => new RegExp(pattern).test(text)));
+const isOwn = (address) => URL.canParse(address) && /^https?:/.test(address) && isAllowed(new URL(address)) && !isIgnored(address);
+const outline = (element) => `${element.localName}${Array.from(element.classList).slice(0, 1).map((name) => `.${name}`)}`;
+const called = (element) => (nameOf(element) ? quoted(nameOf(element), 40) : outline(element));
+
+const JUNK = /(?:^|[\s:(,$€£])(undefined|NaN|\[object Object\]|Invalid Date)(?=$|[\s.,:;!)%])/;
+const ERROR_HEADING =
+  /^(\d{3}\W*)?(internal server error|server error|application error|something went wrong|(an )?unexpected error|an error (has )?occurred|bad gateway|service unavailable|(page )?not found|traceback \(most recent)/;
+
+// Whether anything came of the last press of the pointer. A ripple inside the control is no effect.
+let press = null;
+const noteEffect = () => void (press &&= (effectWatcher.disconnect(), { ...press, effect: true }));
+const effectWatcher = new MutationObserver((records) => {
+  const isOwnLook = ({ target, attributeName }) => press.control.contains(target) && !/^(aria-|disabled|open|hidden)/.test(attributeName ?? '');
+  if (!records.every(isOwnLook) || press.control.textContent !== press.label) noteEffect();
+});
+const fieldValues = () => JSON.stringify(Array.from(document.querySelectorAll('input, textarea, select'), (one) => [one.value, one.checked]));
+addEventListener('pointerdown', (event) => {
+  const control = event.composedPath().find((one) => one.matches?.('a, button, input, [role=button]'));
+  press = control && { control, label: control.textContent, href: location.href, values: fieldValues(), started: activity.started() };
+  if (press) effectWatcher.observe(control.getRootNode(), { subtree: true, childList: true, attributes: true, characterData: true });
+}, true);
+for (const type of ['invalid', 'scroll', 'toggle', 'copy', 'play', 'pause', 'reset', 'beforeprint', 'fullscreenchange', 'focusin', 'click']) {
+  addEventListener(type, (event) => press && !press.effect && !event.composedPath().includes(press.control) && noteEffect(), true);
+}
+
+// Where the focus went at each press of Tab. The caller presses the key that this asks for, until it asks for none.
+let tabbing = null;
+const MOST_TABS = 120;
+const TABS_IN_A_TRAP = 12;
+
+function nextKey(begin) {
+  if (begin) tabbing = { seen: [], escaped: false, trap: null };
+  const [element, { seen }] = [focused(), tabbing];
+  if (!begin && (element === document.body || element?.localName === 'iframe' || seen.push(element) > MOST_TABS)) return null;
+  const circle = new Set(seen.slice(-TABS_IN_A_TRAP));
+  if (seen.length < TABS_IN_A_TRAP || circle.size > TABS_IN_A_TRAP / 3) return 'Tab';
+  if (!tabbing.escaped) {
+    tabbing = { ...tabbing, seen: [], escaped: true };
+    return 'Escape';
+  }
+  const view = new View();
+  const reachable = (one) => one.tabIndex >= 0 && !one.disabled && !one.closest('[inert]') && one.type !== 'radio';
+  const beyond = view.find(view.root, (one) => CONTROL_ROLES.has(roleOf(one)) && reachable(one) && !circle.has(one));
+  if (beyond.length && !closest(element, isDialog)) tabbing.trap = view.find(view.root, (one) => circle.has(one))[0] ?? element;
+  return null;
+}
+
+const ORACLES = {
+  uncaught: ({ faults, unique }) =>
+    faults
+      .filter((fault) => !fault.status && (!fault.url || isOwn(fault.url)) && !isIgnored(`uncaught exception: ${fault.text}`))
+      .map(({ text }) => ({ subject: steadied(text.split('\n')[0], unique), text: quoted(text, 200) })),
+
+  'server-error': ({ faults, unique }) =>
+    faults
+      .filter(({ status, url, method }) => status >= 500 && isOwn(url) && !isIgnored(`${method} ${url} answered ${status}`))
+      .map(({ status, url, method }) => ({ status, request: `${method} ${new URL(url).pathname}` }))
+      .map(({ status, request }) => ({ subject: steadied(request, unique), text: `${request} answered ${status}` })),
+
+  'dead-file': ({ faults, unique }) => {
+    const missing = faults.filter(({ status, type }) => [404, 410].includes(status) && ['script', 'stylesheet'].includes(type));
+    const broken = Array.from(document.images).filter((image) => image.complete && !image.naturalWidth && image.checkVisibility());
+    const paths = [...missing.map(({ url }) => url), ...broken.map((image) => image.currentSrc)].filter(isOwn).map((url) => new URL(url).pathname);
+    return paths.map((path) => ({ subject: steadied(path, unique), text: `${path} does not load` }));
+  },
+
+  'error-page': ({ view, unique }) => {
+    if (document.contentType !== 'text/html' || performance.getEntriesByType('navigation')[0]?.responseStatus >= 400) return [];
+    const subject = steadied(location.pathname, unique);
+    const drawn = view.text().trim() || view.find(view.root, (one) => one.matches('img, svg, canvas, video, iframe, input, embed')).length;
+    const lines = [...PLACES.headings.find(view, view.root).map((one) => view.text(one)), view.text().trim().split('\n')[0]];
+    const heading = view.text().length < 2000 && lines.find((line) => line.length < 80 && ERROR_HEADING.test(folded(line)));
+    return heading || !drawn ? [{ subject, text: heading ? `the page says ${quoted(heading)}` : 'the page is blank' }] : [];
+  },
+
+  junk: ({ view, unique }) =>
+    view
+      .find(view.root, (one) => view.entries.get(one).content.some((piece) => JUNK.test(piece.trim?.() ?? '')) && !one.closest('pre, code'))
+      .map((one) => [one, tidy(view.text(one)).split('\n').find((line) => JUNK.test(line) && line.split(' ').length <= 10)])
+      .filter(([, line]) => line)
+      .map(([one, line]) => ({ subject: steadied(`${line.match(JUNK)[1]} in ${outline(one)}`, unique), text: `the page shows ${quoted(line)}` })),
+
+  // A sanitiser that lets formatting through never lets a handler through.
+  markup: ({ unique }) =>
+    Array.from(document.querySelectorAll('u[onclick]')).filter((one) => one.textContent.includes(unique)).slice(0, 1)
+      .map(() => ({ subject: '', text: 'typed text became an element with an event handler' })),
+
+  duplicate: ({ view, unique }) => {
+    const rows = outermost(itemsIn(view, view.root).filter((item) => view.text(item).includes(unique)));
+    const twins = rows.filter((row) => row.parentElement === rows[0].parentElement);
+    return twins.length > 1 ? [{ subject: '', text: `${twins.length} records were made` }] : [];
+  },
+
+  inert: ({ natives }) => {
+    const unchanged = press && !press.effect && press.href === location.href && press.values === fieldValues();
+    const idle = unchanged && press.started === activity.started() && !natives.dialogs.length && !natives.downloads.length;
+    return idle ? [{ subject: '', text: `nothing happens when ${called(press.control)} is clicked` }] : [];
+  },
+
+  overflow: ({ view, unique }) => {
+    const { clientWidth, scrollWidth } = document.documentElement;
+    if (scrollWidth <= clientWidth + 16 || /hidden|clip/.test(getComputedStyle(document.documentElement).overflowX + getComputedStyle(view.root).overflowX)) return [];
+    const reaches = (one) => one.getBoundingClientRect().left + scrollX + Math.max(one.offsetWidth ?? 0, one.children.length ? 0 : one.scrollWidth);
+    const widest = view.find(view.root, (one) => Math.abs(reaches(one) - scrollWidth) < 24)[0] ?? view.root;
+    return [{ subject: steadied(outline(widest), unique), text: `${outline(widest)} makes the page ${scrollWidth} pixels wide, on a screen of ${clientWidth}` }];
+  },
+
+  trap: ({ unique }) =>
+    tabbing?.trap ? [{ subject: steadied(called(tabbing.trap), unique), text: `neither Tab nor Escape leads on from ${called(tabbing.trap)}` }] : [],
+
+  async 'dead-link'({ subject }) {
+    const link = Array.from(document.links).find((one) => one.href.replace(location.origin, '') === subject);
+    const reply = link && (await fetch(link.href).catch(() => null));
+    return [404, 410].includes(reply?.status) ? [{ subject, text: `the link ${called(link)} leads to ${subject}, which answers ${reply.status}` }] : [];
+  },
+
+  async accessibility({ subject }) {
+    const only = subject ? { type: 'rule', values: [subject] } : { type: 'tag', values: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] };
+    const { violations } = await axe.run(document, { runOnly: only, resultTypes: ['violations'], iframes: false });
+    return violations
+      .filter(({ impact }) => ['serious', 'critical'].includes(impact))
+      .map(({ id, help, nodes }) => ({ subject: id, text: `${help} (${id}): ${plural(nodes.length, 'element')}, such as ${nodes[0].target}` }));
+  },
+};
+
+async function defects({ kinds, natives, unique, subject }) {
+  const scene = { view: new View(), natives, faults: natives.faults, unique, subject };
+  const found = await Promise.all(kinds.map(async (kind) => (await ORACLES[kind](scene)).map((defect) => ({ kind, ...defect }))));
+  return found.flat();
+}
+
+MATCHERS.toBeFreeOf = async ({ natives }, kind, { subject = '', unique }) => {
+  const expected = `no defect of the kind "${kind}"`;
+  // A defect counts only on the page at rest, and so does its absence.
+  if (activity.busy('settled')) return { holds: false, loading: true, expected, seen: 'the page did not come to rest' };
+  const found = (await defects({ kinds: [kind], natives, unique, subject })).find((defect) => defect.subject === subject);
+  return { holds: !found, early: true, final: !!found, expected, seen: found?.text };
+};
+
+Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired, nextKey } });
 }

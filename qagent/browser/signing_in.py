@@ -56,7 +56,7 @@ async def use_state(session: "Session", file: str) -> None:
         raise StepError(f"{shown_path(path)} is not a storage state. {again}") from None
     # Settings are stored beside tokens, and a token is long and has no spaces.
     tokens = [one for value in values for one in (value, *re.findall(r'"([^"\s]*\d[^"\s]*)"', value))]
-    session.site.redactor.add({one: "saved login" for one in tokens if len(one) >= 2 * DISTINCTIVE_LENGTH})
+    session.site.conceal({one: "saved login" for one in tokens if len(one) >= 2 * DISTINCTIVE_LENGTH})
     await session.page.context.set_storage_state(own)  # type: ignore[arg-type]
     await open_with_storage(session, session.site.url, [[], kept])
 

@@ -27,6 +27,22 @@ def route_of(url: str) -> str:
     return path + ("?" + "&".join(keys) if keys else "")
 
 
+def title_of(page: Page) -> str:
+    """The heading that is the page's own, and not the site's."""
+    headings = [one for one in page.headings if not page.in_frame(one)]
+    main = [one for one in reversed(headings) if one.attributes.get("level") == "1"]
+    in_tab = [one for one in main if page.snapshot.title.startswith(one.text)]
+    return next((one.text for one in (*in_tab, *main, *headings)), page.snapshot.title)[:80]
+
+
+def screen_of(page: Page) -> str:
+    """What a form or a button is told apart by. The views of one list, such as its filters, are one screen."""
+    path, _, inner = route_of(page.snapshot.url).partition("?")[0].partition("/#")
+    heading = next((one.text for one in page.headings if one.attributes.get("level") == "1"), inner)
+    # Below a hash, the heading says more than the route. A record's own heading would say too much.
+    return f"{path.rstrip('/')} {inner if ':id' in path + inner else heading}"
+
+
 def area_of(route: str, home: str) -> str:
     """The first part of the route below the app's own."""
     return re.split(r"[/?]", route.removeprefix(home.rstrip("/")).lstrip("/#"))[0]
@@ -59,6 +75,15 @@ class Control:
     shared: bool
 
 
+def _belongs_to_a_form(node: Node, rows: dict[Node, int]) -> bool:
+    """Only a scenario that knows the whole form may tick its boxes or send it. A row's own box only selects the row."""
+    form = next((one for one in node.ancestors() if one.tag == "form"), None)
+    if form and is_tick(node):
+        return not any(one in rows or one.role == "columnheader" for one in around(node))
+    sends = form and "submits" in node.flags
+    return bool(form and sends and any(one.shown and (is_field(one) or is_tick(one)) for one in form.descendants()))
+
+
 def controls_of(page: Page) -> list[Control]:
     """What can be clicked, with the controls of a list's later rows left out. Their links are kept."""
     rows = {member: place for one in content_listings(page) for place, member in enumerate(one.members)}
@@ -66,7 +91,13 @@ def controls_of(page: Page) -> list[Control]:
     for node in page.front.subtree():
         pressable = "clickable" in node.flags and not is_field(node) and node.tag not in ("label", "option")
         wrapping = "control" not in node.flags and any("control" in one.flags for one in node.descendants())
-        if pressable and node.shown and not wrapping and "disabled" not in node.flags:
+        if (
+            pressable
+            and node.shown
+            and not wrapping
+            and not _belongs_to_a_form(node, rows)
+            and "disabled" not in node.flags
+        ):
             row = next((rows[one] for one in around(node) if one in rows), None)
             link = link_of(node, page.snapshot.url)
             if link or ((row or 0) < _ROWS_SAMPLED and ("covered" not in node.flags or is_tick(node))):
@@ -77,7 +108,7 @@ def controls_of(page: Page) -> list[Control]:
         label = label_of(node)
         is_data = in_row and repeated[label] == 1 and node.role != "button"
         name = " ".join(sorted(markup(node))) if is_data or not label else label
-        key = link or re.sub(r"\S*(\d|\{\{)\S*", "#", f"{node.role or node.tag} {name}")
+        key = link or re.sub(r"\(.*\)|\S*(\d|\{\{)\S*", "#", f"{node.role or node.tag} {name}")
         controls.setdefault(key, Control(key, node, link, in_row, page.in_frame(node)))
     return list(controls.values())
 
@@ -98,7 +129,8 @@ class Place(Struct):
         return f"{self.route} {self.shape}"
 
 
-def shape_of(page: Page, controls: list[Control]) -> str:
+def shape_of(page: Page, controls: list[Control], changed_links: frozenset[str]) -> str:
     parts = {one.key if not one.link else "" if one.in_row else route_of(one.link) for one in controls}
     parts |= {node.attributes.get("name", node.tag) for node in page.front.subtree() if is_field(node) and node.shown}
+    parts |= {f"changed {route_of(link)}" for link in changed_links}
     return digest(re.sub(r"\d+", "", "\n".join(sorted(parts))))[:6]

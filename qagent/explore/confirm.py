@@ -44,8 +44,8 @@ async def _fails_at_its_end(trip: Outing, finding: Finding) -> bool:
 async def replayed(base: Base, seat: Seat, finding: Finding) -> bytes | None:
     """A picture of the bug, or None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
     async with outing(base, seat, _REPLAYER, fresh=True) as trip:
-        if finding.role:
-            await trip.log_in()
+        # It starts as its spec will.
+        await (trip.log_in() if finding.role else trip.session.switch_to(""))
         if not await _fails_at_its_end(trip, finding):
             return None
         await note_session_cookies(trip.session)

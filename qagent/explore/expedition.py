@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import math
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,7 +37,6 @@ from qagent.run.stage import Options, Stage, open_stage
 TAPE_FORMAT = 1
 # Of the time, what is left for compiling the flows that were found.
 _SHARE_FOR_FLOWS = 0.15
-_LONGEST_ACTION = 10
 _LONGEST_CHECK = 1.5
 
 
@@ -82,8 +82,7 @@ async def _find_login(stage: Stage, base: Base) -> Deed:
 @contextlib.asynccontextmanager
 async def open_base(config: Config, brief: Brief, options: Options) -> AsyncIterator[tuple[Stage, Base]]:
     role, usual = role_of(config, brief), config.timeouts
-    brisk = changed(usual, step=min(usual.step, _LONGEST_ACTION), expect=min(usual.expect, _LONGEST_CHECK))
-    config = changed(config, timeouts=changed(brisk, session=float("inf")))
+    config = changed(config, timeouts=changed(usual, expect=min(usual.expect, _LONGEST_CHECK), session=math.inf))
     config = changed(config, checks=changed(config.checks, screenshot_on_fail=False, screenshot_on_pass=False))
     config.explore_folder.mkdir(parents=True, exist_ok=True)
     (config.explore_folder / ".gitignore").write_text("*\n")

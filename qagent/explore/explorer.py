@@ -13,7 +13,7 @@ from qagent.browser.seat import Seat
 from qagent.core import moves as m
 from qagent.core.errors import QAgentError
 from qagent.core.events import Notice
-from qagent.explore.atlas import Place, controls_of, route_of, shape_of
+from qagent.explore.atlas import Control, Place, controls_of, route_of, shape_of, title_of
 from qagent.explore.confirm import confirm, replayed
 from qagent.explore.findings import Finding, Trail
 from qagent.explore.memory import Memory
@@ -58,6 +58,12 @@ class Haul:
     warnings: list[str] = field(default_factory=list)
 
 
+def _changed_links(controls: list[Control], before: Page) -> frozenset[str]:
+    """Those that read differently after an action, such as a cart's with its count."""
+    old = {one.link: one.node.name for one in controls_of(before) if one.link and not one.in_row}
+    return frozenset(one.key for one in controls if old.get(one.link or "", one.node.name) != one.node.name)
+
+
 class Explorer:
     def __init__(
         self, stage: Stage, base: Base, memory: Memory, haul: Haul, budget: Budget, risk: Callable[[str], float]
@@ -76,10 +82,12 @@ class Explorer:
         """Put a page on the map, if it is a new place."""
         guard, url = self._base.guard, page.snapshot.url
         controls = controls_of(page)
+        changed = _changed_links(controls, before) if before and before.snapshot.url == url else frozenset()
         untouched = len(trail) == 1 or all(isinstance(one.performed.moves[-1], m.Navigate) for one in trail)
-        heading = next((one.text for one in page.headings if not page.in_frame(one)), page.snapshot.title)
         depth = source.depth + 1 if source else 0
-        place = Place(route_of(url), shape_of(page, controls), heading[:80], trail[-1:] if untouched else trail, depth)
+        place = Place(
+            route_of(url), shape_of(page, controls, changed), title_of(page), trail[-1:] if untouched else trail, depth
+        )
         if not guard.covers(url) or len(place.trail) > _LONGEST_TRAIL or not self._supervisor.admits(place):
             return False
         moved = before and url != before.snapshot.url and not trip.session.writes and "{{" not in url
@@ -105,11 +113,8 @@ class Explorer:
             if (guard.may_write or form.purpose == "search")
             and (not form.submit or guard.permits(m.Click(m.Pick.of(form.submit.ref)), page.snapshot))
         ]
-        old = {(one.link, one.node.name) for one in controls_of(before)} if before and len(place.trail) > 1 else None
-        same_page = before and before.snapshot.url == url
-        changed = {one.key for one in usable if old and same_page and one.link and (one.link, one.node.name) not in old}
         if depth <= self._budget.depth:
-            self._supervisor.plan(Survey(place, page, usable, forms, guard, bool(self._base.role), frozenset(changed)))
+            self._supervisor.plan(Survey(place, page, usable, forms, guard, bool(self._base.role), changed))
         return True
 
     def _map(self, trip: Outing, source: Place | None) -> int:

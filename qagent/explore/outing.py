@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +32,7 @@ from qagent.run.replay import replay_step
 
 # What ends an outing and says nothing about the app.
 MISHAPS = (StepError, StepFailed, Unlocatable, Error)
+_LONGEST_ACTION = 10
 _ALWAYS_ASKED: tuple[m.Defect, ...] = ("server-error", "uncaught", "dead-file", "error-page", "junk", "markup")
 
 
@@ -110,7 +112,8 @@ def visit(link: str) -> Deed:
 
 def named(node: Node) -> str:
     """As a step would call it."""
-    label = label_of(node)
+    # A count on a link, as of a cart, is not the same next time.
+    label = re.sub(r"(?<=\w\w) \(?\d+\)?$", "", label_of(node)) if node.role == "link" else label_of(node)
     return (f"'{label}'" if '"' in label else f'"{label}"') if label else f"the {node.describe()}"
 
 
@@ -198,7 +201,10 @@ class Outing:
         discovery.begin(words)
         discovery.dialog = guard.dialog
         async with self._on_tape(words):
+            # An element that cannot be used is not worth the wait that a slow page is.
+            self.session.allow(min(self.session.timeout, _LONGEST_ACTION) if m.target_of(moves[0]) else None)
             await discovery.apply(moves)
+            self.session.allow(None)
             self.trail += (Deed(words, discovery.finish()),)
             async with unfrozen(self.session):
                 await self.session.ready()
@@ -220,10 +226,10 @@ class Outing:
         if self.session.refused or await self.session.page.evaluate("window.__qagentRefused"):
             raise Halt("a request that would change or delete data was stopped")
         found = await self.ask(*_ALWAYS_ASKED)
-        self.sights.append((self.page, self.trail))
         if {"server-error", "error-page"} & found:
-            self.sights.pop()
             raise Halt("the app failed")
+        if not self.session.document or self.session.document.ok:
+            self.sights.append((self.page, self.trail))
 
     async def ask(self, *kinds: m.Defect, subject: str = "", essential: int = 1) -> set[str]:
         """Note what these oracles find, and return its kinds."""

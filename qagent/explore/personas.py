@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from qagent.core import moves as m
-from qagent.explore.atlas import Control, Place, route_of
+from qagent.explore.atlas import Control, Place, route_of, screen_of
 from qagent.explore.forms import Form, Style
 from qagent.explore.guard import Guard
 from qagent.explore.outing import named
@@ -31,12 +31,16 @@ class Survey:
         return self.place.route.partition("?")[0]
 
     @property
+    def screen(self) -> str:
+        return screen_of(self.page)
+
+    @property
     def addressable(self) -> bool:
         return len(self.place.trail) == 1
 
     def about(self, form: Form) -> str:
         return (
-            form.key if form.purpose == "search" and self.page.in_frame(form.fields[0]) else f"{self.path} {form.key}"
+            form.key if form.purpose == "search" and self.page.in_frame(form.fields[0]) else f"{self.screen} {form.key}"
         )
 
 
@@ -47,6 +51,7 @@ class Idea(NamedTuple):
     worth: float
     subject: str = ""
     style: Style = "sound"
+    label: str = ""
 
 
 def _links(survey: Survey) -> Iterator[tuple[Control, str]]:
@@ -63,13 +68,20 @@ def new_user(survey: Survey) -> Iterator[Idea]:
         if control.key in survey.changed_links:
             yield Idea("press", f"changed {route_of(link)}", 5, control.key)
         if "{{" not in link and not _varies_a_list(link, survey):
-            yield Idea("follow", route_of(link), 3 if "?" in link else 7 if control.in_row else 9, link)
-        if not control.in_row or survey.place.depth == 0:
-            yield Idea("press", f"link {route_of(link)}", 2.5 if survey.place.depth < 2 else 1, control.key)
+            yield Idea(
+                "follow",
+                route_of(link),
+                3 if "?" in link else 7 if control.in_row else 9,
+                link,
+                label=named(control.node),
+            )
+        # A link that has a script of its own may do more than lead to its address.
+        if not control.in_row and "?" not in survey.place.route and "?" not in link:
+            yield Idea("press", f"link {route_of(link)}", 1, control.key)
     sent = {form.submit for form in survey.forms}
     for control in survey.controls:
         if not control.link and control.node not in sent:
-            once = control.key if control.shared else f"{survey.path} {control.key}"
+            once = control.key if control.shared else f"{survey.screen} {control.key}"
             yield Idea("press", once, 1.5 if is_tick(control.node) and not control.in_row else 5, control.key)
     for form in survey.forms:
         yield Idea("submit", survey.about(form), 6 if form.purpose == "search" else 10, form.key)
@@ -83,7 +95,7 @@ def power_user(survey: Survey) -> Iterator[Idea]:
             yield Idea("submit", f"by key {survey.about(form)}", 2, form.key)
     for control in survey.controls:
         if is_tick(control.node) and re.search(r"\ball\b", control.key, re.IGNORECASE):
-            yield Idea("act_on_all", f"{survey.path} {control.key}", 2, control.key)
+            yield Idea("act_on_all", f"{survey.screen} {control.key}", 2, control.key)
 
 
 def adversarial(survey: Survey) -> Iterator[Idea]:
@@ -103,8 +115,9 @@ def accessibility(survey: Survey) -> Iterator[Idea]:
 def data_heavy(survey: Survey) -> Iterator[Idea]:
     """Sorts, filters and pages through lists, checks the links of their rows, and adds many records."""
     for _, link in _links(survey):
-        if _varies_a_list(link, survey) and link.count("&") < 2 and "{{" not in link:
-            yield Idea("follow", route_of(link), 1 if "&" in link else 4, link)
+        # One sort, filter or page at a time, since their combinations have no end.
+        if _varies_a_list(link, survey) and "?" not in survey.place.route and "{{" not in link:
+            yield Idea("follow", route_of(link), 4, link)
     plain = [link for _, link in _links(survey) if not re.search(r"\s|\{\{", link)]
     if plain and survey.addressable:
         yield Idea("check_links", survey.path, 3, " ".join(plain))

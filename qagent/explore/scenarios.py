@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.snapshot import Node
-from qagent.explore.atlas import Control, Place, controls_of, label_of, route_of
+from qagent.explore.atlas import Control, Place, controls_of, label_of, route_of, screen_of, title_of
 from qagent.explore.forms import UNIQUE, Style
 from qagent.explore.journeys import Journey, by_what_is_new
 from qagent.explore.outing import Halt, Outing, named, visit
@@ -37,6 +37,8 @@ class Task(Struct, frozen=True):
     # A control's or a form's key, or an address.
     subject: str = ""
     style: Style = "sound"
+    # What a step would call the link that is followed.
+    label: str = ""
 
 
 Scenario = Callable[[Outing, Place, Task], Awaitable[Journey | None]]
@@ -62,7 +64,13 @@ async def follow(trip: Outing, place: Place, task: Task) -> Journey | None:
         trip.sights.clear()
         trip.suspects.clear()
         await _dead_link(trip, place, task.subject)
-    return None
+        return None
+    title = title_of(trip.page)
+    is_heading = any(one.text == title for one in trip.page.headings) and not re.search(r'[\d"{]', title)
+    if not (task.label.startswith('"') and is_heading and title != place.title and trip.sights):
+        return None
+    steps = (*(one.words for one in place.trail), Step("click", target=task.label))
+    return Journey("open", title, trip.role, (*steps, Step("verify", expect=f'the heading is "{title}"')))
 
 
 async def check_links(trip: Outing, place: Place, task: Task) -> Journey | None:
@@ -81,7 +89,8 @@ async def check_links(trip: Outing, place: Place, task: Task) -> Journey | None:
 
 def _must_do_something(trip: Outing, node: Node) -> bool:
     """A button among fields may be waiting for input, and one that is already chosen has nothing left to do."""
-    holder = next((one for one in node.ancestors() if one.tag == "form"), node.parent or node)
+    near = (one for one in around(node)[1:3] if one.parent and len(one.text) < 200)
+    holder = next((one for one in node.ancestors() if one.tag == "form"), None) or next(near, node)
     among_fields = any(one.shown and ("editable" in one.flags or one.tag == "select") for one in holder.descendants())
     plain = node.role == "button" or (
         node.role == "link" and node.attributes.get("href") in ("#", "javascript:void(0)")
@@ -106,7 +115,7 @@ async def press(trip: Outing, place: Place, task: Task) -> Journey | None:
     await trip.arrive(place.trail)
     before, control = trip.page, _control(trip, task.subject)
     must = _must_do_something(trip, control.node)
-    trip.topic = control.key if control.shared else f"{place.route.partition('?')[0]} {control.key}"
+    trip.topic = control.key if control.shared else f"{screen_of(before)} {control.key}"
     await _use(trip, control)
     action = trip.trail[-1].performed.moves[-1]
     if must and not trip.session.natives.faults and not getattr(action, "opens_page", False):
@@ -132,10 +141,11 @@ async def submit(trip: Outing, place: Place, task: Task) -> Journey | None:
     form = sending.form
     await sending.fill(task.style)
     await sending.send("enter" if task.persona == "power user" else "click")
-    if task.style == "sound" and form.submit and task.persona != "power user" and not trip.session.natives.faults:
-        # A search that follows the typing leaves nothing for its button to do.
-        if form.purpose != "search" or trip.page.root.text == before.root.text:
-            await trip.ask("inert", essential=len(trip.trail) - len(place.trail))
+    clicked = task.style == "sound" and form.submit and task.persona != "power user"
+    # A search that follows the typing leaves nothing for its button to do.
+    answered = form.purpose == "search" and trip.page.root.text != before.root.text
+    if clicked and not answered and not trip.session.natives.faults:
+        await trip.ask("inert", essential=len(trip.trail) - len(place.trail))
     if task.style != "sound" or form.purpose == "search":
         journey = None
         if task.style in ("sound", "empty"):

@@ -6,7 +6,7 @@ from typing import Literal
 from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.snapshot import Node
-from qagent.explore.atlas import label_of, link_of, route_of
+from qagent.explore.atlas import label_of, link_of, route_of, screen_of
 from qagent.explore.forms import UNIQUE, Form, Style, forms_of, value_for
 from qagent.explore.outing import Halt, Outing, deed, named
 from qagent.resolve.listings import content_listings
@@ -46,7 +46,7 @@ class Submission:
         self._writes = trip.session.writes
         # By the label of each field.
         self.typed: dict[str, str] = {}
-        trip.topic = f"{route_of(trip.url).partition('?')[0]} {key}"
+        trip.topic = f"{screen_of(trip.page)} {key}"
 
     def _find(self) -> Form:
         if not (form := next((one for one in forms_on(self.trip, self.trip.page) if one.key == self.key), None)):

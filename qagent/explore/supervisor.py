@@ -67,7 +67,7 @@ class Supervisor:
                 if (idea.scenario, idea.once) not in progress.planned and (kept := self._adjusted(idea, survey)):
                     progress.planned.add((idea.scenario, idea.once))
                     progress.checked_links.update([idea.subject] if idea.scenario == "follow" else ())
-                    task = Task(persona, kept.scenario, survey.place.key, kept.subject, kept.style)
+                    task = Task(persona, kept.scenario, survey.place.key, kept.subject, kept.style, kept.label)
                     progress.waiting.append((task, kept.worth))
 
     def _accounts(self, task: Task) -> tuple[str, str]:

@@ -209,8 +209,9 @@ def lower_check(check: m.Check, step: ScriptStep | None = None) -> Assertion:
 
 def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     """All that one move does. An action first waits for the one before it to end."""
-    if isinstance(move, m.FreeOf) and move.defect == "accessibility":
-        return [Call("flow", Query("load_axe")), lower_check(move, step)]
+    if isinstance(move, m.FreeOf):
+        # The faults that it is told of are those up to the call, so the page has to be at rest before that.
+        return [Call("flow", Query("load_axe" if move.defect == "accessibility" else "wait")), lower_check(move, step)]
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)
