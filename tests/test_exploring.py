@@ -60,13 +60,14 @@ def test_the_files_tell_the_way_and_hold_no_secret(explored, module_project):
     assert [path for path in folder.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()] == []
 
 
-def test_each_reproduction_fails_with_its_bug_and_passes_without(explored, app, module_project, monkeypatch):
+@pytest.mark.parametrize("kinds", [("lost-data", "uncaught"), pytest.param(BUGS, marks=pytest.mark.long)])
+def test_each_reproduction_fails_with_its_bug_and_passes_without(explored, app, module_project, monkeypatch, kinds):
     monkeypatch.setattr(module_project, "scripts", module_project.folder / "qagent-explore")
-    broken = module_project.run_specs("--workers=2", env=CREDENTIALS)
+    broken = module_project.run_specs(*kinds, env=CREDENTIALS)
     monkeypatch.setattr(app, "fixed", True)
-    fixed = module_project.run_specs("--workers=2", env=CREDENTIALS)
+    fixed = module_project.run_specs(*kinds, env=CREDENTIALS)
 
-    assert list(broken.statuses.values()) == ["failed"] * len(BUGS)
+    assert list(broken.statuses.values()) == ["failed"] * len(kinds)
     assert fixed.statuses == dict.fromkeys(broken.statuses, "passed")
 
 
@@ -78,10 +79,12 @@ def test_the_proposed_flows_come_compiled(explored, module_project):
     assert module_project.run("test", "--strict").statuses == {flow.name: "passed" for flow in flows}
 
 
+@pytest.mark.long
 def test_a_known_finding_gates_until_it_is_accepted_or_fixed(project, server):
-    server.page("/", "<h1>Home</h1><a href=/a>A</a> <a href=/b/1>B</a>")
+    head = "<html lang=en><title>App</title>"
+    server.page("/", f"{head}<h1>Home</h1><a href=/a>A</a> <a href=/b/1>B</a>")
     server.page("/a", "<h1>A</h1>", status=500)
-    server.page("/b/1", "<h1>B</h1>")
+    server.page("/b/1", f"{head}<h1>B</h1>")
     project.write([])
     project.install_playwright_test()
     once = project.run("explore", "--steps", "2")

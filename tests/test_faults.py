@@ -108,6 +108,7 @@ def test_the_flows_that_shared_a_crashed_browser_go_on(project, server):
     assert set(statuses(project).values()) == {"passed"}
 
 
+@pytest.mark.long
 def test_a_frozen_page_costs_one_flow(project, server):
     server.page("/frozen", "Here<script>onload = () => { for (;;); }</script>")
     flows = [

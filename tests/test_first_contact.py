@@ -62,6 +62,7 @@ def test_doctor_checks_the_browser_even_with_no_config(project):
     assert (result.exit_code, marks(result)) == (2, ["✗ config", "✓ browser"])
 
 
+@pytest.mark.long
 def test_the_demo_catches_its_bug_and_leaves_the_current_folder_alone(project, tmp_path_factory):
     result = project.run("demo", env={"TMPDIR": str(tmp_path_factory.mktemp("demo"))})
 

@@ -29,6 +29,7 @@ def stage(project, *entries):
     (project.folder / "qagent-proposed.json").write_text(json.dumps({"proposals": numbered}))
 
 
+@pytest.mark.long
 def test_a_missing_wait_and_the_shortest_way_to_a_server_error_are_staged_and_applied(project, server):
     server.page("/slow", SLOW)
     server.page("/busy", BUSY)

@@ -122,6 +122,7 @@ def test_a_host_cannot_weaken_an_expectation(project, server):
     converse(project, conversation)
 
 
+@pytest.mark.long
 def test_a_host_lists_flows_runs_them_and_reads_the_failure(project):
     async def conversation(host):
         schemas = {tool.name: tool.input_schema for tool in (await host.client.list_tools()).tools}

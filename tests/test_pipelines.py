@@ -85,6 +85,7 @@ def verdicts(junit):
     return {case.get("name"): "failed" if case.find("failure") is not None else "passed" for case in cases}
 
 
+@pytest.mark.long
 def test_the_github_workflow_joins_its_shards_into_one_verdict(suite, tmp_path):
     shard, join = read(suite.folder.parents[1] / ".github/workflows/qagent-apps-my-shop.yml")["jobs"].values()
     numbers, run = shard["strategy"]["matrix"]["shard"], named(shard, "Run the flows")

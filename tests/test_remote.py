@@ -117,6 +117,7 @@ def test_over_cdp_a_persons_own_tab_and_cookies_are_left_alone(project, server, 
     assert {request.headers["X-Team"] for request in server.requests_to("/beat")} == {None}
 
 
+@pytest.mark.long
 def test_a_container_is_started_used_and_removed(project, tmp_path):
     """There is no Docker engine here, so a stand-in for its command starts the real server."""
     port, docker = free_port(), tmp_path / "bin/docker"

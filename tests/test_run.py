@@ -126,6 +126,7 @@ def test_an_app_start_that_fails_is_quoted(project, server):
     assert "exited with 3: no 42 database" in result.output
 
 
+@pytest.mark.long
 def test_browser_settings_and_headers_hold_both_ways(project, server):
     facts = "innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone, navigator.userAgent"
     server.page("/settings", f"<body><script>document.write([{facts}].join(' '))</script><p><a href=/away>Go</a>")
@@ -173,6 +174,7 @@ def test_browser_settings_and_headers_hold_both_ways(project, server):
     ],
     ids=["step", "flow", "session"],
 )
+@pytest.mark.long
 def test_a_timeout_ends_a_page_that_never_loads(project, server, timeouts, statuses, message):
     server.page("/never", "Late", delay=600)
     project.write([flow("stuck", go("/never"), shown("Late")), HOME], timeouts=timeouts, execution=IN_TURN)

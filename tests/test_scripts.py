@@ -60,6 +60,7 @@ def test_strict_makes_an_error_of_stale_and_missing_scripts(behind):
     [("\n\n", ["script"] * 3, True), ("live\nlive\n", ["script", "live", "live"], False)],
     ids=["compile", "live"],
 )
+@pytest.mark.long
 def test_a_terminal_is_asked_about_stale_and_missing_scripts(behind, typed, expected_modes, rewritten):
     files = behind.script_files()
 
@@ -78,6 +79,7 @@ def test_a_question_with_no_answer_is_exit_2(behind):
 
 
 @pytest.mark.parametrize(("typed", "rewritten"), [("yes\n", True), ("", False)], ids=["yes", "no answer"])
+@pytest.mark.long
 def test_a_terminal_is_offered_to_recompile_a_failing_script(project, typed, rewritten):
     project.write([flow("home", shown("Home"))])
     project.store({"home": [ScriptStep("look", (Shows("Before"),))]})

@@ -208,6 +208,7 @@ def test_the_after_hook_runs_when_the_run_is_stopped(project, server, standalone
     assert hooks_run(project) == ["before", "after"]
 
 
+@pytest.mark.long
 def test_a_remote_app_that_is_coming_up_is_waited_for(project, server):
     server.handle("/", lambda _: Reply("Soon", 503) if len(server.requests_to("/")) < 2 else "<h1>Home</h1>")
     # The loopback, in a spelling that is not taken for local.
@@ -226,6 +227,7 @@ def test_a_remote_app_that_is_coming_up_is_waited_for(project, server):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.long
 def test_pause_keeps_the_page_open_at_the_failing_step(project, server):
     import pty
 

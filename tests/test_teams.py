@@ -218,6 +218,7 @@ def test_no_value_of_one_run_is_frozen_into_a_script(module_project, office):
 
 
 @pytest.mark.parametrize("way", ["replay", "spec"])
+@pytest.mark.long
 def test_a_broken_app_fails_them_and_after_still_cleans_up(module_project, office, way):
     office.broken = True
     deletions = sum(request.method == "DELETE" for request in office.server.requests)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import math
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,6 +38,7 @@ from qagent.run.stage import Options, Stage, open_stage
 TAPE_FORMAT = 1
 # Of the time, what is left for compiling the flows that were found.
 _SHARE_FOR_FLOWS = 0.15
+_LEAST_SECONDS_FOR_FLOWS = 20
 _LONGEST_CHECK = 1.5
 
 
@@ -128,7 +130,8 @@ async def _explore(stage: Stage, base: Base, brief: Brief, memory: Memory, haul:
         return []
     stage.options.emit(Notice("Compiling the journeys that worked"))
     await stage.launcher.drop_spare_pages()
-    return await proposals_from(stage, haul.progress.journeys)
+    left = brief.budget.seconds - (time.monotonic() - stage.began)
+    return await proposals_from(stage, haul.progress.journeys, max(left, _LEAST_SECONDS_FOR_FLOWS))
 
 
 async def explore(config: Config, brief: Brief, options: Options, ended: Callable[[Outcome], None]) -> None:

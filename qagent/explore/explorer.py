@@ -8,11 +8,13 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit, urlunsplit
 
 from qagent.browser.seat import Seat
 from qagent.core import moves as m
 from qagent.core.errors import QAgentError
 from qagent.core.events import Notice
+from qagent.core.template import literal
 from qagent.explore.atlas import Control, Place, controls_of, route_of, shape_of, title_of
 from qagent.explore.confirm import confirm, replayed
 from qagent.explore.findings import Finding, Trail
@@ -31,6 +33,7 @@ _LONGEST_TRAIL = 10
 _TRIES_TO_CONFIRM = 2
 _SECONDS_FOR_A_TASK = 90
 _SECONDS_BETWEEN_CHECKPOINTS = 10
+_SECONDS_OF_GRACE = 10
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Explorer:
         self, stage: Stage, base: Base, memory: Memory, haul: Haul, budget: Budget, risk: Callable[[str], float]
     ) -> None:
         self._stage, self._base, self._memory, self._haul, self._budget = stage, base, memory, haul, budget
-        self._home = "/" + stage.site.url.split("/", 3)[3] if stage.site.url.count("/") > 2 else "/"
+        self._home = literal(urlunsplit(("", "", *urlsplit(stage.site.url)[2:])) or "/")
         self._supervisor = Supervisor(haul.progress, self._home, budget.breadth, risk)
         self._duds = memory.duds()
         self._attempts: Counter[str] = Counter()
@@ -165,7 +168,7 @@ class Explorer:
         if task.scenario == "press":
             self._memory.note_control(place.route, task.subject, worked=not mishap)
         if mishap:
-            self._stage.halted = await self._stage.app.why_down()
+            self._stage.halted = self._stage.halted or await self._stage.app.why_down()
             self._memory.note_quirk(place.route, re.sub(r"\d+", "#", self._stage.site.redactor.text(mishap))[:200])
         findings = [await self._weigh(seat, suspect) for suspect in trip.suspects if not self._stage.halted]
         self._supervisor.reward(task, places=places, findings=sum(findings))
@@ -215,7 +218,10 @@ class Explorer:
             await self._start([self._home] if guard.covers(self._home) else list(guard.scope))
         workers = [asyncio.create_task(self._work()) for _ in range(concurrency(self._stage.config))]
         try:
-            await asyncio.gather(*workers)
+            # What is under way at the deadline gets a moment to end, and is else left for the next run.
+            left = self._deadline - time.monotonic() + _SECONDS_OF_GRACE
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*workers), left if math.isfinite(left) else None)
         finally:
             for worker in workers:
                 worker.cancel()

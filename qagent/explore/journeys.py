@@ -1,6 +1,8 @@
 """Outings that went well, and the flows that they become."""
 
+import math
 import re
+import time
 from collections.abc import Iterable
 from itertools import chain, zip_longest
 from typing import Any
@@ -89,15 +91,19 @@ def _candidates(config: Config, journeys: Iterable[Journey]) -> list[Flow]:
     return list(filter(None, chain.from_iterable(zip_longest(*by_verb.values()))))[:_MOST_TRIED]
 
 
-async def compiled(stage: Stage, flows: list[Flow], most: int = _MOST_PROPOSED) -> tuple[list[Proposal], list[str]]:
+async def compiled(
+    stage: Stage, flows: list[Flow], most: int = _MOST_PROPOSED, seconds: float = math.inf
+) -> tuple[list[Proposal], list[str]]:
     """A proposal for each flow that compiles from its words, and why each of the others does not."""
     config = replace(stage.config, flows=tuple(flows))
     compilation = Compilation(stage, Store(config), flows, force=True)
     proposals: list[Proposal] = []
     problems: list[str] = []
 
+    deadline = time.monotonic() + seconds
+
     async def attempt(flow: Flow) -> None:
-        if len(proposals) >= most:
+        if len(proposals) >= most or time.monotonic() > deadline:
             return
         result = await compilation.script_for(flow)
         if result.status == "passed" and not (most > 1 and any("before its actions" in one for one in result.warnings)):
@@ -110,5 +116,5 @@ async def compiled(stage: Stage, flows: list[Flow], most: int = _MOST_PROPOSED) 
     return proposals[:most], problems
 
 
-async def proposals_from(stage: Stage, journeys: Iterable[Journey]) -> list[Proposal]:
-    return (await compiled(stage, _candidates(stage.config, journeys)))[0]
+async def proposals_from(stage: Stage, journeys: Iterable[Journey], seconds: float) -> list[Proposal]:
+    return (await compiled(stage, _candidates(stage.config, journeys), seconds=seconds))[0]
