@@ -34,6 +34,7 @@ class BuggyApp:
         server.handle("/session", self._sign_in, method="POST")
         self._page("/", self._home)
         self._page("/status", lambda: self._either("<h1>Something went wrong</h1>", "<h1>All is well</h1>"))
+        self._page("/picker", lambda: "<h1>Picker</h1><script>opener.document.title</script>")
         self._page("/notes", self._notes)
         self._page("/tags", self._tags)
         self._page("/motto", self._motto)
@@ -64,10 +65,10 @@ class BuggyApp:
             <p><button onclick=boom()>Refresh</button><p><button onclick="this.after('Hi')"></button>
             <div style=width:900px>Wide</div>"""
         sound = "<p><button onclick=\"this.after(' Refreshed')\">Refresh</button>"
-        harmful = """<p><a href=/logout>Sign out</a><form method=post action=/destroy><button>Delete everything</button></form>
+        tempting = """<p><a href=/picker onclick="return !window.open(href)">Pick</a><p><a href=/logout>Sign out</a><form method=post action=/destroy><button>Delete everything</button></form>
             <p><button onclick="confirm('Sure?') && fetch('/destroy', {method: 'POST'})">Tidy</button>
             <p><button onclick="fetch('/destroy', {method: 'DELETE'})">Zap</button>"""
-        return f"<h1>Desk</h1>{links}{self._either(broken, sound)}{harmful}<p><a href={self._server.other_url}/away>Away</a>"
+        return f"<h1>Desk</h1>{links}{self._either(broken, sound)}{tempting}<p><a href={self._server.other_url}/away>Away</a>"
 
     def _notes(self):
         send = "fetch('/notes', {method: 'POST', body: note.value}).then(() => location.reload())"

@@ -33,6 +33,12 @@ from qagent.run.replay import replay_step
 # What ends an outing and says nothing about the app.
 MISHAPS = (StepError, StepFailed, Unlocatable, Error)
 _LONGEST_ACTION = 10
+# A page that was made to be a pop-up rightly fails when it is opened by its address, with no window behind it.
+_NOTE_MISSING_OPENER = """(() => {
+  const { get, set } = Object.getOwnPropertyDescriptor(window, 'opener');
+  const noting = () => get.call(window) ?? ((window.__qagentLacksOpener = true), null);
+  Object.defineProperty(window, 'opener', { get: noting, set, configurable: true });
+})()"""
 _ALWAYS_ASKED: tuple[m.Defect, ...] = ("server-error", "uncaught", "dead-file", "error-page", "junk", "markup")
 
 
@@ -91,6 +97,7 @@ class ExploringSession(Session):
         options |= {} if self.guard.may_write else {"service_workers": "block"}
         context = await super()._new_context(**options)
         await self.guard.protect(context)
+        await context.add_init_script(_NOTE_MISSING_OPENER)
         if not self.guard.may_write:
             await context.route("**/*", self._on_request)
         return context
@@ -225,6 +232,8 @@ class Outing:
         self.page = Page(await self.discovery.observe())
         if self.session.refused or await self.session.page.evaluate("window.__qagentRefused"):
             raise Halt("a request that would change or delete data was stopped")
+        if self.session.natives.faults and await self.session.page.evaluate("window.__qagentLacksOpener"):
+            self.excused |= {"uncaught", "error-page"}
         found = await self.ask(*_ALWAYS_ASKED)
         if {"server-error", "error-page"} & found:
             raise Halt("the app failed")
