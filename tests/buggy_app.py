@@ -68,6 +68,7 @@ class BuggyApp:
         tempting = """<p><a href=/picker onclick="return !window.open(href)">Pick</a><p><a href=/logout>Sign out</a><form method=post action=/destroy><button>Delete everything</button></form>
             <p><button onclick="confirm('Sure?') && fetch('/destroy', {method: 'POST'})">Tidy</button>
             <p><button onclick="fetch('/destroy', {method: 'DELETE'})">Zap</button>"""
+        tempting += f"<p><button onclick=\"window.open('{self._server.other_url}/away')\">Maker</button>"
         return f"<h1>Desk</h1>{links}{self._either(broken, sound)}{tempting}<p><a href={self._server.other_url}/away>Away</a>"
 
     def _notes(self):

@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 from buggy_app import BUGS, PASSWORD, BuggyApp
+from support import Reply
 
 from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.config.load import load_config
@@ -101,6 +102,19 @@ def test_a_known_finding_gates_until_it_is_accepted_or_fixed(project, server):
     assert "no stopped exploration" in project.run("explore", "--resume").output
     project.run("explore", "--clear", "memory")
     assert known(project)["findings"] == []
+
+
+@pytest.mark.long
+def test_an_error_that_follows_typing_is_confirmed_once(project, server):
+    later = "clearTimeout(this.wait); this.wait = setTimeout(() => fetch(`/find/${this.value}`), 400)"
+    server.page("/", f"<h1>Home</h1><input type=search aria-label=Search oninput='{later}'>")
+    reply_to = server.reply_to
+    server.reply_to = lambda sent: Reply(status=500) if "%20" in sent.path else reply_to(sent)
+    project.write([])
+    project.install_playwright_test()
+
+    assert project.run("explore").exit_code == 1
+    assert sum(one["id"].startswith("server-error") for one in known(project)["findings"]) == 1
 
 
 def test_a_host_that_is_not_local_is_only_read(project, server, monkeypatch):

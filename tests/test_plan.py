@@ -9,8 +9,8 @@ from model_api import ModelApi, call, in_order
 
 from qagent.config.load import load_config
 from qagent.core.changes import Hunk
+from qagent.core.git import current_branch
 from qagent.plan.changelog import read_changes
-from qagent.plan.git import current_branch
 from qagent.plan.planner import Scope, make_plan
 
 

@@ -1,10 +1,16 @@
 """A worker's flows share a page and a login, and nothing else."""
 
+import asyncio
 import itertools
 import json
 
 import pytest
 from support import Reply, click, flow, go, redirect, shown, verify
+
+from qagent.browser.launch import Launcher
+from qagent.browser.session import Session
+from qagent.browser.site import Site
+from qagent.config.load import load_config
 
 ONE_WORKER = {"strategy": "sequential"}
 
@@ -28,7 +34,6 @@ const opened = (request) => new Promise((done) => (request.onsuccess = () => don
     opener: window.opener,
     referrer: document.referrer,
     hover: document.querySelector('button:hover'),
-    permission: (await navigator.permissions.query({ name: 'geolocation' })).state === 'granted',
     reply: (await (await fetch('/counted')).text()) !== document.body.dataset.visit,
   };
   found.textContent = 'Found: ' + (Object.keys(left).filter((key) => left[key]).join(' ') || 'nothing');
@@ -81,6 +86,27 @@ def test_nothing_carries_over_to_the_next_flow(project, server, extra):
     result = project.run("test", "--repeat", "4")
 
     assert [attempt["status"] for attempt in result.flow("visit")["attempts"]] == ["passed"] * 4
+
+
+def test_a_permission_does_not_carry_over(project, server):
+    project.write([])
+    config, granted = load_config(project.config_path), []
+
+    async def visit_twice():
+        async with Launcher(config) as launcher, launcher.seat() as seat:
+            for first in (True, False):
+                session = Session(Site(config), seat)
+                await session.switch_to("")
+                # A page cannot grant itself one.
+                if first:
+                    await session.page.context.grant_permissions(["geolocation"])
+                asked = "navigator.permissions.query({name: 'geolocation'}).then(({state}) => state === 'granted')"
+                granted.append((session.page, await session.page.evaluate(asked)))
+                await session.close(sound=True)
+
+    asyncio.run(visit_twice())
+
+    assert granted == [(granted[0][0], True), (granted[0][0], False)]
 
 
 def test_static_files_are_fetched_once_for_a_worker(project, server):

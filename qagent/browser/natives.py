@@ -3,13 +3,20 @@
 import contextlib
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Dialog, Download, Error, Response, WebError
+from playwright.async_api import Dialog, Download, Error, Response, WebError
 
 _MOST_BYTES_READ = 5_000_000
 _MOST_FAULTS = 100
+
+
+def source_of(event: WebError) -> str:
+    """The address of the script that threw, if its stack names one."""
+    found = re.search(r"\n.*?(https?://[^\s)]+?)(:\d+)+(?=\)|$)", event.error.stack or "", re.MULTILINE)
+    return found[1] if found else ""
 
 
 class Natives:
@@ -26,21 +33,12 @@ class Natives:
     def record(self) -> dict[str, Any]:
         return {"dialogs": self.dialogs, "downloads": self.downloads, "faults": self.faults[:_MOST_FAULTS]}
 
-    def _listeners(self) -> Any:
-        listeners = (self._on_dialog, self._on_download, self._on_exception, self._on_response)
-        return zip(("dialog", "download", "weberror", "response"), listeners, strict=True)
-
-    def attach(self, context: BrowserContext) -> None:
-        for event, listener in self._listeners():
-            context.on(event, listener)
-
-    def detach(self, context: BrowserContext) -> None:
-        for event, listener in self._listeners():
-            context.remove_listener(event, listener)
+    def listeners(self) -> Iterator[tuple[Any, Any]]:
+        yield from (("dialog", self._on_dialog), ("download", self._on_download))
+        yield from (("weberror", self._on_exception), ("response", self._on_response))
 
     def _on_exception(self, event: WebError) -> None:
-        source = re.search(r"\n.*?(https?://[^\s)]+?)(:\d+)+", event.error.stack or "")
-        self.faults.append({"text": event.error.message, "url": source and source[1]})
+        self.faults.append({"text": event.error.message, "url": source_of(event)})
 
     def _on_response(self, response: Response) -> None:
         if response.status >= 400:

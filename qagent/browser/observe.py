@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame
 
 from qagent.browser.evidence import note_session_cookies
 from qagent.browser.judge import is_navigating
+from qagent.browser.reuse import origin_of
 from qagent.browser.session import Session
 from qagent.core.errors import StepError
 from qagent.core.redaction import DISTINCTIVE_LENGTH
@@ -112,7 +112,6 @@ def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> 
 async def observe(session: Session, *, since: int, step_texts: Iterable[str] = ()) -> Observation:
     """`since` counts the actions so far: a node is flagged `new` if it came after the last of them."""
     options = {"testId": session.site.config.browser.test_id_attribute or "data-testid", "since": since}
-    parts = urlsplit(session.site.url)
     for _ in range(10):
         try:
             page = await _read(session.page.main_frame, options)
@@ -122,5 +121,5 @@ async def observe(session: Session, *, since: int, step_texts: Iterable[str] = (
             await session.settled()
         else:
             await note_session_cookies(session)
-            return _assemble(page, _masker(session, step_texts), f"{parts.scheme}://{parts.netloc}")
+            return _assemble(page, _masker(session, step_texts), origin_of(session.site.url))
     raise StepError("the page kept navigating, and could not be read")

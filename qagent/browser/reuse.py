@@ -41,7 +41,7 @@ def _may_be_reused_unasked(response: Response) -> bool:
 class ReusablePage:
     def __init__(self, page: Page, app_url: str) -> None:
         self.page = page
-        self.viewport = page.viewport_size
+        self._viewport = page.viewport_size
         self._origin = origin_of(app_url)
         self._devtools: CDPSession | None = None
         self._spoiled = False
@@ -76,7 +76,7 @@ class ReusablePage:
     async def reset(self) -> bool:
         """Whether the page is as a new one would be."""
         self._uses += 1
-        self._spoiled |= self._uses >= _MOST_USES
+        self._spoiled |= self._uses >= _MOST_USES or self.page.viewport_size != self._viewport
         try:
             async with asyncio.timeout(_RESET_SECONDS):
                 return not self._spoiled and await self._clear() and not (self._spoiled or self._beacons)

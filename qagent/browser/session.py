@@ -83,8 +83,7 @@ class Session:
 
     async def close(self, *, sound: bool = False) -> None:
         """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
-        # A page whose screen was changed is not as a new one would be.
-        if self._reusable and sound and self._reusable.page.viewport_size == self._reusable.viewport:
+        if self._reusable and sound:
             self._let_go(self._reusable.page.context)
             if await self._reusable.reset():
                 self._contexts.remove(self._reusable.page.context)
@@ -125,17 +124,18 @@ class Session:
         self._reusable = spare
         return spare.page
 
+    def _listeners(self) -> list[tuple[Any, Any]]:
+        return [*self.watch.listeners(), *self.natives.listeners(), ("response", self._on_response_seen)]
+
     def _adopt(self, context: BrowserContext) -> None:
         self._contexts.append(context)
         context.set_default_timeout(self.timeout * 1000)
-        self.watch.attach(context)
-        self.natives.attach(context)
-        context.on("response", self._on_response_seen)
+        for event, listener in self._listeners():
+            context.on(event, listener)
 
     def _let_go(self, context: BrowserContext) -> None:
-        self.watch.detach(context)
-        self.natives.detach(context)
-        context.remove_listener("response", self._on_response_seen)
+        for event, listener in self._listeners():
+            context.remove_listener(event, listener)
 
     def _on_response_seen(self, response: Response) -> None:
         if response.request.is_navigation_request():
@@ -328,6 +328,6 @@ class Session:
             self._pageless = True
 
     async def offers(self, element: Locator) -> bool:
-        """Whether the settled page shows the element of an optional step."""
+        """Whether the settled page shows the element."""
         await self.settled()
         return await element.filter(visible=True).count() > 0

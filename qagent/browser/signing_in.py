@@ -79,11 +79,6 @@ def _generator(secret: str) -> "TOTP":
 async def enter_code(session: "Session", boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
     """An app may refuse a code that was used before, so one that is refused is followed by the next."""
     totp, used = _generator(secret), None
-
-    async def still_asked() -> bool:
-        await session.settled()
-        return await boxes.filter(visible=True).count() > 0
-
     for _ in range(2):
         await session.assert_allowed(boxes.first)
         left = totp.interval - time.time() % totp.interval
@@ -92,12 +87,12 @@ async def enter_code(session: "Session", boxes: Locator, secret: str, submit: Lo
         used = totp.now()
         for place, part in enumerate(used if await boxes.count() > 1 else [used]):
             await session.type(boxes.nth(place), part, "all")
-        if not submits or not await still_asked():
+        if not submits or not await session.offers(boxes):
             return
         if not submit:
             await boxes.last.press("Enter")
         elif await submit.is_enabled():
             await submit.click()
-        if not await still_asked():
+        if not await session.offers(boxes):
             return
     raise StepFailed("the one-time code to be accepted", "two in a row were refused")

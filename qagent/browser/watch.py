@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
+from playwright.async_api import ConsoleMessage, Request, Response, WebError
 
+from qagent.browser.natives import source_of
 from qagent.browser.site import Site
 from qagent.core.redaction import DISTINCTIVE_LENGTH
 from qagent.core.run import Severity
 
-_READING_METHODS = ("GET", "HEAD", "OPTIONS")
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _MOST_KEPT = 50
 _LONGEST = 1000
 SESSION_HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
@@ -31,20 +32,12 @@ class Watch:
         # The first error that fails the flow.
         self.grave: Observed | None = None
 
-    def _listeners(self) -> Iterator[tuple[Any, Any]]:
+    def listeners(self) -> Iterator[tuple[Any, Any]]:
         yield "response", self._note_tokens
         if self._site.config.checks.console:
             yield from (("console", self._on_console), ("weberror", self._on_exception))
         if self._site.config.checks.network:
             yield from (("response", self._on_response), ("requestfailed", self._on_failure))
-
-    def attach(self, context: BrowserContext) -> None:
-        for event, listener in self._listeners():
-            context.on(event, listener)
-
-    def detach(self, context: BrowserContext) -> None:
-        for event, listener in self._listeners():
-            context.remove_listener(event, listener)
 
     @property
     def has_news(self) -> bool:
@@ -79,9 +72,8 @@ class Watch:
             self._note("low", f"console error: {message.text}", message.location["url"])
 
     def _on_exception(self, event: WebError) -> None:
-        stack = event.error.stack or ""
-        source = next((word.strip("()") for word in stack.partition("\n")[2].split() if "://" in word), "")
-        foreign = source.startswith("http") and not self._site.allows(source)
+        source = source_of(event)
+        foreign = source and not self._site.allows(source)
         self._note("low" if foreign else "medium", f"uncaught exception: {event.error.message}", source)
 
     def _on_response(self, response: Response) -> None:
@@ -90,7 +82,7 @@ class Watch:
         request = response.request
         severity: Severity = "low"
         if response.status >= 500 and self._site.allows(response.url):
-            severity = "high" if request.is_navigation_request() or request.method not in _READING_METHODS else "medium"
+            severity = "high" if request.is_navigation_request() or request.method not in READING_METHODS else "medium"
         self._note(severity, f"{request.method} {response.url} answered {response.status}")
 
     def _on_failure(self, request: Request) -> None:

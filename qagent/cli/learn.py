@@ -205,8 +205,8 @@ def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> No
     config = invocation.config
     if not config.learning.enabled:
         return
+    from qagent.core.git import current_branch
     from qagent.learn.lessons import learn
-    from qagent.plan.git import current_branch
 
     try:
         with invocation.reporting("test") as reporter:

@@ -21,8 +21,8 @@ from qagent.config.reading import parse_json, read_text
 from qagent.core.errors import QAgentError
 from qagent.core.files import shipped, write_atomically
 from qagent.core.flow import texts_in
+from qagent.core.git import ask, open_repository
 from qagent.core.template import credential_name, placeholders
-from qagent.plan.git import ask, open_repository
 from qagent.report.runs import destination
 
 _SHARDS = 3

@@ -14,9 +14,9 @@ from qagent.core.chains import Chains
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.events import Notice
 from qagent.core.flow import Flow
+from qagent.core.git import current_branch
 from qagent.core.redaction import Redactor
 from qagent.core.run import Run, Shard, Usage
-from qagent.plan.git import current_branch
 from qagent.plan.planner import Plan, Scope, listed, make_plan
 from qagent.plan.shards import dealt_to
 from qagent.report.origin import ci_url

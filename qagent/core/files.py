@@ -26,8 +26,11 @@ def write_together(contents: Mapping[Path, str | bytes], *, private: bool = Fals
     try:
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path].touch(0o600 if private else 0o666)
+            keeps_mode = path.is_file() and not private
+            drafts[path].touch(0o600 if private or keeps_mode else 0o666)
             drafts[path].write_bytes(content.encode() if isinstance(content, str) else content)
+            if keeps_mode:
+                drafts[path].chmod(path.stat().st_mode)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

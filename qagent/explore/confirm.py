@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from qagent.browser.evidence import note_session_cookies, take_screenshot
+from qagent.browser.evidence import take_screenshot
 from qagent.browser.perform import locator_for
 from qagent.browser.seat import Seat
 from qagent.core import moves as m
@@ -48,7 +48,6 @@ async def replayed(base: Base, seat: Seat, finding: Finding) -> bytes | None:
         await (trip.log_in() if finding.role else trip.session.switch_to(""))
         if not await _fails_at_its_end(trip, finding):
             return None
-        await note_session_cookies(trip.session)
         with contextlib.suppress(*MISHAPS):
             return await take_screenshot(trip.session)
         return b""
@@ -74,12 +73,21 @@ def _shorter(finding: Finding) -> Iterator[Trail]:
         yield (*free[:place], *free[place + 1 :], *kept)
 
 
+async def _first_that_replays(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
+    """An error that a timer delays, as after typing, is seen an action later than the one that caused it."""
+    trail = suspect.trail
+    may_be_late = suspect.kind in ("server-error", "uncaught") and suspect.essential == 1 and len(trail) > 2
+    for candidate in (suspect, *[replace(suspect, trail=(*trail[:-2], trail[-1]))] * may_be_late):
+        with contextlib.suppress(*MISHAPS):
+            if (picture := await replayed(base, seat, candidate)) is not None:
+                return candidate, picture
+    return None
+
+
 async def confirm(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
-    try:
-        if (picture := await replayed(base, seat, suspect)) is None:
-            return None
-    except MISHAPS:
+    if not (replaying := await _first_that_replays(base, seat, suspect)):
         return None
+    suspect, picture = replaying
     shortest, tried = suspect, list[Trail]()
     while len(tried) < _MOST_TRIALS and (trail := next((one for one in _shorter(shortest) if one not in tried), None)):
         tried.append(trail)

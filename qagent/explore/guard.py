@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 from playwright.async_api import BrowserContext, Error, Route
 
 from qagent.browser.site import Site
+from qagent.browser.watch import READING_METHODS
 from qagent.core import moves as m
 from qagent.core.snapshot import Node, Snapshot
 from qagent.resolve.safety import danger_of
 from qagent.resolve.words import senses, terms
-from qagent.run.prove_mutations import READING_METHODS
 
 _TAKING_AWAY = senses(terms("clear empty reset unpublish disable archive suspend ban truncate drop"))
-# In the page, because a route would turn the browser's cache off.
+# These are in the page, because a route would turn the browser's cache off.
 _REFUSE_DELETE = """(() => {
   const refuse = (method) => {
     if (String(method).toUpperCase() !== 'DELETE') return;
@@ -27,6 +27,14 @@ _REFUSE_DELETE = """(() => {
     }));
   guard(window, 'fetch', ([input, options]) => options?.method ?? input?.method);
   guard(XMLHttpRequest.prototype, 'open', ([method]) => method);
+})()"""
+_REFUSE_OTHER_HOSTS_IN_NEW_TABS = """(() => {
+  const refuses = (link) => window === top && window.__qagent?.refuses(link);
+  addEventListener('click', (event) => {
+    const link = event.composedPath().find((one) => one.matches?.('a[href][target]'));
+    if (link && refuses(link.href)) event.preventDefault();
+  });
+  window.open = new Proxy(open, { apply: (call, self, args) => (refuses(args[0]) ? null : call.apply(self, args)) });
 })()"""
 
 
@@ -63,6 +71,7 @@ class Guard:
         return None if "delete" in self.allowed else m.DialogAnswer(accept=False)
 
     async def protect(self, context: BrowserContext) -> None:
+        await context.add_init_script(_REFUSE_OTHER_HOSTS_IN_NEW_TABS)
         if "delete" not in self.allowed:
             await context.add_init_script(_REFUSE_DELETE)
 

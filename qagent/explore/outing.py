@@ -16,6 +16,7 @@ from qagent.browser.perform import unfrozen
 from qagent.browser.saved_login import SavedLogin, open_with_storage, resume_login, save_login
 from qagent.browser.seat import Seat
 from qagent.browser.session import Session
+from qagent.browser.watch import READING_METHODS
 from qagent.core import moves as m
 from qagent.core.errors import StepError, StepFailed
 from qagent.core.flow import Step
@@ -27,7 +28,6 @@ from qagent.explore.findings import KINDS, Deed, Finding, Kind, Trail
 from qagent.explore.guard import Guard, only_if_reading
 from qagent.resolve.page import Page
 from qagent.run.discovery import Discovery
-from qagent.run.prove_mutations import READING_METHODS
 from qagent.run.replay import replay_step
 
 # What ends an outing and says nothing about the app.

@@ -5,7 +5,6 @@ import json
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -15,17 +14,10 @@ from qagent.config.model import Config
 from qagent.config.problems import shown_path
 from qagent.config.reading import read_text
 from qagent.core.errors import QAgentError
+from qagent.core.git import branch_of, find_base, open_repository
 
 if TYPE_CHECKING:
     from git import Commit
-
-_DEFAULT_TARGETS = ("origin/HEAD", "main", "master")
-_CI_TARGETS = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
-_CI_BRANCHES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")
-
-
-def _from_ci(names: Iterable[str]) -> str | None:
-    return next(filter(None, map(os.environ.get, names)), None)
 
 
 def config_files(path: Path, config: Config) -> list[Path]:
@@ -45,24 +37,20 @@ class Branches:
     """The current branch, its target, and the commit at which they parted."""
 
     def __init__(self, config: Config, target: str | None) -> None:
-        try:
-            import git
-        except ImportError:
-            raise QAgentError("Merging needs git, which was not found. Install it, or put it on the PATH.") from None
-        try:
-            self._repo = git.Repo(config.folder, search_parent_directories=True)
-        except git.GitError:
-            raise QAgentError(f"{shown_path(config.path)} is not in a git repository, so it has no branches.") from None
+        if not (repo := open_repository(config.folder)):
+            raise QAgentError(
+                f"{shown_path(config.path)} is not in a git repository, or git is not installed, so it has no branches."
+            )
+        self._repo = repo
         self._config = config
         self.root = Path(self._repo.working_dir).resolve()
         self.path = (config.folder.resolve() / config.path.name).relative_to(self.root)
         if not self._repo.head.is_valid():
             raise QAgentError("This repository has no commits yet. Commit, and make a feature branch.")
-        current = _from_ci(_CI_BRANCHES) if self._repo.head.is_detached else self._repo.active_branch.name
-        if current is None:
+        if not (current := branch_of(repo)):
             raise QAgentError("HEAD is detached, so there is no branch to merge. Switch to one: git switch BRANCH")
         self.current = current
-        self.target = self._find(target or _from_ci(_CI_TARGETS))
+        self.target = self._find(target)
         if self.target.removeprefix("origin/") == current:
             raise QAgentError(f"{current} is the target branch itself. Run this on the feature branch.")
         self.target_commit = self._repo.commit(self.target)
@@ -79,11 +67,9 @@ class Branches:
         return str(self._repo.git.execute(["git", *arguments], with_exceptions=False))
 
     def _find(self, wanted: str | None) -> str:
-        for name in [wanted] if wanted else _DEFAULT_TARGETS:
-            for ref in (name, f"origin/{name}"):
-                if self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"):
-                    return self._git("rev-parse", "--abbrev-ref", ref) or ref
-        missing = f"There is no branch {wanted}" if wanted else "There is no origin/HEAD, main or master"
+        if ref := find_base(self._repo, wanted):
+            return self._git("rev-parse", "--abbrev-ref", ref) or ref
+        missing = f"There is no branch {wanted}" if wanted else "There is no CI target, origin/HEAD, main or master"
         raise QAgentError(f"{missing}. Fetch the target, or name it: qagent merge TARGET.{self._shallow_advice()}")
 
     def _shallow_advice(self) -> str:

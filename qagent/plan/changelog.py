@@ -5,9 +5,9 @@ from pathlib import Path
 from qagent.config.model import ChangelogSource, Config
 from qagent.core.changes import Changes
 from qagent.core.errors import QAgentError
+from qagent.core.git import find_base, open_repository
 from qagent.core.redaction import Redactor
 from qagent.plan.changelog_git import NoBase, belongs, read_repository, root_of
-from qagent.plan.git import find_base, open_repository
 
 
 def sources_of(config: Config, base: str | None = None) -> tuple[ChangelogSource, ...]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from qagent.core.changes import ChangedFile, Changes, Commit, Hunk
 from qagent.core.errors import QAgentError
+from qagent.core.git import ask, branch_of, commit_of, find_base
 from qagent.plan.changelog_patch import MAX_FILE_BYTES, MAX_TOTAL_BYTES, hunks_in, patches_in
-from qagent.plan.git import ask, branch_of, commit_of, find_base
 
 if TYPE_CHECKING:
     from git import Repo

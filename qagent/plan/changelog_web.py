@@ -15,9 +15,9 @@ from qagent.config.address import is_web_url
 from qagent.config.model import Config
 from qagent.core.changes import ChangedFile, Changes, Commit
 from qagent.core.errors import QAgentError
+from qagent.core.git import open_repository
 from qagent.plan.changelog_git import root_of, text_at
 from qagent.plan.changelog_patch import MAX_FILE_BYTES, MAX_TOTAL_BYTES, hunks_in
-from qagent.plan.git import open_repository
 
 _SECONDS = 10
 _PER_PAGE = 100

@@ -30,6 +30,7 @@ _MOST_ROUNDS = 40
 # How long the built-in resolver waits for its element when another resolver could take over.
 _SECONDS_BEFORE_HANDING_ON = 1
 _RETRY_SECONDS = 0.25
+_LOOKS_AT_A_CHANGING_PAGE = 2
 _SECONDS_FOR_A_TRY = 10
 
 
@@ -181,6 +182,7 @@ class Live:
         deadline = time.monotonic() + (0 if step.optional else waits)
         settled, rounds = goal == "act", 0
         may_scroll = goal == "act" and not step.optional
+        spare_looks = _LOOKS_AT_A_CHANGING_PAGE
         while rounds < _MOST_ROUNDS:
             try:
                 answer = await resolver.resolve(await self._ask(step, goal, start, settled=settled))
@@ -190,7 +192,10 @@ class Live:
                 await self._apply(answer)
             except (Declined, Unlocatable) as error:
                 may_change = not isinstance(error, Declined) or error.page_may_help
-                if settled and not (may_change and time.monotonic() < deadline):
+                if isinstance(error, Unlocatable) and spare_looks:
+                    # The page may have changed since its snapshot, and finding that out can take all of the wait.
+                    spare_looks -= 1
+                elif settled and not (may_change and time.monotonic() < deadline):
                     if may_scroll and may_change and await self._scrolled_to(step):
                         may_scroll, deadline = False, time.monotonic() + waits
                         continue

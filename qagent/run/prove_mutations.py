@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from qagent.browser.watch import READING_METHODS
 from qagent.core import moves
 from qagent.core.script import Script
 
-READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _CHANGING = (moves.Click, moves.Fill, moves.Select, moves.SetChecked, moves.Press, moves.Upload, moves.Drag)
 
 

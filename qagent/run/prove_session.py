@@ -8,7 +8,8 @@ from urllib.parse import urljoin
 from playwright.async_api import BrowserContext, Error, Request, Response, Route
 
 from qagent.browser.session import Session
-from qagent.run.prove_mutations import READING_METHODS, Broken, Sent, steady_path
+from qagent.browser.watch import READING_METHODS
+from qagent.run.prove_mutations import Broken, Sent, steady_path
 
 
 class MutatingSession(Session):

@@ -7,15 +7,14 @@ from qagent.core.files import shipped
 
 _SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "handlers", "scrolling", "checks", "defects")
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey"
+_EXPORTS_FOR_OBSERVING = "snapshot, placesOf, askedForPage, leave, isEnding, defects, byHand, refuses"
 
 
 @cache
 def page_code(*, observing: bool = False) -> str:
     """A function expression that takes the page's settings. A spec has no use for the snapshot."""
     names = (*_SOURCES, "snapshot", "leave") if observing else _SOURCES
-    exports = (
-        f"{_EXPORTS}, snapshot, placesOf, askedForPage, leave, isEnding, defects, byHand" if observing else _EXPORTS
-    )
+    exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
     body = "\n".join(shipped(f"templates/page/{name}.js").read_text(encoding="utf-8") for name in names)
     return (
         "// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.\n"

@@ -139,13 +139,14 @@ class Store:
         spec = _read(self.spec_path(flow))
         if spec is None:
             return Standing("missing")
-        if (not script or script.spec_digest != digest(spec)) and _read(self._saving_path(flow)) == digest(spec):
+        spec_digest = digest(spec)
+        if (not script or script.spec_digest != spec_digest) and _read(self._saving_path(flow)) == spec_digest:
             return Standing("missing")
         if script is None:
             return self._standing_without_script(flow, spec)
         if script.parent != flow.depends_on:
             return Standing("missing")
-        foreign = script.spec_digest != digest(spec)
+        foreign = script.spec_digest != spec_digest
         if foreign and flow.depends_on and not self.standing(self.chains.lineage(flow)[0]).foreign:
             # No one edited the spec: it was written again without this flow.
             return Standing("missing")

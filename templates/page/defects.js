@@ -60,7 +60,8 @@ const ORACLES = {
     faults
       .filter(({ status, url, method }) => status >= 500 && isOwn(url) && !isIgnored(`${method} ${url} answered ${status}`))
       .map(({ status, url, method }) => ({ status, request: `${method} ${new URL(url).pathname}` }))
-      .map(({ status, request }) => ({ subject: steadied(request, unique), text: `${request} answered ${status}` })),
+      // What was typed may stand in the path, and is no part of the bug.
+      .map(({ status, request }) => ({ subject: steadied(request.replace(/[^/]*%[^/]*/g, '0'), unique), text: `${request.slice(0, 150)} answered ${status}` })),
 
   'dead-file': ({ faults, unique }) => {
     const missing = faults.filter(({ status, type }) => [404, 410].includes(status) && ['script', 'stylesheet'].includes(type));
@@ -70,7 +71,7 @@ const ORACLES = {
   },
 
   'error-page': ({ view, unique }) => {
-    if (document.contentType !== 'text/html' || performance.getEntriesByType('navigation')[0]?.responseStatus >= 400) return [];
+    if (!/^https?:/.test(location.href) || document.contentType !== 'text/html' || performance.getEntriesByType('navigation')[0]?.responseStatus >= 400) return [];
     const subject = steadied(location.pathname, unique);
     const drawn = view.text().trim() || view.find(view.root, (one) => one.matches('img, svg, canvas, video, iframe, input, embed')).length;
     const lines = [...PLACES.headings.find(view, view.root).map((one) => view.text(one)), view.text().trim().split('\n')[0]];
