@@ -237,7 +237,7 @@ def test_odd_json_is_refused_without_a_crash(content):
         ({"action": "click", "target": ["Save"]}, "only run takes a list"),
         ({"action": "fill", "field": "Name", "value": {}}, "only request takes an object"),
         ({"action": "request", "target": "SEND /api"}, "is a path or URL"),
-        ({"action": "request", "target": "/", "headers": {"Authorization": "Bearer x"}}, "goes into the scripts"),
+        ({"action": "request", "target": "/", "headers": {"Authorization": "Bearer x"}}, "goes into the specs"),
         ({"action": "request", "target": "/", "value": {"a": ["{{id}}"]}}, "unknown variable {{id}}"),
         ({"action": "run", "target": [""]}, "names no program"),
         ({"action": "run", "target": "seed 'a"}, "open quote"),

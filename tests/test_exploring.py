@@ -13,8 +13,7 @@ from qagent.config.load import load_config
 from qagent.explore import expedition
 from qagent.explore.atlas import route_of
 from qagent.mcp.tools import Tools
-from qagent.resolve.builtin import BuiltinResolver
-from qagent.run.stage import Options
+from qagent.run.options import Minds, Options
 
 AUTH = {"member": {"username": "ada", "password": PASSWORD}}
 CREDENTIALS = {"QAGENT_AUTH_MEMBER_USERNAME": "ada", "QAGENT_AUTH_MEMBER_PASSWORD": PASSWORD}
@@ -122,9 +121,9 @@ def test_a_host_that_is_not_local_is_only_read(project, server, monkeypatch):
     project.write([])
     monkeypatch.setattr(expedition, "is_local", lambda _: False)
     monkeypatch.setattr(expedition, "find_axe", lambda _: None)
-    outcomes, options = [], Options(lambda: [BuiltinResolver()], lambda _: None)
+    config, outcomes = load_config(project.config_path), []
 
-    asyncio.run(expedition.explore(load_config(project.config_path), expedition.Brief(), options, outcomes.append))
+    asyncio.run(expedition.explore(config, expedition.Brief(), Options(Minds(config)), outcomes.append))
 
     assert 'click \\"More\\"' in (project.folder / "qagent-explore/action_tape.jsonl").read_text()
     assert {sent.method for sent in server.requests} == {"GET"}

@@ -18,6 +18,7 @@ ROWS = [
     {"plan", "learn", "report"},
     {"run"},
     {"resolve", "browser"},
+    {"knowledge"},
     {"models", "script"},
     {"config", "demo"},
     {"core"},
@@ -58,5 +59,6 @@ def test_replay_imports_no_resolver_and_no_sdk(project):
     assert result.statuses == {"home": "passed"}
     imported = re.findall(r"^import time:.*\| +([\w.]+)$", result.output, re.MULTILINE)
     assert "qagent.run.replay" in imported
-    unwanted = r"(qagent\.(resolve|models)|anthropic|openai|mcp|git|slack_sdk|telegram|rapidfuzz|jinja2)\b"
+    libraries = "yaml|anthropic|openai|mcp|git|slack_sdk|telegram|rapidfuzz|jinja2"
+    unwanted = rf"(qagent\.(resolve|models|knowledge)|{libraries})\b"
     assert [module for module in imported if re.match(unwanted, module)] == []

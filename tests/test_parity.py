@@ -315,6 +315,7 @@ CASES = {
     "optional step off the app": Case(
         [m.Navigate("${OTHER_URL}")], bad="Here", reason="allowed_hosts", verdict="error", step={"optional": True}
     ),
+    "judged, with no model": Case([m.Judged("it is there")], bad="Here", reason="model", verdict="error"),
     "wait": Case([IS_DONE], f"Here<script>setTimeout(() => {DONE}, 1600)</script>", step={"waits": True}),
 }
 RUNS = {
@@ -359,7 +360,8 @@ def both_ways(module_project, module_server):
 def test_the_cases_cover_every_action_and_check_passing_and_failing():
     for side in ("good", "bad"):
         covered = {type(move) for case in CASES.values() if getattr(case, side) for move in case.moves}
-        assert covered == set(get_args(m.Move))
+        # No spec can pass what a model judges.
+        assert covered == set(get_args(m.Move)) - ({m.Judged} if side == "good" else set())
 
 
 @pytest.mark.parametrize("name", RUNS)

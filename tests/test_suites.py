@@ -259,10 +259,11 @@ def test_pause_keeps_the_page_open_at_the_failing_step(project, server):
 
 
 def test_time_at_a_pause_is_not_the_sessions(project):
-    from qagent.run.stage import Options, Stage
+    from qagent.run.options import Minds, Options
+    from qagent.run.stage import Stage
 
     project.write([HOME], timeouts={"session": 0.2})
-    options = Options(list, print, pause=lambda _: asyncio.sleep(0.3))
+    options = Options(Minds(load_config(project.config_path)), print, pause=lambda _: asyncio.sleep(0.3))
     stage = Stage(load_config(project.config_path), options, None, None, None, None)
     asyncio.run(stage.options.pause(None))
     assert stage.time_left > 0

@@ -163,6 +163,10 @@ export class Flow {
     await this.page.evaluate(`${readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8')};0`);
   }
 
+  async askModel(claim: string): Promise<never> {
+    throw new CouldNotTest(redact(`Only qagent test can have a model judge this, from a spec that is not edited: ${claim}`));
+  }
+
   async opens(action: () => Promise<unknown>): Promise<void> {
     const [opened] = await Promise.all([this.current.context().waitForEvent('page'), action()]);
     // A tab that turns out to be a download never gets an address.

@@ -64,7 +64,7 @@ def _fault(session: "Session", status: int, text: str, conditions: Sequence[dict
     return None
 
 
-async def request(session: "Session", method: str, link: str, options: dict[str, Any]) -> None:
+async def request(session: "Session", method: str, link: str, options: dict[str, Any]) -> tuple[int, str]:
     """Redirects are not followed: one to a login page would answer 200, and one elsewhere would take the headers."""
     site = session.site
     url = site.address(link)
@@ -96,3 +96,4 @@ async def request(session: "Session", method: str, link: str, options: dict[str,
         await asyncio.sleep(_RETRY_SECONDS)
     if name := options.get("save_as"):
         save(session, name, parsed(text))
+    return reply.status, text

@@ -112,7 +112,9 @@ async def unfrozen(session: Session) -> AsyncIterator[None]:
 async def perform(session: Session, move: Move, step: ScriptStep) -> None:
     """Perform one action, or evaluate one check. Raises `StepFailed`, `StepError`, or Playwright's `Error`."""
     for lowered in lower(move, step):
-        async with unfrozen(session):
+        # A model has a time limit of its own.
+        asks_model = isinstance(lowered, Call) and lowered.query.method == "ask_model"
+        async with contextlib.nullcontext() if asks_model else unfrozen(session):
             if isinstance(lowered, Assertion):
                 subject = locator_for(session, lowered.subject) if lowered.subject else None
                 args = _value(session, [*lowered.args, lowered.options] if lowered.options else lowered.args)

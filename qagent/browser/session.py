@@ -49,6 +49,10 @@ class Session:
         # The address of the page, when it asks for HTTP authentication.
         self.challenged_at: str | None = None
         self.axe: Path | None = None
+        # Why a model last found that a claim holds.
+        self.opinion: str | None = None
+        # The status and the body that the last `request` step got.
+        self.last_reply = 0, ""
         self.recorder: Recorder | None = None
         self.role = ""
         self.timeout = site.config.timeouts.step
@@ -228,6 +232,11 @@ class Session:
         await self.settled()
         await self.page.evaluate(f"{self.axe.read_text(encoding='utf-8')};0")
 
+    async def ask_model(self, claim: str) -> None:
+        from qagent.browser.eyes import judge_by_model
+
+        self.opinion = await judge_by_model(self, claim)
+
     async def goto(self, link: str) -> None:
         try:
             await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
@@ -313,7 +322,7 @@ class Session:
         beyond.save(self, name, (await judge(self, source, "toRead", [pattern]))["value"])
 
     async def request(self, method: str, link: str, **options: Any) -> None:
-        await beyond.request(self, method, link, options)
+        self.last_reply = await beyond.request(self, method, link, options)
 
     async def run(self, argv: list[str], name: str = "") -> None:
         await beyond.run(self, argv, name)

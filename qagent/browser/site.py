@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from qagent.config.model import Config
 from qagent.core.errors import StepError
 from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 from qagent.script.page_code import page_code, wildcard_source
+
+if TYPE_CHECKING:
+    from qagent.models.protocol import Model
 
 _SHORTEST_SECRET = 4
 
@@ -38,8 +42,10 @@ def off_limits(host: str) -> StepError:
 
 
 class Site:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, models: "Callable[[], Sequence[Model]]" = tuple) -> None:
         self.config = config
+        # Called only for a step that a model judges.
+        self.models = models
         self.url = config.app_url
         self.redactor = redactor_for(config)
         hostname = urlsplit(self.url).hostname or ""

@@ -270,6 +270,15 @@ def explore(
     steps: Annotated[int | None, Option("--steps", min=1, help="Start nothing new after this many actions.")] = None,
     allow_writes: Annotated[bool, Option("--allow-writes", help="Send forms to a host that is not local.")] = False,
     allow: Annotated[list[str] | None, Option("--allow", metavar="logout|delete|pay", help="Do this too.")] = None,
+    missions: Annotated[
+        Path | None, Option("--missions", metavar="FILE", help="Pursue these: YAML, or lines of name: task.")
+    ] = None,
+    affected: Annotated[bool, Option("--affected", help="Write missions from the changes, and pursue them.")] = False,
+    base: Base = None,
+    pr: Pull = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only write the missions for the changes.")] = False,
+    api: Annotated[bool, Option("--api", help="Test the API from its OpenAPI description.")] = False,
+    watch_live: Annotated[bool, Option("--watch-live", help="Serve a page that follows the exploration.")] = False,
     resume: Annotated[bool, Option("--resume", help="Go on with a stopped exploration.")] = False,
     regression: Annotated[bool, Option("--regression", help="Only try the known findings again.")] = False,
     interactive: Annotated[bool, Option("--interactive", help="Show the browser, and take steps from you.")] = False,
@@ -286,16 +295,32 @@ def explore(
     """Look for bugs and new flows. Exit 1 on a confirmed finding of high severity that is not accepted."""
     from qagent.cli import explore as exploring
     from qagent.explore.expedition import Brief
+    from qagent.explore.missions import read_missions
 
+    from_changes = bool(affected or base or pr)
+    ways: dict[str, object] = {
+        "--missions": missions,
+        "--affected or --pr": from_changes,
+        "--api": api,
+        "--resume": resume,
+    }
+    ways |= {
+        "--regression": regression,
+        "--interactive": interactive,
+        "--export-model or --clear": export_model or clear,
+    }
+    exploring.refuse_clashes([flag for flag, given in ways.items() if given], idle_dry_run=dry_run and not from_changes)
+    allowed, due = exploring.dangers_named(allow or []), read_missions(missions) if missions else []
     invocation = exploring.invocation_for(config, url, role, headed=headed or interactive, quiet=quiet)
     if export_model or clear:
         return exploring.tend_memory(invocation, export_model, clear)
+    minds = invocation.minds()
+    if from_changes and (not (due := exploring.write_missions(invocation, minds, base, pr)) or dry_run):
+        return None
     budget = exploring.budget_for(deep, minutes, steps)
-    allowed = exploring.dangers_named(allow or [])
-    brief = Brief(role, tuple(scope or ()), budget, allow_writes, allowed, resume, regression)
-    if interactive:
-        return exploring.explore_together(invocation, brief)
-    raise Exit(exploring.explore_alone(invocation, brief))
+    brief = Brief(role, tuple(scope or ()), budget, allow_writes, allowed, resume, regression, tuple(due), api)
+    explore_so = exploring.explore_together if interactive else exploring.explore_alone
+    raise Exit(explore_so(invocation, brief, minds, watched=watch_live))
 
 
 @app.command()

@@ -7,7 +7,6 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,16 +16,14 @@ from qagent.config.load import config_for_url, find_config, load_config
 from qagent.config.model import Changelog, ChangelogSource, Config
 from qagent.config.selection import named_flows
 from qagent.core.errors import QAgentError
+from qagent.core.events import Emit
 from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
-from qagent.core.run import Usage
 from qagent.core.template import literal
 
 if TYPE_CHECKING:
-    from qagent.core.resolver import Resolver
-    from qagent.models.protocol import Model
     from qagent.report.console import ConsoleReporter
-    from qagent.run.stage import Options
+    from qagent.run.options import Minds, Options
 
 # The configs of this process, whose secrets a traceback must not show.
 _loaded: list[Config] = []
@@ -94,30 +91,15 @@ class Invocation:
         with ConsoleReporter(Console(highlight=False), again, quiet=self.quiet) as reporter:
             yield reporter
 
-    def options(self, reporter: "ConsoleReporter", **settings: Any) -> "Options":
-        from qagent.run.stage import Options
+    def minds(self) -> "Minds":
+        from qagent.run.options import Minds
 
-        usage = settings.pop("usage", None) or Usage()
-        models = cache(lambda: self.models(usage))
-        return Options(
-            lambda: self._resolvers(models()), reporter, headed=self.headed, usage=usage, models=models, **settings
-        )
+        return Minds(self.config)
 
-    def models(self, usage: Usage | None = None) -> "list[Model]":
-        from qagent.models.choose import is_on, models_for
+    def options(self, emit: Emit, minds: "Minds | None" = None, **settings: Any) -> "Options":
+        from qagent.run.options import Options
 
-        if not is_on(self.config):
-            return []
-        from qagent.browser.site import redactor_for
-
-        return models_for(self.config, usage or Usage(), redactor_for(self.config).distinctive)
-
-    def _resolvers(self, models: "Sequence[Model]") -> "list[Resolver]":
-        from qagent.resolve.builtin import BuiltinResolver
-        from qagent.resolve.model import ModelResolver
-
-        description, budget = self.config.app.description, self.config.model.budget
-        return [BuiltinResolver(), *(ModelResolver(one, description=description, budget=budget) for one in models)]
+        return Options(minds or self.minds(), emit, headed=self.headed, **settings)
 
 
 def choose(question: str, choices: Sequence[str]) -> str:

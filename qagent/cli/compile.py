@@ -26,18 +26,12 @@ def check_scripts(invocation: Invocation, named: Sequence[Flow]) -> ExitCode:
 
 def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: bool = False) -> ExitCode:
     from qagent.cli.stopping import run_until_stopped
-    from qagent.run.compile import compile_flows
-    from qagent.script.scaffold import write_scaffold
+    from qagent.run.compile import compile_flows, flows_due
 
     config = invocation.config
     if not config.flows:
         raise QAgentError(f'{config.path.name} has no flows to compile. Add one to "flows".')
-    store = Store(config)
-    if not named:
-        store.refresh_specs()
-    flows = store.to_compile(named, force=force)
-    if not flows:
-        write_scaffold(config)
+    if not (flows := flows_due(config, named, force=force)):
         print(f"Every script is current ({len(config.flows)}).")
         return ExitCode.PASSED
     with invocation.reporting("compile") as reporter:

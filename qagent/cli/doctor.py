@@ -7,18 +7,17 @@ from pathlib import Path
 
 from qagent.browser.find import executable_of
 from qagent.browser.launch import Launcher
-from qagent.browser.site import Site, redactor_for
+from qagent.browser.site import Site
 from qagent.cli.common import Invocation
 from qagent.config.address import is_local
 from qagent.config.load import config_for_url
 from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError, StepError
-from qagent.core.run import Usage
-from qagent.models.choose import models_for
 from qagent.models.protocol import Tool, Turn
 from qagent.run.app import probe
 from qagent.run.foreign import playwright_test_command
 from qagent.run.needs import require_values
+from qagent.run.options import Minds
 from qagent.script.store import Store
 
 
@@ -61,7 +60,7 @@ def _scripts(config: Config) -> str:
 
 
 def _model(config: Config) -> str:
-    models = models_for(config, Usage(), redactor_for(config).text)
+    models = Minds(config).models()
     if not models:
         advice = "" if config.model.wanted is False else ". To turn it on, set ANTHROPIC_API_KEY"
         return f"off, so only the built-in resolver is used{advice}"
@@ -72,6 +71,19 @@ def _model(config: Config) -> str:
     return f"{' and '.join(model.name for model in models)} answered"
 
 
+def _knowledge(config: Config) -> str:
+    shelf = Minds(config).shelf
+
+    async def started() -> int:
+        try:
+            return sum([len(await server.tools()) for server in shelf.servers])
+        finally:
+            await shelf.close()
+
+    counts = {"notes": shelf.notes, "specialists": shelf.specialists, "skills": shelf.skills}
+    return ", ".join(f"{name} {len(found)}" for name, found in counts.items()) + f", MCP tools {asyncio.run(started())}"
+
+
 def examine(path: Path | None, url: str | None) -> ExitCode:
     checks: dict[str, Callable[[Config], str]] = {"browser": _browser}
     sound = True
@@ -79,6 +91,7 @@ def examine(path: Path | None, url: str | None) -> ExitCode:
         config = Invocation.load(path, url).config
         print(f"✓ config: {config.path}", *(f"  Warning: {warning}" for warning in config.warnings), sep="\n")
         checks |= {"secrets": _secrets, "app": _app, "scripts": _scripts, "model": _model}
+        checks |= {"knowledge": _knowledge} if config.knowledge else {}
     except QAgentError as error:
         print(f"✗ config: {error}")
         config, sound = config_for_url("http://localhost", Path.cwd()), False

@@ -1,9 +1,10 @@
 """`qagent explore`."""
 
 import asyncio
+import contextlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -14,17 +15,22 @@ from qagent.cli.stopping import run_until_stopped
 from qagent.config.load import CONFIG_NAME, config_for_url, find_config
 from qagent.config.problems import quoted, shown_path
 from qagent.core.errors import ExitCode, QAgentError
+from qagent.core.events import Emit, Event
 from qagent.core.files import write_atomically
 from qagent.core.template import credential_name
-from qagent.explore.expedition import Brief, explore
+from qagent.explore.expedition import Brief, explore, own_folder
 from qagent.explore.explorer import Budget
+from qagent.explore.from_changes import missions_for
 from qagent.explore.memory import open_memory
+from qagent.explore.missions import Mission, as_yaml
 from qagent.explore.together import together
 from qagent.explore.write_up import Outcome
 from qagent.learn.proposals import staged
+from qagent.plan.changelog import read_changes
 from qagent.report.publish import send
 from qagent.report.runs import as_json
-from qagent.report.wording import plain
+from qagent.report.wording import plain, usage
+from qagent.run.options import Minds, Options
 
 _DANGERS = {"logout": "log out", "delete": "delete", "pay": "pay"}
 _HOW_TO = 'Type a step, or click in the page. "save NAME" keeps the steps as a flow, "?" suggests some, "quit" ends.'
@@ -61,6 +67,45 @@ def dangers_named(names: Sequence[str]) -> frozenset[str]:
     return frozenset(_DANGERS[name] for name in names)
 
 
+def refuse_clashes(ways: Sequence[str], *, idle_dry_run: bool) -> None:
+    if len(ways) > 1:
+        raise QAgentError(f"{ways[1]} does not go with {ways[0]}. Give one of them.")
+    if idle_dry_run:
+        raise QAgentError("--dry-run only writes the missions for the changes. Give --affected or --pr with it.")
+
+
+def write_missions(invocation: Invocation, minds: Minds, base: str | None, pr: str | None) -> list[Mission]:
+    config = invocation.config
+    changes = read_changes(config, base, pr)
+    if not (changes.base or changes.files or changes.texts):
+        raise QAgentError("\n".join(["There is no base to compare with. Name one with --base.", *changes.warnings]))
+    missions = missions_for(config, changes, minds.models())
+    for warning in changes.warnings:
+        _say(f"Warning: {warning}")
+    if not missions:
+        _say("No file of the app has changed, so there is no mission.")
+        return []
+    write_atomically(path := own_folder(config) / "missions.yaml", as_yaml(missions))
+    _say("\n".join([f"Wrote {shown_path(path)}:", *(f"  {one.thread_id}: {one.prompt}" for one in missions)]))
+    return missions
+
+
+@contextlib.contextmanager
+def _watching(invocation: Invocation, minds: Minds, console: Emit, *, watched: bool) -> Iterator[Options]:
+    if not watched:
+        yield invocation.options(console, minds)
+        return
+    from qagent.report.live_view import LiveView
+
+    def emit(event: Event) -> None:
+        console(event)
+        view(event)
+
+    with LiveView() as view:
+        _say(f"Watch it live: {view.url}")
+        yield invocation.options(emit, minds, pictures=True)
+
+
 def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["checkpoints", "memory"] | None) -> None:
     with open_memory(invocation.config.explore_folder) as memory:
         if export:
@@ -71,11 +116,14 @@ def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["che
             _say(f"Cleared the {clear}.")
 
 
-def explore_alone(invocation: Invocation, brief: Brief) -> ExitCode:
+def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
     config, outcomes = invocation.config, list[Outcome]()
     try:
-        with invocation.reporting("explore") as reporter:
-            run_until_stopped(explore(config, brief, invocation.options(reporter), outcomes.append))
+        with (
+            invocation.reporting("explore") as reporter,
+            _watching(invocation, minds, reporter, watched=watched) as options,
+        ):
+            run_until_stopped(explore(config, brief, options, outcomes.append))
     except SystemExit:
         # To be stopped is how an exploration with no time limit ends.
         if not outcomes:
@@ -87,6 +135,8 @@ def explore_alone(invocation: Invocation, brief: Brief) -> ExitCode:
     for flow in run.flows:
         if flow.problem:
             _say(f"✗ {flow.name}: {flow.problem.observation}")
+    if run.usage.calls:
+        _say(usage(run))
     _say(f"{outcome.summary}\nReport: {shown_path(outcome.report)}")
     if run.gating("failed"):
         _say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')
@@ -98,10 +148,8 @@ def explore_alone(invocation: Invocation, brief: Brief) -> ExitCode:
     return run.exit_code
 
 
-def explore_together(invocation: Invocation, brief: Brief) -> None:
-    async def converse() -> None:
-        with invocation.reporting("explore") as reporter:
-            options = invocation.options(reporter)
+def explore_together(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
+    async def converse(options: Options) -> None:
         async with together(invocation.config, brief, options, lambda step: _say(f"Noted: {step}")) as shared:
             _say("\n".join([_HOW_TO, *await shared.suggestions()]))
             while (line := await line_typed()) and (line := line.strip() or "?") != "quit":
@@ -113,4 +161,9 @@ def explore_together(invocation: Invocation, brief: Brief) -> None:
 
     if not invocation.can_ask:
         raise QAgentError("--interactive waits for your steps, so it needs a terminal and does not work in CI.")
-    asyncio.run(converse())
+    # Its progress display would draw over what is typed, so only its messages are used.
+    with invocation.reporting("explore") as reporter:
+        pass
+    with _watching(invocation, minds, reporter, watched=watched) as options:
+        asyncio.run(converse(options))
+    return ExitCode.PASSED

@@ -211,12 +211,12 @@ def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> No
     try:
         with invocation.reporting("test") as reporter:
             options = invocation.options(reporter)
-            model = next(reversed(invocation.models(options.usage)), None)
+            model = next(reversed(options.minds.models()), None)
             proposals = asyncio.run(
                 learn(config, run, inferred, options, branch=_feature(current_branch(config.folder)), model=model)
             )
-        if options.usage.calls:
-            print(f"Model calls for learning: {options.usage.calls}, with {options.usage.input_tokens:,} tokens in")
+        if (usage := options.minds.usage).calls:
+            print(f"Model calls for learning: {usage.calls}, with {usage.input_tokens:,} tokens in")
         offer(invocation, proposals, run, config.learning.mode)
     except QAgentError as error:
         print(f"Nothing was learnt: {error}")

@@ -8,5 +8,5 @@ from qagent.report.wording import plain
 
 def show_plan(invocation: Invocation, scope: Scope, *, as_json: bool = False) -> None:
     config = invocation.config
-    draft, text = save_draft(config, make_plan(config, config.flows, scope, models=invocation.models))
+    draft, text = save_draft(config, make_plan(config, config.flows, scope, models=invocation.minds().models))
     print(text if as_json else plain("\n".join(lines_of(draft))))

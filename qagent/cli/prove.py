@@ -9,7 +9,6 @@ from qagent.core.events import Event, Notice
 from qagent.core.flow import Flow
 from qagent.report.wording import plain
 from qagent.run.prove import Proof, prove_flows
-from qagent.run.stage import Options
 
 
 def _say(text: str) -> None:
@@ -43,7 +42,7 @@ def prove_and_score(invocation: Invocation, flows: Sequence[Flow], least: float)
         if not invocation.quiet or proof.survivors or proof.obstacle:
             _say(_describe(proof))
 
-    options = Options(tuple, notify, headed=invocation.headed)
+    options = invocation.options(notify)
     run = run_until_stopped(prove_flows(invocation.config, flows, options, report))
     for line in (*(f"Warning: {one}" for one in run.warnings), *(f"Error: {one}" for one in run.errors)):
         _say(line)

@@ -16,12 +16,13 @@ from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.git import current_branch
 from qagent.core.redaction import Redactor
-from qagent.core.run import Run, Shard, Usage
+from qagent.core.run import Run, Shard
 from qagent.plan.planner import Plan, Scope, listed, make_plan
 from qagent.plan.shards import dealt_to
 from qagent.report.origin import ci_url
 from qagent.report.publish import publish
 from qagent.report.wording import plain
+from qagent.run.options import Minds
 from qagent.run.suite import run_suite
 from qagent.run.tally import empty_run
 from qagent.script.store import Store
@@ -58,14 +59,12 @@ def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
         compile_scripts(invocation, ours)
 
 
-def _plan(invocation: Invocation, flows: Sequence[Flow], scope: Scope | None, usage: Usage, *, infer: bool) -> Plan:
+def _plan(invocation: Invocation, flows: Sequence[Flow], scope: Scope | None, minds: Minds, *, infer: bool) -> Plan:
     if not scope:
         return Plan(list(flows))
     config = invocation.config
     # Whoever did not ask about changes is not told that there is no repository.
-    plan = make_plan(
-        config, flows, scope, infer=infer, explain=scope != Scope(), models=partial(invocation.models, usage)
-    )
+    plan = make_plan(config, flows, scope, infer=infer, explain=scope != Scope(), models=minds.models)
     if not flows and not plan.inferred and infer:
         lines = [f'{config.path.name} has no flows to run. Add one to "flows".'] if config.path.exists() else []
         if plan.changes.texts or not lines:
@@ -101,8 +100,8 @@ def run_tests(
     config = invocation.config
     if pause and not invocation.can_ask:
         raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
-    usage = Usage()
-    plan = _plan(invocation, flows, scope, usage, infer=not picked and (not shard or shard.number == 1))
+    minds = invocation.minds()
+    plan = _plan(invocation, flows, scope, minds, infer=not picked and (not shard or shard.number == 1))
     redact = Redactor(config.environment.secrets()).distinctive
     own = plan.flows
     if shard:
@@ -118,12 +117,12 @@ def run_tests(
         wait = partial(wait_for_enter, reporter) if pause else None
         options = invocation.options(
             reporter,
+            minds,
             heal=heal or config.healing,
             strict=strict,
             trace=trace,
             repeat=repeat,
             pause=wait,
-            usage=usage,
             stopped=so_far.append,
         )
         if scope and scope.affected and not plan.doubt:
@@ -135,7 +134,7 @@ def run_tests(
             if not so_far:
                 raise
             run, stopping = so_far[0], signalled
-    run.usage, run.unaffected = usage, bool(flows and not plan.flows)
+    run.usage, run.unaffected = minds.usage, bool(flows and not plan.flows)
     run.partial, run.shard, run.branch, run.ci_url = picked, shard, current_branch(config.folder), ci_url()
     run.warnings += map(redact, plan.changes.warnings)
     if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):

@@ -150,6 +150,12 @@ class Explore(Struct, frozen=True):
     accepted: tuple[str, ...] = ()
 
 
+class Api(Struct, frozen=True):
+    openapi: str | None = None
+    url: str | None = None
+    headers: dict[str, str] = {}
+
+
 class Config(Struct, frozen=True):
     path: Path
     environment: Environment
@@ -167,6 +173,8 @@ class Config(Struct, frozen=True):
     inference: bool | Literal["advisory"] = True
     limits: Limits = Limits()
     explore: Explore = Explore()
+    api: Api = Api()
+    knowledge: tuple[str, ...] = ()
     healing: bool = False
     learning: Learning = Learning(enabled=False)
     trigger: Literal["auto", "manual", "ci"] = "auto"

@@ -10,7 +10,7 @@ from qagent.config import address, commands, limits
 from qagent.config.expansion import Expansion, Placed, step_count_problems
 from qagent.config.problems import Location, Origins, Problem, listed, quoted, shown_path, suggestion
 from qagent.config.schema import config_schema, step_schema_problems
-from qagent.config.step_rules import checks_something, step_problems
+from qagent.config.step_rules import checks_something, header_problems, step_problems
 from qagent.config.tidy import STEP_LISTS, listed_blocks, listed_flows, listed_steps
 from qagent.config.variables import Scope, variables_in
 from qagent.core import template
@@ -55,6 +55,9 @@ def rule_problems(document: Data, refused: list[Problem], origins: Origins) -> I
         yield from _model_problems(model)
     if ("hooks",) not in broken:
         yield from _hook_problems(document.get("hooks", {}))
+    if ("api",) not in broken:
+        headers = document.get("api", {}).get("headers", {})
+        yield from (Problem(("api", "headers"), problem) for problem in header_problems(headers))
     expansion = Expansion(document, broken)
     yield from expansion.problems()
     flows = listed_flows(document)

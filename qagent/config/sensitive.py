@@ -61,7 +61,7 @@ def secret_settings(document: Mapping[str, Any]) -> Iterator[SecretSetting]:
         for field in ("webhook", "bot_token"):
             if field in reporter:
                 yield SecretSetting(reporter[field], f"[{reporter['type']} {field}]")
-    for holder in (document.get("browser", {}), *_steps(document)):
+    for holder in (document.get("browser", {}), document.get("api", {}), *_steps(document)):
         for name, value in holder.get("headers", {}).items():
             if is_secret_header(name):
                 yield SecretSetting(value, f"[{name} header]", is_cookie=name.lower() == "cookie", is_header=True)

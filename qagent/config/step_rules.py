@@ -41,7 +41,7 @@ _SHAPES = {
     "press": Shape(needs=(("key",),), takes=(_ELEMENT,), example='"key": "Enter"'),
     "drag": Shape(needs=(("target",), ("to",)), example='"target": "the first card", "to": "Done"'),
     "wait": Shape(takes=(("for", "target"),)),
-    "verify": Shape(needs=(("expect", "target"),), example='"expect": "\'Saved\' is shown"'),
+    "verify": Shape(needs=(("expect", "target"),), takes=(("judge",),), example='"expect": "\'Saved\' is shown"'),
     "remember": Shape(needs=(_ELEMENT, ("as",)), example='"target": "the order number", "as": "order"'),
     "request": Shape(
         needs=(("target",),), takes=(("value",), ("headers",), ("as",)), example='"target": "POST /api/orders"'
@@ -91,10 +91,14 @@ def _value_problems(step: dict[str, Any]) -> Iterator[str]:
         yield 'only request takes an object or a list as its "value". Write text in double quotes.'
     if "as" in step and not is_name(step["as"]):
         yield f'"as" cannot be {quoted(step["as"])}. {NAME_RULE}'
-    for header, value in step.get("headers", {}).items():
+    yield from header_problems(step.get("headers", {}))
+
+
+def header_problems(headers: dict[str, str]) -> Iterator[str]:
+    for header, value in headers.items():
         if is_secret_header(header) and value.strip() and not template.placeholders([value]):
             yield (
-                f"the header {quoted(header)} is secret, and a step's text goes into the scripts. "
+                f"the header {quoted(header)} is secret, and what is written here goes into the specs. "
                 'Keep the value in .env, and write "secret:KEY" or "Bearer ${KEY}".'
             )
 

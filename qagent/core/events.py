@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from qagent.core.run import FlowResult
+from qagent.core.run import FlowResult, Severity
 
 
 @dataclass(frozen=True)
@@ -27,5 +27,36 @@ class Notice:
     text: str
 
 
-Event = RunStarted | StepStarted | FlowFinished | Notice
+@dataclass(frozen=True)
+class Acted:
+    """An exploration took a step."""
+
+    persona: str
+    step: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Mapped:
+    route: str
+    title: str
+    # The route from which it was reached. Empty for a start.
+    source: str
+
+
+@dataclass(frozen=True)
+class Found:
+    id: str
+    severity: Severity
+    text: str
+
+
+@dataclass(frozen=True)
+class Pictured:
+    persona: str
+    url: str
+    png: bytes
+
+
+Event = RunStarted | StepStarted | FlowFinished | Notice | Acted | Mapped | Found | Pictured
 Emit = Callable[[Event], None]

@@ -46,6 +46,7 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
     optional: bool = False
     role: str | None = None
     save_as: str | None = None
+    judge: Literal["model"] | None = None
     # What the config writes as the `target` of `run`: the program and its arguments.
     command: tuple[str, ...] = ()
     # What the config writes as the `value` of `request`, when that is an object or a list.
@@ -81,7 +82,7 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
     def intent(self) -> str:
         """The one description of the step, for progress, reports and specs."""
         if self.action == "verify":
-            words = f"verify {self.expectation}"
+            words = f"verify {self.expectation}" + (" (judged by a model)" if self.judge else "")
         elif self.action == "wait":
             words = f"wait for {self.expectation or 'the page to settle'}"
         else:

@@ -348,8 +348,14 @@ class FreeOf(BaseCheck, tag="free-of", frozen=True):
     subject: str = ""
 
 
+class Judged(BaseCheck, tag="judged", frozen=True):
+    """The one check that a model decides, from a picture and the text of the page, in every run."""
+
+    claim: str
+
+
 Check = (Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn) | (
-    NativeDialog | Downloaded | FreeOf
+    NativeDialog | Downloaded | FreeOf | Judged
 )
 Move = Action | Check
 

@@ -34,6 +34,7 @@ class StepResult(Struct):
     expected: str | None = None
     seen: str | None = None
     interpreted: str | None = None
+    judge: Literal["model"] | None = None
     screenshot: str | None = None
     severity: Severity | None = None
     # Its locator matched no element, or more than one.
@@ -82,6 +83,11 @@ class FlowResult(Struct):
     @property
     def problem(self) -> StepResult | None:
         return next((step for step in self.steps if step.status in ("failed", "error")), None)
+
+    @property
+    def judged(self) -> list[StepResult]:
+        """The steps on which a model gave its verdict."""
+        return [step for step in self.steps if step.judge and step.status in ("passed", "failed")]
 
     @property
     def issues(self) -> list[StepResult]:

@@ -1,6 +1,8 @@
 """A compiled flow."""
 
-from qagent.core.moves import Data, Move
+from typing import Literal
+
+from qagent.core.moves import Data, Judged, Move
 
 SCRIPT_FORMAT = 1
 
@@ -15,6 +17,10 @@ class ScriptStep(Data, frozen=True):
     waits: bool = False
     optional: bool = False
     by_model: bool = False
+
+    @property
+    def judge(self) -> Literal["model"] | None:
+        return "model" if any(isinstance(move, Judged) for move in self.moves) else None
 
 
 class Script(Data, frozen=True):

@@ -18,10 +18,17 @@ _MOST_TRIALS = 6
 _REPLAYER = "replay"
 
 
+def is_a_verdict(failure: StepFailed) -> bool:
+    """False when the check could not be made."""
+    hindered = failure.expected.startswith(("to ", "the page to", "an answer to")) or "come to rest" in failure.seen
+    return not hindered and not isinstance(failure, ElementNotFound)
+
+
 async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
     """Replay, and give up at once on an element that is missing."""
     for one in trail:
-        target = m.target_of(one.performed.moves[0])
+        first = one.performed.moves[0]
+        target = m.target_of(first) if isinstance(first, m.BaseAction) else None
         if target and not await trip.session.offers(locator_for(trip.session, chain_of(target))):
             return False
         await trip.replay([one], role)
@@ -34,8 +41,7 @@ async def _fails_at_its_end(trip: Outing, finding: Finding) -> bool:
     try:
         await trip.replay(finding.trail[-1:], finding.role)
     except StepFailed as failure:
-        is_check = not isinstance(failure, ElementNotFound) and not failure.expected.startswith(("to ", "the page to"))
-        if not is_check or "did not come to rest" in failure.seen:
+        if not is_a_verdict(failure):
             raise
         return True
     return False
@@ -49,7 +55,8 @@ async def replayed(base: Base, seat: Seat, finding: Finding) -> bytes | None:
         if not await _fails_at_its_end(trip, finding):
             return None
         with contextlib.suppress(*MISHAPS):
-            return await take_screenshot(trip.session)
+            if not isinstance(finding.trail[-1].performed.moves[-1], m.Request):
+                return await take_screenshot(trip.session)
         return b""
 
 

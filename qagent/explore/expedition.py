@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +17,26 @@ from qagent.config.address import is_local
 from qagent.config.model import Config
 from qagent.config.problems import quoted, suggestion
 from qagent.core.errors import QAgentError
-from qagent.core.events import Notice
+from qagent.core.events import Acted, Notice
+from qagent.core.files import write_atomically
 from qagent.core.flow import Step
-from qagent.explore.atlas import route_of
 from qagent.explore.axe import find_axe
-from qagent.explore.explorer import Budget, Explorer, Haul
+from qagent.explore.camp import Camp, Haul
+from qagent.explore.campaign import roam, run_missions, with_known_personas
+from qagent.explore.explorer import Budget
 from qagent.explore.findings import Deed
-from qagent.explore.guard import Guard
+from qagent.explore.guard import Guard, as_scope
 from qagent.explore.journeys import as_flow, proposals_from
-from qagent.explore.memory import Memory, open_memory
+from qagent.explore.memory import open_memory
+from qagent.explore.missions import Mission
 from qagent.explore.outing import MISHAPS, Base, outing
 from qagent.explore.supervisor import Progress
 from qagent.explore.write_up import Outcome, write_up
 from qagent.learn.proposals import Proposal, now
-from qagent.plan.changelog import read_changes
-from qagent.resolve.words import markup_terms
 from qagent.run.live import Live
 from qagent.run.needs import require_values
-from qagent.run.stage import Options, Stage, open_stage
+from qagent.run.options import Options
+from qagent.run.stage import Stage, open_stage
 
 TAPE_FORMAT = 1
 # Of the time, what is left for compiling the flows that were found.
@@ -52,6 +55,8 @@ class Brief:
     allowed: frozenset[str] = frozenset()
     resume: bool = False
     regression: bool = False
+    missions: tuple[Mission, ...] = ()
+    api: bool = False
 
 
 def role_of(config: Config, brief: Brief) -> str:
@@ -62,13 +67,21 @@ def role_of(config: Config, brief: Brief) -> str:
     return role
 
 
+def own_folder(config: Config) -> Path:
+    """Make it, and keep it out of git."""
+    write_atomically(config.explore_folder / ".gitignore", "*\n")
+    return config.explore_folder
+
+
 @contextlib.contextmanager
-def _tape(path: Path, redact: Callable[[str], str]) -> Iterator[Callable[[dict[str, Any]], None]]:
-    with path.open("a", encoding="utf-8", buffering=1) as file:
-        yield lambda entry: print(
-            json.dumps({"format": TAPE_FORMAT, "at": now()} | {key: redact(text) for key, text in entry.items()}),
-            file=file,
-        )
+def _tape(stage: Stage) -> Iterator[Callable[[dict[str, Any]], None]]:
+    def note(entry: dict[str, Any]) -> None:
+        entry = {key: stage.site.redactor.text(text) for key, text in entry.items()}
+        print(json.dumps({"format": TAPE_FORMAT, "at": now()} | entry), file=file)
+        stage.options.emit(Acted(entry["persona"], entry["step"], entry["outcome"]))
+
+    with (stage.config.explore_folder / "action_tape.jsonl").open("a", encoding="utf-8", buffering=1) as file:
+        yield note
 
 
 async def _find_login(stage: Stage, base: Base) -> Deed:
@@ -76,7 +89,9 @@ async def _find_login(stage: Stage, base: Base) -> Deed:
         trip.session.logging_in = True
         try:
             await trip.session.switch_to(base.role)
-            return Deed(Step("login"), await Live(trip.discovery, stage.options.resolvers()).step(Step("login"), None))
+            return Deed(
+                Step("login"), await Live(trip.discovery, stage.options.minds.resolvers()).step(Step("login"), None)
+            )
         except MISHAPS as error:
             raise QAgentError(stage.site.redactor.text(f"{base.role} could not log in: {error}")) from None
 
@@ -86,44 +101,35 @@ async def open_base(config: Config, brief: Brief, options: Options) -> AsyncIter
     role, usual = role_of(config, brief), config.timeouts
     config = changed(config, timeouts=changed(usual, expect=min(usual.expect, _LONGEST_CHECK), session=math.inf))
     config = changed(config, checks=changed(config.checks, screenshot_on_fail=False, screenshot_on_pass=False))
-    config.explore_folder.mkdir(parents=True, exist_ok=True)
-    (config.explore_folder / ".gitignore").write_text("*\n")
+    own_folder(config)
     async with open_stage(config, options) as stage:
         if stage.halted:
             raise QAgentError(f"Nothing was explored: {stage.halted}")
-        scope = tuple("/" + path.lstrip("/") for path in brief.scope) or ("/",)
-        guard = Guard(stage.site, scope, brief.allow_writes or is_local(stage.site.url), brief.allowed)
-        with _tape(config.explore_folder / "action_tape.jsonl", stage.site.redactor.text) as tape:
-            base = Base(guard, role, tape)
+        guard = Guard(stage.site, as_scope(brief.scope), brief.allow_writes or is_local(stage.site.url), brief.allowed)
+        with _tape(stage) as tape:
+            base = Base(guard, role, tape, options.emit if options.pictures else None)
             base.login = await _find_login(stage, base) if role else None
             yield stage, base
 
 
-def _risk(config: Config, memory: Memory) -> Callable[[str], float]:
-    """A route counts for more when it has had bugs, or shares a word with the name of a changed file."""
-    past = memory.risks()
-    files = read_changes(config, explain=False).files
-    touched = {term for file in files for term in markup_terms(" ".join(Path(file.path).with_suffix("").parts[-2:]))}
-    known: dict[str, float] = {}
-
-    def risk(link: str) -> float:
-        if link not in known:
-            known[link] = past.get(route_of(link), 1) * (2 if touched.intersection(markup_terms(link)) else 1)
-        return known[link]
-
-    return risk
-
-
-async def _explore(stage: Stage, base: Base, brief: Brief, memory: Memory, haul: Haul) -> list[Proposal]:
-    config = stage.config
-    if not (axe := await asyncio.to_thread(find_axe, config)):
-        haul.warnings.append("Accessibility was not checked, since axe-core was not found. Run: npm install axe-core")
-    base.axe = axe
+async def _explore(camp: Camp, brief: Brief) -> list[Proposal]:
+    stage, base, haul = camp.stage, camp.base, camp.haul
     if not base.guard.may_write:
-        haul.warnings.append("The host is not local, so the app was only read. To fill in forms: --allow-writes")
+        haul.warnings.append("The host is not local, so the app was only read. To write to it: --allow-writes")
+    base.axe = None if brief.api else await asyncio.to_thread(find_axe, stage.config)
+    if not (base.axe or brief.api):
+        haul.warnings.append("Accessibility was not checked, since axe-core was not found. Run: npm install axe-core")
     budget = replace(brief.budget, seconds=brief.budget.seconds * (1 - _SHARE_FOR_FLOWS))
-    explorer = Explorer(stage, base, memory, haul, budget, _risk(config, memory))
-    await (explorer.retry_known() if brief.regression else explorer.explore())
+    if brief.resume or brief.regression:
+        await camp.retry_known()
+    if brief.api:
+        from qagent.explore.api import ApiTest
+
+        await ApiTest(camp).run(brief.budget)
+    elif brief.missions:
+        await run_missions(camp, brief.missions, budget)
+    elif not brief.regression:
+        await roam(camp, budget)
     if stage.halted:
         haul.errors.append(stage.halted)
     if stage.halted or not haul.progress.journeys:
@@ -136,6 +142,11 @@ async def _explore(stage: Stage, base: Base, brief: Brief, memory: Memory, haul:
 
 async def explore(config: Config, brief: Brief, options: Options, ended: Callable[[Outcome], None]) -> None:
     """`ended` is given the outcome also when the exploration is cancelled."""
+    if brief.api:
+        if not find_spec("schemathesis"):
+            raise QAgentError("--api needs Schemathesis. Install it with: pip install 'qagent-flows[api]'")
+        config.environment.require([config.api.openapi or "", config.api.url or "", *config.api.headers.values()])
+    brief = replace(brief, missions=tuple(with_known_personas(brief.missions, options.minds.shelf.specialists)))
     with open_memory(config.explore_folder) as memory:
         role = role_of(config, brief)
         progress = memory.checkpoint(role) if brief.resume else Progress()
@@ -146,15 +157,13 @@ async def explore(config: Config, brief: Brief, options: Options, ended: Callabl
             raise QAgentError("There is no known finding to try again. Leave out --regression.")
         haul, proposals = Haul(progress), list[Proposal]()
         async with open_base(config, brief, options) as (stage, base):
+            camp = Camp(stage, base, memory, haul)
             try:
-                if brief.resume and earlier:
-                    base.axe = find_axe(config)
-                    await Explorer(stage, base, memory, haul, brief.budget, lambda _: 1).retry_known()
-                proposals = await _explore(stage, base, brief, memory, haul)
+                proposals = await _explore(camp, brief)
             except asyncio.CancelledError:
-                ended(write_up(config, base, haul, earlier, proposals, stage.started_at))
+                ended(write_up(config, camp, earlier, proposals))
                 raise
             finally:
                 memory.note_run(role, haul.actions, progress, len(haul.confirmed))
             haul.errors += filter(None, [await stage.hooks.after()])
-            ended(write_up(config, base, haul, earlier, proposals, stage.started_at))
+            ended(write_up(config, camp, earlier, proposals))

@@ -1,36 +1,28 @@
-"""Runs an exploration: workers take tasks from the supervisor, and each suspect is confirmed before it is kept."""
+"""Explores with the personas, and no model: workers take tasks from the supervisor, and map what they reach."""
 
 import asyncio
 import contextlib
 import math
 import re
 import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from urllib.parse import urlsplit, urlunsplit
+from dataclasses import dataclass
 
 from qagent.browser.seat import Seat
 from qagent.core import moves as m
 from qagent.core.errors import QAgentError
-from qagent.core.events import Notice
-from qagent.core.template import literal
 from qagent.explore.atlas import Control, Place, controls_of, route_of, shape_of, title_of
-from qagent.explore.confirm import confirm, replayed
-from qagent.explore.findings import Finding, Trail
-from qagent.explore.memory import Memory
+from qagent.explore.camp import Camp
+from qagent.explore.findings import Trail
 from qagent.explore.outing import MISHAPS, Base, Halt, Outing, outing, visit
 from qagent.explore.personas import Survey
 from qagent.explore.scenarios import SCENARIOS, Task
 from qagent.explore.submitting import forms_on
-from qagent.explore.supervisor import Progress, Supervisor
+from qagent.explore.supervisor import Supervisor
 from qagent.resolve.page import Page
 from qagent.run.schedule import concurrency
-from qagent.run.stage import Stage
 
 _ROUGH = ("impatient", "free explorer", "accessibility")
 _LONGEST_TRAIL = 10
-_TRIES_TO_CONFIRM = 2
 _SECONDS_FOR_A_TASK = 90
 _SECONDS_BETWEEN_CHECKPOINTS = 10
 _SECONDS_OF_GRACE = 10
@@ -44,23 +36,6 @@ class Budget:
     breadth: int = 1
 
 
-@dataclass
-class Haul:
-    """What an exploration has come to so far."""
-
-    progress: Progress
-    # By id, each with its picture.
-    confirmed: dict[str, tuple[Finding, bytes]] = field(default_factory=dict)
-    unconfirmed: dict[str, Finding] = field(default_factory=dict)
-    fixed: list[Finding] = field(default_factory=list)
-    # The routes on which each was met.
-    sightings: dict[str, set[str]] = field(default_factory=dict)
-    actions: int = 0
-    # What could not be tested.
-    errors: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
 def _changed_links(controls: list[Control], before: Page) -> frozenset[str]:
     """Those that read differently after an action, such as a cart's with its count."""
     old = {one.link: one.node.name for one in controls_of(before) if one.link and not one.in_row}
@@ -68,15 +43,12 @@ def _changed_links(controls: list[Control], before: Page) -> frozenset[str]:
 
 
 class Explorer:
-    def __init__(
-        self, stage: Stage, base: Base, memory: Memory, haul: Haul, budget: Budget, risk: Callable[[str], float]
-    ) -> None:
-        self._stage, self._base, self._memory, self._haul, self._budget = stage, base, memory, haul, budget
-        self._home = literal(urlunsplit(("", "", *urlsplit(stage.site.url)[2:])) or "/")
-        self._supervisor = Supervisor(haul.progress, self._home, budget.breadth, risk)
-        self._duds = memory.duds()
-        self._attempts: Counter[str] = Counter()
-        self._confirming: set[str] = set()
+    def __init__(self, camp: Camp, base: Base, supervisor: Supervisor, budget: Budget, *, checkpoint: str) -> None:
+        """`checkpoint` is the name under which its progress is kept."""
+        self._camp, self._base, self._supervisor, self._budget = camp, base, supervisor, budget
+        self._stage, self._memory, self._haul = camp.stage, camp.memory, camp.haul
+        self._progress, self._checkpoint = supervisor.progress, checkpoint
+        self._duds = camp.memory.duds()
         self._running: list[Task] = []
         self._deadline = time.monotonic() + budget.seconds
         self._saved_at = time.monotonic()
@@ -97,12 +69,10 @@ class Explorer:
         if moved and all(isinstance(one.performed.moves[-1], m.Click | m.Navigate) for one in trail):
             # A plain way to another address, which can be opened as it is.
             place.trail = (visit(url),)
-        progress = self._haul.progress
-        progress.places[place.key] = place
-        progress.leads[place.key] = sorted(
+        self._camp.chart(self._progress, place, source.route if source else "")
+        self._progress.leads[place.key] = sorted(
             {route_of(one.link) for one in controls if one.link and guard.covers(one.link)}
         )
-        self._memory.note_page(place.route, place.title)
         usable = [
             one
             for one in controls
@@ -126,37 +96,14 @@ class Explorer:
         sights = zip(trip.sights, earlier, strict=False)
         return sum(self._survey(trip, page, trail, source, before) for (page, trail), before in sights)
 
-    async def _weigh(self, seat: Seat, suspect: Finding) -> bool:
-        """Whether it is a new finding."""
-        haul, known = self._haul, suspect.id
-        haul.sightings.setdefault(known, set()).add(route_of(suspect.url))
-        if known in haul.confirmed or known in self._confirming or self._attempts[known] >= _TRIES_TO_CONFIRM:
-            return False
-        self._attempts[known] += 1
-        haul.unconfirmed[known] = suspect
-        self._confirming.add(known)
-        try:
-            outcome = await confirm(self._base, seat, suspect)
-        finally:
-            self._confirming.discard(known)
-        if outcome:
-            self._keep(*outcome)
-        return bool(outcome)
-
-    def _keep(self, finding: Finding, picture: bytes) -> None:
-        self._haul.confirmed[finding.id] = finding, picture
-        self._haul.unconfirmed.pop(finding.id, None)
-        self._memory.note_finding(finding, route_of(finding.url))
-        self._stage.options.emit(Notice(f"Found {finding.id} ({finding.severity}): {finding.text}"))
-
     async def _perform(self, seat: Seat, task: Task) -> None:
-        place = self._haul.progress.places[task.place]
+        place = self._progress.places[task.place]
         async with outing(self._base, seat, task.persona) as trip:
             mishap = None
             try:
                 async with asyncio.timeout(_SECONDS_FOR_A_TASK):
                     journey = await SCENARIOS[task.scenario](trip, place, task)
-                self._haul.progress.journeys += [journey] if journey else []
+                self._progress.journeys += [journey] if journey else []
             except Halt:
                 pass
             except (*MISHAPS, TimeoutError) as error:
@@ -168,9 +115,9 @@ class Explorer:
         if task.scenario == "press":
             self._memory.note_control(place.route, task.subject, worked=not mishap)
         if mishap:
-            self._stage.halted = self._stage.halted or await self._stage.app.why_down()
+            await self._camp.note_if_down()
             self._memory.note_quirk(place.route, re.sub(r"\d+", "#", self._stage.site.redactor.text(mishap))[:200])
-        findings = [await self._weigh(seat, suspect) for suspect in trip.suspects if not self._stage.halted]
+        findings = [await self._camp.weigh(seat, suspect) for suspect in trip.suspects]
         self._supervisor.reward(task, places=places, findings=sum(findings))
 
     async def _start(self, starts: list[str]) -> None:
@@ -190,7 +137,7 @@ class Explorer:
                         raise QAgentError(f"{start} answers {document.status}. Name a page of the app, or a --role.")
                     self._map(trip, None)
                 for suspect in trip.suspects:
-                    await self._weigh(seat, suspect)
+                    await self._camp.weigh(seat, suspect)
 
     @property
     def _may_go_on(self) -> bool:
@@ -198,7 +145,7 @@ class Explorer:
         return within and not self._stage.halted
 
     async def _work(self) -> None:
-        progress = self._haul.progress
+        progress = self._progress
         while self._may_go_on and (progress.waiting or self._running):
             if not (task := self._supervisor.next_task()):
                 # Another worker may yet find a place.
@@ -210,12 +157,12 @@ class Explorer:
             self._running.remove(task)
             if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                 self._saved_at = time.monotonic()
-                self._memory.keep_checkpoint(self._base.role, progress)
+                self._memory.keep_checkpoint(self._checkpoint, progress)
 
     async def explore(self) -> None:
-        progress, guard = self._haul.progress, self._base.guard
+        progress = self._progress
         if not progress.places:
-            await self._start([self._home] if guard.covers(self._home) else list(guard.scope))
+            await self._start(self._base.guard.starts)
         workers = [asyncio.create_task(self._work()) for _ in range(concurrency(self._stage.config))]
         try:
             # What is under way at the deadline gets a moment to end, and is else left for the next run.
@@ -227,22 +174,4 @@ class Explorer:
                 worker.cancel()
             await asyncio.gather(*workers, return_exceptions=True)
             progress.waiting += [(task, 5) for task in self._running]
-            self._memory.keep_checkpoint(self._base.role, progress)
-
-    async def retry_known(self) -> None:
-        """One whose steps cannot be taken is not known to be fixed."""
-        for finding in self._memory.findings():
-            if finding.role not in ("", self._base.role):
-                self._haul.warnings.append(f"{finding.id} was not tried. It needs --role {finding.role}")
-                continue
-            try:
-                async with self._stage.launcher.seat() as seat:
-                    picture = await replayed(self._base, seat, finding)
-            except MISHAPS as error:
-                self._haul.errors.append(self._stage.site.redactor.text(f"{finding.id} could not be tried: {error}"))
-                continue
-            if picture is None:
-                self._haul.fixed.append(finding)
-                self._memory.note_finding(finding, route_of(finding.url), fixed=True)
-            else:
-                self._keep(finding, picture)
+            self._memory.keep_checkpoint(self._checkpoint, progress)

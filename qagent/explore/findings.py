@@ -10,8 +10,8 @@ from qagent.core.run import Severity
 from qagent.core.script import ScriptStep
 from qagent.script.hashing import digest
 
-# The last two are ordinary checks that fail. The rest are the oracles of `templates/page/defects.js`.
-Kind = Defect | Literal["lost-data", "changed-data"]
+# A defect is what an oracle of `templates/page/defects.js` finds. The others are ordinary checks that fail.
+Kind = Defect | Literal["lost-data", "changed-data", "invalid-accepted", "unexpected"]
 
 
 class About(NamedTuple):
@@ -32,6 +32,9 @@ KINDS: dict[Kind, About] = {
     "junk": About("A program's value is shown", "medium"),
     "inert": About("A control does nothing", "medium"),
     "trap": About("Keyboard trap", "medium"),
+    "invalid-accepted": About("The API accepts what its description forbids", "medium"),
+    # What is right is a model's opinion here, and that never gates.
+    "unexpected": About("Not what a model expected", "medium"),
     "overflow": About("Overflow on a phone", "low"),
     "accessibility": About("Accessibility", "low"),
 }

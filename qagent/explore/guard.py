@@ -1,8 +1,9 @@
 """What the explorer may do."""
 
 import contextlib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import urlsplit, urlunsplit
 
 from playwright.async_api import BrowserContext, Error, Route
 
@@ -10,10 +11,12 @@ from qagent.browser.site import Site
 from qagent.browser.watch import READING_METHODS
 from qagent.core import moves as m
 from qagent.core.snapshot import Node, Snapshot
+from qagent.core.template import literal
 from qagent.resolve.safety import danger_of
-from qagent.resolve.words import senses, terms
+from qagent.resolve.words import markup_terms, senses, terms
 
 _TAKING_AWAY = senses(terms("clear empty reset unpublish disable archive suspend ban truncate drop"))
+_PASSWORD = senses(terms("password"))
 # These are in the page, because a route would turn the browser's cache off.
 _REFUSE_DELETE = """(() => {
   const refuse = (method) => {
@@ -38,6 +41,11 @@ _REFUSE_OTHER_HOSTS_IN_NEW_TABS = """(() => {
 })()"""
 
 
+def as_scope(paths: Iterable[str]) -> tuple[str, ...]:
+    """People write a path with or without its slash, as a whole URL, or with a star at its end."""
+    return tuple("/" + urlsplit(path).path.lstrip("/").rstrip("*") for path in paths) or ("/",)
+
+
 @dataclass(frozen=True)
 class Guard:
     site: Site
@@ -46,6 +54,14 @@ class Guard:
     may_write: bool
     # Of "log out", "delete" and "pay".
     allowed: frozenset[str]
+
+    @property
+    def home(self) -> str:
+        return literal(urlunsplit(("", "", *urlsplit(self.site.url)[2:])) or "/")
+
+    @property
+    def starts(self) -> list[str]:
+        return [self.home] if self.covers(self.home) else list(map(literal, self.scope))
 
     def covers(self, link: str) -> bool:
         """A link on the app's own host is given from its path on."""
@@ -59,6 +75,13 @@ class Guard:
             if senses(terms(label)) & _TAKING_AWAY and "delete" not in self.allowed:
                 return False
         return danger_of(move, snapshot) in (None, *self.allowed)
+
+    def may_send(self, method: str, link: str) -> bool:
+        writes, words = method not in READING_METHODS, senses(markup_terms(link))
+        takes_away = method == "DELETE" or (writes and words & _TAKING_AWAY)
+        if (writes and (not self.may_write or words & _PASSWORD)) or (takes_away and "delete" not in self.allowed):
+            return False
+        return self.covers(link) and self.permits(m.Navigate(link), None)
 
     def may_press(self, node: Node) -> bool:
         """A button may write through a socket, where no request can be stopped. So a reader presses only to unfold."""

@@ -11,6 +11,7 @@ import msgspec
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
 from qagent.explore.findings import Finding
+from qagent.explore.missions import Thread
 from qagent.explore.supervisor import Progress
 from qagent.learn.proposals import now
 
@@ -24,10 +25,13 @@ CREATE TABLE quirks (route TEXT, quirk TEXT, PRIMARY KEY (route, quirk));
 CREATE TABLE findings (id TEXT PRIMARY KEY, route TEXT, finding TEXT NOT NULL, fixed INTEGER NOT NULL, seen_at TEXT);
 CREATE TABLE runs (ended_at TEXT, role TEXT, actions INTEGER, places INTEGER, findings INTEGER);
 CREATE TABLE maps (role TEXT PRIMARY KEY, progress TEXT NOT NULL);
-CREATE TABLE checkpoints (role TEXT PRIMARY KEY, progress TEXT NOT NULL);
+CREATE TABLE worked (route TEXT, steps TEXT, PRIMARY KEY (route, steps));
+CREATE TABLE checkpoints (name TEXT PRIMARY KEY, progress TEXT NOT NULL);
+CREATE TABLE threads (name TEXT PRIMARY KEY, thread TEXT NOT NULL);
 PRAGMA user_version = {MEMORY_FORMAT};
 """
-_LEARNED = ("pages", "controls", "quirks", "findings", "runs", "maps")
+_LEARNED = ("pages", "controls", "quirks", "findings", "runs", "maps", "worked")
+_RECALLED = 5
 _FAILURES_OF_A_DUD = 3
 
 
@@ -57,14 +61,29 @@ class Memory:
         if progress.places:
             self._rows("INSERT OR REPLACE INTO maps VALUES (?, ?)", role, msgspec.json.encode(progress).decode())
 
-    def keep_checkpoint(self, role: str, progress: Progress) -> None:
-        self._rows("DELETE FROM checkpoints WHERE role = ? AND ?", role, not progress.waiting)
+    def keep_checkpoint(self, name: str, progress: Progress) -> None:
+        self._rows("DELETE FROM checkpoints WHERE name = ? AND ?", name, not progress.waiting)
         if progress.waiting:
-            self._rows("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", role, msgspec.json.encode(progress).decode())
+            self._rows("INSERT OR REPLACE INTO checkpoints VALUES (?, ?)", name, msgspec.json.encode(progress).decode())
 
-    def checkpoint(self, role: str) -> Progress | None:
-        rows = self._rows("SELECT progress FROM checkpoints WHERE role = ?", role)
+    def checkpoint(self, name: str) -> Progress | None:
+        rows = self._rows("SELECT progress FROM checkpoints WHERE name = ?", name)
         return msgspec.json.decode(rows[0]["progress"], type=Progress) if rows else None
+
+    def keep_thread(self, name: str, thread: Thread) -> None:
+        self._rows("INSERT OR REPLACE INTO threads VALUES (?, ?)", name, msgspec.json.encode(thread).decode())
+
+    def thread(self, name: str) -> Thread:
+        rows = self._rows("SELECT thread FROM threads WHERE name = ?", name)
+        return msgspec.json.decode(rows[0]["thread"], type=Thread) if rows else Thread()
+
+    def note_worked(self, route: str, steps: str) -> None:
+        self._rows("INSERT OR REPLACE INTO worked VALUES (?, ?)", route, steps)
+
+    def worked(self, route: str) -> list[str]:
+        """The newest first."""
+        rows = self._rows("SELECT steps FROM worked WHERE route = ? ORDER BY rowid DESC LIMIT ?", route, _RECALLED)
+        return [row["steps"] for row in rows]
 
     def findings(self) -> list[Finding]:
         """The fixed ones too, since a bug may come back."""
@@ -89,12 +108,14 @@ class Memory:
             for progress in [msgspec.json.decode(row["progress"], type=Progress)]
             for key, place in progress.places.items()
         ]
-        tables = {name: self._rows(f"SELECT * FROM {name}") for name in ("pages", "controls", "quirks", "runs")}
+        tables = {
+            name: self._rows(f"SELECT * FROM {name}") for name in ("pages", "controls", "quirks", "worked", "runs")
+        }
         findings = self._rows("SELECT id, route, fixed, seen_at, json_extract(finding, '$.text') AS text FROM findings")
         return {"format": MEMORY_FORMAT, "places": places, **tables, "findings": findings}
 
     def clear(self, what: Literal["checkpoints", "memory"]) -> None:
-        for table in _LEARNED if what == "memory" else ("checkpoints",):
+        for table in _LEARNED if what == "memory" else ("checkpoints", "threads"):
             self._rows(f"DELETE FROM {table}")
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 from playwright.async_api import BrowserContext, Error, Response, Route
 
+from qagent.browser.evidence import take_screenshot
 from qagent.browser.locate import Unlocatable
 from qagent.browser.perform import unfrozen
 from qagent.browser.saved_login import SavedLogin, open_with_storage, resume_login, save_login
@@ -19,6 +21,7 @@ from qagent.browser.session import Session
 from qagent.browser.watch import READING_METHODS
 from qagent.core import moves as m
 from qagent.core.errors import StepError, StepFailed
+from qagent.core.events import Emit, Pictured
 from qagent.core.flow import Step
 from qagent.core.script import ScriptStep
 from qagent.core.snapshot import Node
@@ -33,6 +36,7 @@ from qagent.run.replay import replay_step
 # What ends an outing and says nothing about the app.
 MISHAPS = (StepError, StepFailed, Unlocatable, Error)
 _LONGEST_ACTION = 10
+_SECONDS_BETWEEN_PICTURES = 0.7
 # A page that was made to be a pop-up rightly fails when it is opened by its address, with no window behind it.
 _NOTE_MISSING_OPENER = """(() => {
   const { get, set } = Object.getOwnPropertyDescriptor(window, 'opener');
@@ -53,6 +57,9 @@ class Base:
     guard: Guard
     role: str
     tape: Callable[[dict[str, Any]], None]
+    # Given pictures of the pages, when somebody watches.
+    show: Emit | None = None
+    shown_at: float = 0
     axe: Path | None = None
     # The role's login, once it has been found.
     login: Deed | None = None
@@ -179,16 +186,28 @@ class Outing:
     async def replay(self, trail: Sequence[Deed], role: str) -> None:
         for one in trail:
             async with self._on_tape(one.words):
+                self.session.allow(one.performed.timeout)
                 await (replay_step(self.session, one.performed) if self.session.started else self._enter(one, role))
             self.trail += (one,)
 
     async def arrive(self, trail: Trail, *, anonymous: bool = False) -> None:
         await self.replay(trail, "" if anonymous else self.base.role)
         await self.look()
+        await self._show()
         passwords = [one for one in self.page.nodes if one.attributes.get("type") == "password"]
         if self.role and len(passwords) == 1 and "login" in self.page.subject:
             # It may have expired, and the next outing will find out.
             self.base.saved.pop(self.session.seat, None)
+
+    async def _show(self) -> None:
+        """Never between an action and its oracles, which would take the picture's masks for the page's own doing."""
+        base = self.base
+        if base.show and time.monotonic() - base.shown_at > _SECONDS_BETWEEN_PICTURES:
+            base.shown_at = time.monotonic()
+            with contextlib.suppress(*MISHAPS):
+                async with unfrozen(self.session):
+                    picture = await take_screenshot(self.session)
+                base.show(Pictured(self.persona, self.session.site.redactor.text(self.url), picture))
 
     @contextlib.asynccontextmanager
     async def _on_tape(self, words: Step) -> AsyncIterator[None]:
@@ -205,6 +224,7 @@ class Outing:
         guard, discovery = self.base.guard, self.discovery
         if not all(guard.permits(move, self.page.snapshot) for move in moves):
             raise Halt(f'"{words.intent}" looks like it would log out, delete or pay')
+        await self._show()
         discovery.begin(words)
         discovery.dialog = guard.dialog
         async with self._on_tape(words):

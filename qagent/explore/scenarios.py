@@ -95,7 +95,8 @@ def _must_do_something(trip: Outing, node: Node) -> bool:
     plain = node.role == "button" or (
         node.role == "link" and node.attributes.get("href") in ("#", "javascript:void(0)")
     )
-    idle = among_fields or "selected" in node.flags or senses(terms(label_of(node))) & _MAY_BE_IDLE
+    opens_a_chooser = node.attributes.get("type") in ("file", "color")
+    idle = opens_a_chooser or among_fields or "selected" in node.flags or senses(terms(label_of(node))) & _MAY_BE_IDLE
     in_toolbar = any(one.role == "toolbar" for one in around(node))
     return plain and not idle and not in_toolbar and bool(label_of(node)) and not trip.page.snapshot.flagged("dialog")
 

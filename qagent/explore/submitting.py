@@ -128,7 +128,14 @@ class Submission:
         if not field or not self.accepted or trip.session.writes == self._writes:
             return None
         ((label, value),) = self.typed.items()
+        # A form may rightly go on showing old values, as one does that restores or copies a record.
+        led_on = trip.url != self.opened_at
+        elsewhere = led_on and (
+            _shown_in_content(trip.page, value) or any(one.value == value for one in trip.page.nodes)
+        )
         await trip.go(self.opened_at)
+        if elsewhere and any(node.value == field.value and label_of(node) == label for node in trip.page.nodes):
+            return None
         return f"{named(field)} has the value '{value}'" if await self._field_holds(label, value, field.value) else None
 
     async def put_back(self) -> None:

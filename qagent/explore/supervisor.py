@@ -29,10 +29,20 @@ class Progress(Struct):
     journeys: list[Journey] = field(default_factory=list)
     tried: dict[str, int] = field(default_factory=dict)
 
+    def absorb(self, other: "Progress") -> None:
+        """Take over what another has come to, and not what it has left to do."""
+        self.places |= other.places
+        self.leads |= other.leads
+        self.journeys += other.journeys
+        self.tried = dict(Counter(self.tried) + Counter(other.tried))
+
 
 class Supervisor:
-    def __init__(self, progress: Progress, home: str, breadth: int, risk: Callable[[str], float]) -> None:
-        """`breadth` multiplies how many of a kind are looked at."""
+    def __init__(
+        self, progress: Progress, home: str, breadth: int, risk: Callable[[str], float], only: str = ""
+    ) -> None:
+        """`breadth` multiplies how many of a kind are looked at. With `only`, other personas just follow links."""
+        self._only = only
         self.progress = progress
         self._home, self._breadth, self._risk = home, breadth, risk
         # By persona and by area.
@@ -63,7 +73,7 @@ class Supervisor:
     def plan(self, survey: Survey) -> None:
         progress = self.progress
         for persona, ideas in PERSONAS.items():
-            for idea in ideas(survey):
+            for idea in (one for one in ideas(survey) if self._only in ("", persona) or one.scenario == "follow"):
                 if (idea.scenario, idea.once) not in progress.planned and (kept := self._adjusted(idea, survey)):
                     progress.planned.add((idea.scenario, idea.once))
                     progress.checked_links.update([idea.subject] if idea.scenario == "follow" else ())

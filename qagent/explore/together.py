@@ -21,7 +21,8 @@ from qagent.explore.submitting import forms_on
 from qagent.learn.apply import accept_proposal, free_name
 from qagent.resolve.page import Page
 from qagent.run.live import Live
-from qagent.run.stage import Options, Stage
+from qagent.run.options import Options
+from qagent.run.stage import Stage
 
 _MOST_SUGGESTED = 8
 _LISTEN = """for (const type of ['click', 'change', 'keydown']) {
@@ -35,7 +36,7 @@ _LISTEN = """for (const type of ['click', 'change', 'keydown']) {
 class Together:
     def __init__(self, stage: Stage, trip: Outing, heard: Callable[[str], None]) -> None:
         self._stage, self._trip, self._heard = stage, trip, heard
-        self._live = Live(trip.discovery, stage.options.resolvers())
+        self._live = Live(trip.discovery, stage.options.minds.resolvers())
         self._acting = False
         self._before: Page | None = None
         self.steps: list[Step] = []

@@ -15,7 +15,7 @@ from qagent.core.flow import Step
 from qagent.core.run import FlowResult, Run, Severity, StepResult
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.explore.axe import AXE_VERSION
-from qagent.explore.explorer import Haul
+from qagent.explore.camp import Camp, Haul
 from qagent.explore.findings import Finding, Trail
 from qagent.explore.outing import Base
 from qagent.learn.proposals import Proposal, now, stage
@@ -67,7 +67,7 @@ def _section(base: Base, finding: Finding, routes: Collection[str], notes: Seque
 
 def _report(config: Config, base: Base, haul: Haul, earlier: Collection[str], summary: str) -> Iterator[str]:
     tried = ", ".join(f"{persona} {count}" for persona, count in haul.progress.tried.items())
-    yield from ("# Exploration", "", summary, "", *([f"Scenarios tried: {tried}.", ""] if tried else []))
+    yield from ("# Exploration", "", _text(summary), "", *([f"Scenarios tried: {tried}.", ""] if tried else []))
     yield from (line for text in (*haul.errors, *haul.warnings) for line in (f"> {_text(text)}", ""))
     yield from ("## Confirmed", "")
     for finding, picture in _by_severity(haul):
@@ -85,6 +85,10 @@ def _report(config: Config, base: Base, haul: Haul, earlier: Collection[str], su
                 *(f"- {one.title}: {_text(one.text)}, at {_text(one.url)}" for one in findings),
                 "",
             )
+    for name, thread in haul.threads.items():
+        yield from (f"## Mission {_text(name)}", "", _text(thread.prompt), "", "In the model's words:", "")
+        yield from (f"- {_text(scenario)}: {_text(outcome)}" for scenario, outcome in thread.done)
+        yield from (*(f"- Not tried yet: {_text(scenario)}" for scenario in thread.waiting), "")
 
 
 def _test_plan(haul: Haul, proposals: Sequence[Proposal]) -> Iterator[str]:
@@ -142,14 +146,8 @@ def _as_run(config: Config, base: Base, haul: Haul, started_at: datetime) -> Run
     return run
 
 
-def write_up(
-    config: Config,
-    base: Base,
-    haul: Haul,
-    earlier: Collection[str],
-    proposals: Sequence[Proposal],
-    started_at: datetime,
-) -> Outcome:
+def write_up(config: Config, camp: Camp, earlier: Collection[str], proposals: Sequence[Proposal]) -> Outcome:
+    base, haul = camp.base, camp.haul
     folder, redact = config.explore_folder, base.guard.site.redactor.distinctive
     write_scaffold(config, folder, {"axe-core": AXE_VERSION})
     for finding, picture in haul.confirmed.values():
@@ -158,12 +156,15 @@ def write_up(
             write_atomically(folder / f"screenshots/{finding.id}.png", picture)
     places, waiting = len(haul.progress.places), len(haul.progress.waiting)
     counts = [f"{len(haul.confirmed)} confirmed", f"{len(haul.unconfirmed)} not confirmed", f"{len(haul.fixed)} fixed"]
-    summary = f"Findings: {', '.join(counts)}."
+    summary = " ".join([f"Findings: {', '.join(counts)}.", *haul.tally])
     if places:
-        left = f"{waiting} scenarios are left for --resume" if waiting else "nothing is left to try"
-        summary += f" {places} places in {haul.actions} actions, and {left}. Flows proposed: {len(proposals)}."
+        left = f", and {waiting} scenarios are left for --resume" if waiting else ", and nothing is left to try"
+        summary += f" {places} places in {haul.actions} actions{left if waiting or not haul.tally else ''}."
+        summary += f" Flows proposed: {len(proposals)}."
         write_atomically(folder / "test_plan.md", redact("\n".join(_test_plan(haul, proposals))))
     write_atomically(folder / "report.md", redact("\n".join(_report(config, base, haul, earlier, summary))))
     if proposals:
         stage(config, proposals, f"{folder.name}/report.md")
-    return Outcome(_as_run(config, base, haul, started_at), folder / "report.md", summary)
+    run = _as_run(config, base, haul, camp.stage.started_at)
+    run.usage = camp.stage.options.minds.usage
+    return Outcome(run, folder / "report.md", summary)

@@ -15,7 +15,8 @@ from qagent.learn import reproduce, revise
 from qagent.learn.proposals import Proposal, now, propose, rejected, staged
 from qagent.learn.trials import as_written, try_flow
 from qagent.models.protocol import Model
-from qagent.run.stage import Options, Stage, open_stage
+from qagent.run.options import Options
+from qagent.run.stage import Stage, open_stage
 from qagent.script.store import Store
 
 # Trials cost browser time, and a run with many failures usually has one cause.

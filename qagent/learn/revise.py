@@ -43,7 +43,7 @@ def with_wait(config: Config, flow: Flow, problem: StepResult) -> Revision | Non
     step = flow.steps[index]
     if not problem.expected or problem.expected.startswith("no ") or not step.expectation or step.timeout:
         return None
-    if step.action in ("wait", "request") or config.timeouts.step <= config.timeouts.expect:
+    if step.action in ("wait", "request") or step.judge or config.timeouts.step <= config.timeouts.expect:
         return None
     written, steps = list(flow.written), list(flow.steps)
     if step.action == "verify" and not step.role:
@@ -100,7 +100,7 @@ def loosens(before: Any, after: Any) -> bool:
         for step in map(tidied_step, json.loads(json.dumps(flow["steps"]))):
             action = step.get("action")
             actions += action not in ("verify", "wait")
-            said = [step.get("expect"), step.get("for"), step.get("use"), action == "login"]
+            said = [step.get("expect"), step.get("for"), step.get("use"), step.get("judge"), action == "login"]
             said.append(step.get("target") if action in ("verify", "wait") else None)
             said.append(action if action and Step(action).with_claim_apart().expect else None)
             found += [(actions, (said, step.get("optional", False)))] if any(said) else []

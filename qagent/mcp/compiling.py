@@ -9,15 +9,13 @@ from msgspec.structs import replace
 from qagent.config.model import Config
 from qagent.core.events import Event, StepStarted
 from qagent.core.flow import Flow
-from qagent.core.resolver import Resolver
 from qagent.core.run import Run
 from qagent.mcp.host import HostModel, Question
 from qagent.mcp.tasks import outcome
-from qagent.resolve.builtin import BuiltinResolver
-from qagent.resolve.model import ModelResolver
 from qagent.run.compile import Compilation
 from qagent.run.needs import require_values
-from qagent.run.stage import Options, open_stage
+from qagent.run.options import Minds, Options
+from qagent.run.stage import open_stage
 from qagent.script.scaffold import write_scaffold
 from qagent.script.store import Store
 
@@ -37,7 +35,8 @@ class Compiling:
         self.host = HostModel()
         # The flow that is being walked.
         self.flow = ""
-        self.task = asyncio.create_task(self._run(flows, force, Options(self._resolvers, self._note, headed=headed)))
+        options = Options(Minds(config, host=[self.host]), self._note, headed=headed)
+        self.task = asyncio.create_task(self._run(flows, force, options))
         self.task.add_done_callback(lambda _: self.host.idle.set())
 
     async def next(self) -> Question | Run:
@@ -54,9 +53,6 @@ class Compiling:
         write_scaffold(self.config)
         async with open_stage(_at_the_hosts_pace(self.config), options) as stage:
             return await Compilation(stage, Store(self.config), flows, force=force).run()
-
-    def _resolvers(self) -> list[Resolver]:
-        return [BuiltinResolver(), ModelResolver(self.host, description=self.config.app.description)]
 
     def _note(self, event: Event) -> None:
         if isinstance(event, StepStarted):

@@ -7,7 +7,7 @@ from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.explore.expedition import Brief
 from qagent.explore.together import Together, together
-from qagent.run.stage import Options
+from qagent.run.options import Options
 
 
 class Exploring:

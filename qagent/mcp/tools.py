@@ -22,11 +22,9 @@ from qagent.mcp.exploring import Exploring
 from qagent.plan.draft import lines_of, save_draft
 from qagent.plan.planner import Scope, make_plan
 from qagent.report.publish import publish
-from qagent.resolve.builtin import BuiltinResolver
-from qagent.run.stage import Options
+from qagent.run.compile import flows_due
+from qagent.run.options import Minds, Options
 from qagent.run.suite import run_suite
-from qagent.script.scaffold import write_scaffold
-from qagent.script.store import Store
 
 _NOT_COMPILING = "Nothing is being compiled. Call compile."
 _ONE_AT_A_TIME = "Here a reply is always one call: wait for its result, and use only the latest page's refs."
@@ -69,13 +67,7 @@ class Tools:
         self._require_idle()
         self._compiling = None
         config = self._config()
-        named = named_flows(config, flows)
-        store = Store(config)
-        if not named:
-            store.refresh_specs()
-        due = store.to_compile(named, force=force)
-        if not due:
-            write_scaffold(config)
+        if not (due := flows_due(config, named_flows(config, flows), force=force)):
             return content.text(f"Every script is current ({len(config.flows)}).")
         self._compiling = Compiling(config, due, force=force, headed=self._headed)
         return await self._next(whole=True)
@@ -127,8 +119,8 @@ class Tools:
         on the page, and steps that could come next. A step such as: verify "Saved" is shown, checks the page."""
         if not self._exploring or self._exploring.task.done():
             self._require_idle()
-            options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
-            self._exploring = Exploring(self._config(), Brief(role), options)
+            config = self._config()
+            self._exploring = Exploring(config, Brief(role), self._options(config))
         shared = await self._exploring.opened()
         return content.text(*([await shared.do(step)] if step.strip() else []), *await shared.suggestions())
 
@@ -166,6 +158,10 @@ class Tools:
         self.redactor.add(config.environment.secrets())
         return config
 
+    def _options(self, config: Config) -> Options:
+        # The host waits for the call to return, so it cannot be asked about a step.
+        return Options(Minds(config, host=()), headed=self._headed)
+
     def _require_idle(self) -> None:
         """Two runs would change the app's data under each other, and one might stop the app that both use."""
         if self._compiling and not self._compiling.task.done():
@@ -187,9 +183,7 @@ class Tools:
         return rules + heading + content.turns(compiling.config, reached.turns if whole else reached.turns[-1:])
 
     async def _test(self, config: Config, flows: Sequence[Flow]) -> Run:
-        # The host waits for this call to return, so it cannot be asked about a step.
-        options = Options(lambda: [BuiltinResolver()], lambda _: None, headed=self._headed)
-        run = await run_suite(config, flows, options)
+        run = await run_suite(config, flows, self._options(config))
         run.partial = len(flows) < len(config.flows)
         await asyncio.to_thread(publish, config, run, notify=False)
         return run

@@ -92,7 +92,7 @@ class _Conversation:
         name = self._model.name
         self._meter.admit(name)
         results = {call_id: self._outgoing(result) for call_id, result in turn.results.items()}
-        turn = Turn(self._outgoing(turn.text), results, turn.image)
+        turn = replace(turn, text=self._outgoing(turn.text), results=results)
         try:
             if self._thread is None:
                 self._note("start", system=self._system, tools=list(map(asdict, self._tools)))
@@ -111,6 +111,8 @@ class _Conversation:
 
     async def _ask(self, thread: Thread, turn: Turn) -> Answer:
         if turn.image and not self._model.takes_images:
+            if turn.needs_image:
+                raise ProviderError("it takes no images, and this step needs a model that does")
             turn = Turn(f"{turn.text}\n{_NO_SCREENSHOT}".lstrip(), turn.results)
         self._note("turn", text=turn.text, results=turn.results, image_bytes=len(turn.image or b""))
         try:

@@ -32,6 +32,8 @@ class Turn:
     results: dict[str, str] = field(default_factory=dict)
     # A PNG.
     image: bytes | None = None
+    # Without this, a model that takes no images is asked all the same.
+    needs_image: bool = False
 
 
 @dataclass(frozen=True)

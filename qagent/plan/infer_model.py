@@ -87,7 +87,7 @@ def _diff(config: Config, changes: Changes, redactor: Redactor) -> Iterator[str]
             yield text
 
 
-def _question(config: Config, changes: Changes) -> str | None:
+def question_about(config: Config, changes: Changes) -> str | None:
     redactor = Redactor(config.environment.secrets())
     diff = list(_diff(config, changes, redactor))
     if not diff and not changes.texts:
@@ -137,7 +137,7 @@ def _flow(config: Config, data: object) -> Flow:
 
 def ask_model(config: Config, changes: Changes, model: Model) -> list[Flow] | None:
     """None when the model gave no answer that can be used."""
-    question = _question(config, changes)
+    question = question_about(config, changes)
     if not question:
         return []
     try:

@@ -12,9 +12,9 @@ from rich.live import Live
 from rich.padding import Padding
 from rich.text import Text
 
-from qagent.core.events import Event, FlowFinished, Notice, RunStarted, StepStarted
+from qagent.core.events import Acted, Event, FlowFinished, Found, Notice, RunStarted, StepStarted
 from qagent.core.run import FlowResult, Run, Status
-from qagent.report.wording import attempts, cause, counts, heals, plain, quarantine
+from qagent.report.wording import attempts, cause, counts, heals, plain, quarantine, usage
 
 _MARKS: dict[Status, tuple[str, str]] = {
     "passed": ("✓", "green"),
@@ -46,7 +46,8 @@ class ConsoleReporter:
         self._live.stop()
 
     def _progress(self) -> Text:
-        lines = [f"{self._finished} of {self._total} flows", *(f"  {a}: {b}" for a, b in list(self._running.items()))]
+        lines = [f"{self._finished} of {self._total} flows"] if self._total else []
+        lines += [f"  {who}: {what}" for who, what in list(self._running.items())]
         return Text("\n".join(map(plain, lines)), style="dim", no_wrap=True, overflow="ellipsis")
 
     def _say(self, text: str, style: str = "", indent: int = 0) -> None:
@@ -65,6 +66,10 @@ class ConsoleReporter:
                 self._running[flow] = intent
             case Notice(text=text) if not self._quiet:
                 self._say(text, "dim")
+            case Found() if not self._quiet:
+                self._say(f"Found {event.id} ({event.severity}): {event.text}", "dim")
+            case Acted(persona=persona, step=step):
+                self._running = {persona: step}
             case FlowFinished(result=result):
                 self._finished += 1
                 self._running.pop(result.name, None)
@@ -101,6 +106,8 @@ class ConsoleReporter:
         for step in result.steps:
             if step.interpreted and (self._compiling or result.mode == "live"):
                 self._say(f"{step.id} read as: {step.interpreted}", "dim", 4)
+            if step.judge and step.status == "passed":
+                self._say(f"{step.id}: {step.observation}", "yellow", 4)
         if result.observation and (result.status == "skipped" or result.observation not in self._said):
             self._said.add(result.observation)
             self._say(result.observation, indent=4)
@@ -134,8 +141,7 @@ class ConsoleReporter:
             self._say(f"Warning: {warning}", "yellow")
         for error in run.errors:
             self._say(f"Error: {error}", "bold yellow")
-        if (usage := run.usage).calls:
-            tokens = f"{usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
-            self._say(f"Model calls: {usage.calls}, with {tokens}", "dim")
+        if run.usage.calls:
+            self._say(usage(run), "dim")
         summary = counts(run).replace("passed", "compiled") if self._compiling else counts(run)
         self._say(f"{summary} in {run.duration:.1f}s", "bold " + ("green", "red", "yellow")[run.exit_code])

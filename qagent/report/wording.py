@@ -66,6 +66,12 @@ def excused(run: Run) -> int:
     return sum(flow.status in ("failed", "error") for flow in run.flows if flow.quarantine)
 
 
+def usage(run: Run) -> str:
+    used = run.usage
+    tokens = f"{used.input_tokens:,} tokens in ({used.cached_tokens:,} cached), {used.output_tokens:,} out"
+    return f"Model calls: {used.calls}, with {tokens}"
+
+
 def counts(run: Run) -> str:
     numbers = {
         "passed": run.count("passed"),
@@ -75,5 +81,6 @@ def counts(run: Run) -> str:
         "in quarantine": excused(run),
         "advisory, not passed": sum(flow.advisory and flow.status in ("failed", "error") for flow in run.flows),
         "skipped": run.count("skipped"),
+        "with a step judged by a model": sum(bool(flow.judged) for flow in run.flows),
     }
     return ", ".join(f"{number} {label}" for label, number in numbers.items() if number) or "no flows ran"

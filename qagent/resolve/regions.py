@@ -103,7 +103,9 @@ def _of_kind(page: Page, thing: Noun) -> list[Node]:
             ):
                 return outermost(found)
         return []
-    blocks = [node for node in nodes if node.children and not node.flags & {"control", "inline"}]
+    blocks = [
+        node for node in nodes if (node.children or node.role == "region") and not node.flags & {"control", "inline"}
+    ]
     blocks = [node for node in blocks if node.role not in ("heading", "main")]
     found = (
         _by_name(page, blocks, thing.name, by_text=False)

@@ -16,8 +16,9 @@ from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.logins import Logins, LoginShare, login_key, shareable_step
 from qagent.run.needs import require_values
+from qagent.run.options import Options
 from qagent.run.schedule import concurrency, locks_of, run_all
-from qagent.run.stage import Options, Stage, open_stage
+from qagent.run.stage import Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.hashing import flow_hash
@@ -196,8 +197,18 @@ class Compilation:
         )
 
 
+def flows_due(config: Config, named: Sequence[Flow], *, force: bool) -> list[Flow]:
+    """Those to compile. What needs no browser is brought up to date on the way."""
+    store = Store(config)
+    if not named:
+        store.refresh_specs()
+    if not (due := store.to_compile(named, force=force)):
+        write_scaffold(config)
+    return due
+
+
 async def compile_flows(config: Config, flows: Sequence[Flow], options: Options, *, force: bool = False) -> Run:
-    """Compile just these flows. `Store.to_compile` says which ones need it."""
+    """Compile just these flows. `flows_due` says which ones need it."""
     store = Store(config)
     require_values(config, flows)
     write_scaffold(config)

@@ -98,7 +98,9 @@ class Live:
             parts = with_answer_apart(step)
             for part, next_part in zip(parts, [*parts[1:], following], strict=True):
                 await self._act(part, next_part)
-        if step.expectation and step.action != "request":
+        if step.expectation and step.judge:
+            await self.discovery.apply([m.Judged(step.expectation)])
+        elif step.expectation and step.action != "request":
             await self._resolve(step, "check")
 
     async def _act(self, step: Step, following: Step | None) -> None:

@@ -10,11 +10,12 @@ from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
 from qagent.run.cause import cause_of
 from qagent.run.needs import require_values
+from qagent.run.options import Options
 from qagent.run.prove_advice import advise
 from qagent.run.prove_mutations import Broken, Mutation, omissions
 from qagent.run.prove_walk import ProofWalk
 from qagent.run.schedule import concurrency, locks_of, run_all
-from qagent.run.stage import Options, Stage, open_stage
+from qagent.run.stage import Stage, open_stage
 from qagent.run.tally import empty_run
 from qagent.run.walk import Leg
 from qagent.script.store import Store

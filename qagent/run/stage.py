@@ -3,48 +3,20 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qagent.browser.launch import Launcher
 from qagent.browser.site import Site
 from qagent.config.model import Config
-from qagent.core.events import Emit, Notice
-from qagent.core.resolver import Resolver
-from qagent.core.run import FlowResult, Run, Usage
-from qagent.core.script import Script
+from qagent.core.events import Notice
+from qagent.core.run import FlowResult
 from qagent.run.app import App
 from qagent.run.hooks import Hooks
-
-if TYPE_CHECKING:
-    from qagent.models.protocol import Model
-
-
-@dataclass(frozen=True)
-class Options:
-    # Called once for each walk that has a step to resolve, so that a replay imports no resolver.
-    resolvers: Callable[[], Sequence[Resolver]]
-    emit: Emit
-    headed: bool = False
-    strict: bool = False
-    trace: bool = False
-    heal: bool = False
-    # Filled with the script of each flow that passed by healing.
-    healed: dict[str, Script] = field(default_factory=dict)
-    # Asked about a heal that is a close call. Called only then.
-    models: "Callable[[], Sequence[Model]]" = tuple
-    # How often each path is walked.
-    repeat: int = 1
-    # Awaited at a step that did not pass, while its page is still open.
-    pause: Callable[[FlowResult], Awaitable[None]] | None = None
-    # Given the record so far, when the run is cancelled.
-    stopped: Callable[[Run], None] = lambda _: None
-    # What the resolvers' models have been asked.
-    usage: Usage = field(default_factory=Usage)
+from qagent.run.options import Options
 
 
 @dataclass
@@ -91,7 +63,7 @@ class Stage:
 @contextlib.asynccontextmanager
 async def open_stage(config: Config, options: Options) -> AsyncIterator[Stage]:
     """Start the browser and make sure of the app, at the same time. Then run the `before` hook."""
-    site = Site(config)
+    site = Site(config, options.minds.models)
     hooks = Hooks(site, options.emit)
     async with Launcher(config, headed=options.headed) as launcher, App(site, options.emit) as app:
         stage = Stage(config, options, site, launcher, app, hooks)
@@ -108,3 +80,4 @@ async def open_stage(config: Config, options: Options) -> AsyncIterator[Stage]:
             # Only a run that was cut short gets here with the hook still owed, and it has no record to say this in.
             if problem := await hooks.after():
                 options.emit(Notice(problem))
+            await options.minds.close()

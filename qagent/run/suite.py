@@ -14,9 +14,10 @@ from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
 from qagent.run.logins import LoginShare, shareable_step
 from qagent.run.needs import require_values
+from qagent.run.options import Options
 from qagent.run.retries import went_wrong
 from qagent.run.schedule import concurrency, locks_of, run_all
-from qagent.run.stage import Options, Stage, open_stage
+from qagent.run.stage import Stage, open_stage
 from qagent.run.tally import Tally
 from qagent.run.walk import Leg, Walk
 from qagent.script.store import Standing, Store

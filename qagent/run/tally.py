@@ -95,7 +95,7 @@ class Tally:
             commit=await asyncio.to_thread(_commit, stage.config.folder),
             started_at=stage.started_at.isoformat(timespec="seconds"),
             duration=round(time.monotonic() - stage.began, 3),
-            usage=stage.options.usage,
+            usage=stage.options.minds.usage,
             warnings=[*map(redact, stage.config.warnings), *warnings],
             errors=[problem] if problem else [],
             flows=flows,

@@ -58,13 +58,13 @@ class Leg:
 
     def __post_init__(self) -> None:
         flow = self.flow
-        intents = [step.intent for step in (self.script or flow).steps]
+        steps: Sequence[Step | ScriptStep] = (self.script or flow).steps
         self.result = FlowResult(
             self.id, flow.name, flow.role, flow.source, flow.reasoning, mode="script" if self.script else "live"
         )
-        self.result.steps = [StepResult(f"s{number}", intent) for number, intent in enumerate(intents, 1)]
+        self.result.steps = [StepResult(f"s{n}", step.intent, judge=step.judge) for n, step in enumerate(steps, 1)]
         cleanups = enumerate(self.cleanups, 1)
-        self.result.steps += [StepResult(f"a{number}", f"after: {step.intent}") for number, step in cleanups]
+        self.result.steps += [StepResult(f"a{n}", f"after: {step.intent}", judge=step.judge) for n, step in cleanups]
 
 
 class Walk:
@@ -112,7 +112,7 @@ class Walk:
         discovering = any(not leg.script for leg in self.legs)
         self.session = Session(stage.site, seat, discovering=discovering, tracing=stage.options.trace)
         self.session.recorder = self.recorder
-        self._healer = Healer(self.session, stage.options.models, on=stage.options.heal)
+        self._healer = Healer(self.session, stage.options.minds.models, on=stage.options.heal)
         begun: list[Leg] = []
         try:
             for leg in self.legs:
@@ -248,7 +248,8 @@ class Walk:
             result.duration = round(time.monotonic() - began, 3)
             result.heals, self._healer.heals = self._healer.heals, []
         result.status = "passed" if happened else "skipped"
-        result.observation = None if happened else "optional, and the page gave no occasion for it"
+        opinion = self.session.opinion if step.judge else None
+        result.observation = opinion if happened else "optional, and the page gave no occasion for it"
         result.interpreted = step.interpreted and self.redact(step.interpreted)
         await self._note_observed(leg.result, result)
 
@@ -259,7 +260,7 @@ class Walk:
 
         if not self._live:
             remembered = [Remembered(leg.remembered)] if any(step.by_model for step in leg.remembered) else []
-            self._live = Live(Discovery(self.session, self.avoid), [*remembered, *self.stage.options.resolvers()])
+            self._live = Live(Discovery(self.session, self.avoid), [*remembered, *self.stage.options.minds.resolvers()])
         self._live.cautious = leg.flow.source == "inferred"
         return self._live
 

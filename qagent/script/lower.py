@@ -195,6 +195,8 @@ def _assertion(check: m.Check) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
             return "toDownload", (check.name,), {"text": check.text, "negated": negated}
         case m.FreeOf():
             return "toBeFreeOf", (check.defect,), {"subject": check.subject or None, "unique": "{{unique}}"}
+        case m.Judged():
+            raise TypeError("no matcher stands for a model")
     assert_never(check)
 
 
@@ -212,6 +214,8 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     if isinstance(move, m.FreeOf):
         # The faults that it is told of are those up to the call, so the page has to be at rest before that.
         return [Call("flow", Query("load_axe" if move.defect == "accessibility" else "wait")), lower_check(move, step)]
+    if isinstance(move, m.Judged):
+        return [Call("flow", Query("wait")), Call("flow", Query("ask_model", (move.claim,)))]
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)

@@ -1,0 +1,50 @@
+"""Reads the YAML that people write by hand. Every value stays text, so that 007 and "no" are what they look like."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from qagent.config.problems import quoted, shown_path, suggestion
+from qagent.core.errors import QAgentError
+
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+
+
+class _Loader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML would keep only the last of two equal keys, as when a list's dash was forgotten."""
+        keys = [key for key, _ in node.value]
+        for place, key in enumerate(keys):
+            if any(key.value == earlier.value for earlier in keys[:place]):
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key {quoted(str(key.value))} is repeated", problem_mark=key.start_mark
+                )
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str, path: Path) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        advice = "Indent with plain spaces, and put quotes around a text that holds : or # or starts with a sign."
+        raise QAgentError(f"{shown_path(path)}:{line}: {error.problem}. {advice}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise QAgentError(f"{shown_path(path)}: this is not YAML. Save the file as plain UTF-8 text.") from None
+
+
+def shaped(data: Any, shape: type[Shape], place: str) -> Shape:
+    """The data as a struct, or an error that starts with `place`."""
+    keys = shape.__struct_encode_fields__
+    if not isinstance(data, dict):
+        raise QAgentError(f"{place}: expected lines of the form key: value. The keys are {', '.join(keys)}.")
+    if unknown := [key for key in data if key not in keys]:
+        raise QAgentError(f"{place}: unknown key {quoted(unknown[0])}. {suggestion(unknown[0], keys, 'keys')}")
+    try:
+        return msgspec.convert(data, shape)
+    except msgspec.ValidationError as error:
+        said = re.sub(r"`(\$\.)?", "", str(error).replace("Object missing required field", "it needs a"))
+        raise QAgentError(f"{place}: {said}.") from None

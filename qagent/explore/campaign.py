@@ -1,0 +1,122 @@
+"""Decides who explores, where and for how long: the personas, a model on missions, or both."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from qagent.config.problems import quoted, suggestion
+from qagent.core.errors import QAgentError
+from qagent.explore.atlas import route_of
+from qagent.explore.camp import Camp
+from qagent.explore.explorer import Budget, Explorer
+from qagent.explore.guard import as_scope
+from qagent.explore.missions import Mission
+from qagent.explore.outing import Base
+from qagent.explore.personas import PERSONAS
+from qagent.explore.pursuit import Pursuit
+from qagent.explore.supervisor import Progress, Supervisor
+from qagent.knowledge.notes import Note
+from qagent.plan.changelog import read_changes
+from qagent.resolve.words import markup_terms
+
+_SHARE_FOR_SPECIALISTS = 0.4
+
+
+def _risk(camp: Camp, prompt: str) -> Callable[[str], float]:
+    """A route counts for more when it has had bugs, or shares a word with the prompt or a changed file's name."""
+    past = camp.memory.risks()
+    files = () if prompt else read_changes(camp.stage.config, explain=False).files
+    words = set(
+        markup_terms(" ".join([prompt, *(part for one in files for part in Path(one.path).with_suffix("").parts[-2:])]))
+    )
+    return cache(lambda link: past.get(route_of(link), 1) * (2 if words.intersection(markup_terms(link)) else 1))
+
+
+def _plainly(persona: str) -> str:
+    return "".join(filter(str.isalnum, persona.casefold()))
+
+
+def characters(specialists: dict[str, Note]) -> dict[str, str]:
+    """What each persona is like, by its name."""
+    built_in = {name: f"{name}. {persona.__doc__}" for name, persona in PERSONAS.items()}
+    return built_in | {name: f"{name}\n{note.text}" for name, note in specialists.items()}
+
+
+def with_known_personas(missions: Sequence[Mission], specialists: dict[str, Note]) -> list[Mission]:
+    known = {_plainly(name): name for name in ("", *characters(specialists))}
+    for mission in missions:
+        if _plainly(mission.persona) not in known:
+            advice = suggestion(mission.persona, characters(specialists), "personas")
+            raise QAgentError(f"The mission {mission.thread_id} has the persona {quoted(mission.persona)}. {advice}")
+    return [Mission(one.thread_id, one.prompt, known[_plainly(one.persona)], one.scope) for one in missions]
+
+
+def _start_of(camp: Camp, base: Base, specialist: Note | None) -> str | None:
+    """A specialist starts on a page of its own: one that was mapped, or else what its pattern spells out."""
+    if not specialist or specialist.is_about(base.guard.starts[0]):
+        return base.guard.starts[0]
+    mapped = [place.trail[0].words.target or "" for place in camp.haul.progress.places.values()]
+    spelled = [pattern.partition("*")[0] for pattern in specialist.urls]
+    return next(
+        (one for one in (*mapped, *spelled) if one and specialist.is_about(one) and base.guard.covers(one)), None
+    )
+
+
+async def _without_a_model(camp: Camp, base: Base, mission: Mission, budget: Budget) -> None:
+    name = f"{base.role} {mission.thread_id}"
+    progress = camp.memory.checkpoint(name) or Progress()
+    only = mission.persona if mission.persona in PERSONAS else ""
+    supervisor = Supervisor(progress, base.guard.home, budget.breadth, _risk(camp, mission.prompt), only)
+    try:
+        await Explorer(camp, base, supervisor, budget, checkpoint=name).explore()
+        camp.haul.tally.append(f"Mission {mission.thread_id}: scenarios left {len(progress.waiting)}.")
+    except QAgentError as error:
+        camp.haul.errors.append(f"The mission {mission.thread_id} did not start: {error}")
+    finally:
+        camp.haul.progress.absorb(progress)
+
+
+async def run_missions(camp: Camp, missions: Sequence[Mission], budget: Budget) -> None:
+    """One at a time, since each would change the data under the others. Each has a share of what is left."""
+    minds, guard, deadline = camp.stage.options.minds, camp.base.guard, time.monotonic() + budget.seconds
+    specialists = minds.shelf.specialists
+    if not minds.models():
+        camp.haul.warnings.append("No model is on, so the prompts only steered the built-in personas to their pages")
+    for place, mission in enumerate(missions):
+        if camp.stage.halted:
+            return
+        left, spent = len(missions) - place, camp.haul.actions
+        share = replace(
+            budget, seconds=(deadline - time.monotonic()) / left, actions=spent + (budget.actions - spent) / left
+        )
+        scope = tuple(filter(guard.covers, as_scope(mission.paths))) if mission.paths else guard.scope
+        if not scope:
+            camp.haul.errors.append(f"The mission {mission.thread_id} has a scope that lies outside --scope")
+            continue
+        base = replace(camp.base, guard=replace(guard, scope=scope))
+        if minds.models():
+            start = _start_of(camp, base, specialists.get(mission.persona)) or base.guard.starts[0]
+            await Pursuit(camp, base, mission, characters(specialists).get(mission.persona, ""), start).pursue(share)
+        else:
+            await _without_a_model(camp, base, mission, share)
+
+
+async def roam(camp: Camp, budget: Budget) -> None:
+    """The built-in personas map the app, and then each specialist takes its own pages."""
+    minds, base, deadline = camp.stage.options.minds, camp.base, time.monotonic() + budget.seconds
+    specialists = minds.shelf.specialists
+    if specialists and not minds.models():
+        camp.haul.warnings.append(f"No model is on, so these specialists were left out: {', '.join(specialists)}")
+        specialists = {}
+    own = replace(budget, seconds=budget.seconds * (1 - _SHARE_FOR_SPECIALISTS)) if specialists else budget
+    supervisor = Supervisor(camp.haul.progress, base.guard.home, budget.breadth, _risk(camp, ""))
+    await Explorer(camp, base, supervisor, own, checkpoint=base.role).explore()
+    missions = [
+        Mission(name, "Look for the bugs that this tester would know to look for.", name)
+        for name, note in specialists.items()
+        if _start_of(camp, base, note) and camp.haul.actions < budget.actions
+    ]
+    if missions:
+        await run_missions(camp, missions, replace(budget, seconds=deadline - time.monotonic()))

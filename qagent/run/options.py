@@ -1,0 +1,80 @@
+"""How a command runs its flows, and the resolvers, models and knowledge that it calls on once it needs them."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from qagent.browser.site import redactor_for
+from qagent.config.model import Config
+from qagent.core.events import Emit
+from qagent.core.resolver import Resolver
+from qagent.core.run import FlowResult, Run, Usage
+from qagent.core.script import Script
+
+if TYPE_CHECKING:
+    from qagent.knowledge.shelf import Shelf
+    from qagent.models.protocol import Model
+
+
+class Minds:
+    """Nothing here is imported or built before it is asked for, which a replay never does."""
+
+    def __init__(self, config: Config, *, host: "Sequence[Model] | None" = None) -> None:
+        """`host` stands in for the config's models, and has tools and a budget of its own."""
+        self._config, self._host = config, host
+        self.usage = Usage()
+
+    @cached_property
+    def _models(self) -> "Sequence[Model]":
+        from qagent.models.choose import models_for
+
+        return models_for(self._config, self.usage, redactor_for(self._config).distinctive)
+
+    def models(self) -> "Sequence[Model]":
+        """The fast one, then the strong one."""
+        return self._models
+
+    @cached_property
+    def shelf(self) -> "Shelf":
+        from qagent.knowledge.shelf import Shelf
+
+        shelf = Shelf(self._config)
+        if self._host is not None:
+            shelf.servers, shelf.skills = [], {}
+        return shelf
+
+    def resolvers(self) -> list[Resolver]:
+        """New ones, for one walk."""
+        from qagent.resolve.builtin import BuiltinResolver
+        from qagent.resolve.model import ModelResolver
+
+        config = self._config
+        models, budget = (self.models(), config.model.budget) if self._host is None else (self._host, None)
+        shelf = self.shelf if models and config.knowledge else None
+        paid = (ModelResolver(one, description=config.app.description, budget=budget, shelf=shelf) for one in models)
+        return [BuiltinResolver(), *paid]
+
+    async def close(self) -> None:
+        if shelf := vars(self).pop("shelf", None):
+            await shelf.close()
+
+
+@dataclass(frozen=True)
+class Options:
+    minds: Minds
+    emit: Emit = lambda _: None
+    headed: bool = False
+    strict: bool = False
+    trace: bool = False
+    heal: bool = False
+    # Filled with the script of each flow that passed by healing.
+    healed: dict[str, Script] = field(default_factory=dict)
+    # How often each path is walked.
+    repeat: int = 1
+    # Awaited at a step that did not pass, while its page is still open.
+    pause: Callable[[FlowResult], Awaitable[None]] | None = None
+    # Given the record so far, when the run is cancelled.
+    stopped: Callable[[Run], None] = lambda _: None
+    # Somebody watches, so an exploration emits pictures of its pages.
+    pictures: bool = False

@@ -1,0 +1,24 @@
+"""An MCP server over stdio, as a team might have one."""
+
+import os
+
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+server = MCPServer("prices")
+
+
+@server.tool()
+def price_of(product: str) -> str:
+    """The list price."""
+    return f"{product} costs $4.00, says the holder of {os.environ['PRICES_TOKEN']}"
+
+
+@server.tool(annotations=ToolAnnotations(destructive_hint=True))
+def drop_prices() -> str:
+    """Empty the list."""
+    return "Dropped"
+
+
+if __name__ == "__main__":
+    server.run()
