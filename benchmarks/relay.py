@@ -30,7 +30,7 @@ def serve(folder: Path) -> None:
             if block["type"] == "image":
                 stem.with_suffix(".png").write_bytes(base64.b64decode(block["source"]["data"]))
         stem.with_suffix(".request").write_text(json.dumps(asked.body, ensure_ascii=False), encoding="utf-8")
-        task = next(line for line in asked.first_text.splitlines() if line.startswith(("DO:", "CHECK:")))
+        task = next((line for line in asked.first_text.splitlines() if line.startswith(("DO:", "CHECK:", "TRY:"))), "")
         text = f"(goes on from: {task})\n{asked.newest}" if asked.turn else asked.newest
         stem.with_suffix(".txt").write_text(text, encoding="utf-8")
         while True:

@@ -14,6 +14,7 @@ BUGS = {
     "PUT /books/{book} accepts copies as": "lost-data",
     "POST /books answers 201 to": "invalid-accepted",
     "GET /books answers 500": "server-error",
+    "PUT /books/{book} drops the connection": "server-error",
 }
 BOOK = {
     "type": "object",
@@ -78,6 +79,8 @@ class Library:
         except ValueError:
             return _reply({}, 400)
         faults = [fault.validator for fault in Draft202012Validator(BOOK).iter_errors(sent)]
+        if book and faults == ["maxLength"] and not self.fixed:
+            raise ConnectionAbortedError
         if faults and (self.fixed or book or faults != ["maximum"]):
             return _reply({}, 422)
         if any(other["title"] == sent["title"] and other is not book for other in self.books):

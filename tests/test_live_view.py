@@ -39,6 +39,6 @@ def test_the_page_follows_an_exploration_to_its_end(project, server):
         expect(page.get_by_role("region", name="Findings")).to_contain_text("GET /broken answered 500")
         expect(page.get_by_role("region", name="Tape")).to_contain_text("navigate /broken")
         expect(page.get_by_text("Persona:")).not_to_contain_text("none yet")
-        assert page.get_by_role("img").evaluate("image => image.naturalWidth") == 1280
+        assert page.get_by_role("img").evaluate("image => image.decode().then(() => image.naturalWidth)") == 1280
         exploring.communicate()
     assert exploring.returncode == 1

@@ -221,6 +221,7 @@ def test_a_missions_file_is_read_as_people_save_it(tmp_path, name, text):
             'm.yaml:4: the key "thread_id" is repeated',
         ),
         ("m.yaml", "missions:\n- thread_id: a\n  prompt: b: c", "m.yaml:3: .* put quotes"),
+        ("m.yaml", "missions:\n- thread_id: a\n  prompt: Open order #12", "m.yaml:3: a # would"),
         ("m.yaml", "version: 2\nmissions: []", "format 2"),
     ],
 )

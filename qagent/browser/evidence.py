@@ -67,9 +67,9 @@ async def _showing_secrets(session: Session) -> list[Locator]:
     return masked
 
 
-async def take_screenshot(session: Session, **framing: Any) -> bytes:
+async def take_screenshot(session: Session, seconds: float = 5, **framing: Any) -> bytes:
     await note_session_cookies(session)
-    return await session.page.screenshot(mask=await _showing_secrets(session), timeout=5000, **framing)
+    return await session.page.screenshot(mask=await _showing_secrets(session), timeout=seconds * 1000, **framing)
 
 
 async def save_screenshot(session: Session, path: Path) -> None:

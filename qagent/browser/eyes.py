@@ -42,7 +42,7 @@ async def judge_by_model(session: Session, claim: str) -> str:
     model, redact = models[-1], session.site.redactor.text
     async with unfrozen(session):
         top = {"x": 0, "y": 0, "width": _LARGEST_SIDE, "height": _LARGEST_SIDE}
-        picture = await take_screenshot(session, full_page=True, clip=top, scale="css")
+        picture = await take_screenshot(session, session.timeout, full_page=True, clip=top, scale="css")
         text = await session.page.evaluate("document.body?.innerText ?? ''")
     page = _shortened(redact(text)).replace("</", "<\\/")
     turn = Turn(f"Claim: {claim}\n<page>\n{page}\n</page>", image=picture, needs_image=True)

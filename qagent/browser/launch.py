@@ -16,7 +16,6 @@ from qagent.browser.headers import send_headers
 from qagent.browser.seat import Seat
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
-from qagent.core.redaction import Redactor
 
 _CLOSING_SECONDS = 5
 # Ctrl-C reaches the driver too, and `after` steps still need the browser then.
@@ -138,7 +137,7 @@ class Launcher:
                 else engine.launch(executable_path=path, **options, **_OUR_SIGNALS)
             )
         except Error as error:
-            cause = Redactor(self.config.environment.secrets()).text(error.message.partition("\n")[0])
+            cause = self.config.environment.redactor().text(error.message.partition("\n")[0])
             if endpoint:
                 raise QAgentError(f"{endpoint.name} gave no browser ({cause}). {endpoint.advice}") from None
             if not path:

@@ -18,7 +18,6 @@ from qagent.config.selection import named_flows
 from qagent.core.errors import QAgentError
 from qagent.core.events import Emit
 from qagent.core.flow import Flow
-from qagent.core.redaction import Redactor
 from qagent.core.template import literal
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ _loaded: list[Config] = []
 def print_crash() -> None:
     text = traceback.format_exc()
     for config in _loaded:
-        text = Redactor(config.environment.secrets()).text(text)
+        text = config.environment.redactor().text(text)
     print(f"{text}\nThis is a bug in QAgent. Please report it with the lines above.", file=sys.stderr)
 
 
@@ -49,7 +48,7 @@ class Invocation:
         config = load_config(find_config(path), url=url)
         _loaded.append(config)
         flags = shlex.join([*(["--config", str(path)] if path else []), *(["--url", url] if url else [])])
-        return cls(config, headed, quiet, Redactor(config.environment.secrets()).distinctive(flags) if flags else "")
+        return cls(config, headed, quiet, config.environment.redactor().distinctive(flags) if flags else "")
 
     @classmethod
     def for_changelog(cls, path: Path | None, url: str, changelog: str | None, *, headed: bool, quiet: bool) -> Self:

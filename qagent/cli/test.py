@@ -15,7 +15,6 @@ from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.git import current_branch
-from qagent.core.redaction import Redactor
 from qagent.core.run import Run, Shard
 from qagent.plan.planner import Plan, Scope, listed, make_plan
 from qagent.plan.shards import dealt_to
@@ -102,7 +101,7 @@ def run_tests(
         raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
     minds = invocation.minds()
     plan = _plan(invocation, flows, scope, minds, infer=not picked and (not shard or shard.number == 1))
-    redact = Redactor(config.environment.secrets()).distinctive
+    redact = config.environment.redactor().distinctive
     own = plan.flows
     if shard:
         # Dealt before `--affected` is applied, since the base may move between two machines' checkouts.

@@ -13,7 +13,7 @@ from qagent.config.sources import Variables, read_secret_file
 from qagent.core import template as templating
 from qagent.core.errors import QAgentError
 from qagent.core.flow import texts_in
-from qagent.core.redaction import DISTINCTIVE_LENGTH
+from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 from qagent.core.template import Placeholder
 
 APP_URL_VARIABLE = "QAGENT_APP_URL"
@@ -116,6 +116,10 @@ class Environment:
                 for password in sensitive.passwords_in_url(url):
                     by_place.setdefault(password, f"[{section}.{key} password]")
         return {value: shown for value, shown in (by_place | by_name).items() if value.strip()}
+
+    def redactor(self) -> Redactor:
+        """For every secret of the config, however short. A run's own is `Site.redactor`, which also learns new ones."""
+        return Redactor(self.secrets())
 
     def variables(self) -> dict[str, str]:
         """What a Playwright Test process needs added to its environment. What cannot be read is left out."""

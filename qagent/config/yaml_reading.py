@@ -11,6 +11,7 @@ from qagent.config.problems import quoted, shown_path, suggestion
 from qagent.core.errors import QAgentError
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
+_GLUED_COMMENT = re.compile(r"[ \t]+#\w")
 
 
 class _Loader(yaml.BaseLoader):
@@ -23,6 +24,13 @@ class _Loader(yaml.BaseLoader):
                     problem=f"the key {quoted(str(key.value))} is repeated", problem_mark=key.start_mark
                 )
         return super().construct_mapping(node, deep)
+
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
+        """In "open order #12", YAML would take the number for a comment."""
+        end = node.end_mark
+        if not node.style and _GLUED_COMMENT.match(end.buffer or "", end.pointer):
+            raise yaml.MarkedYAMLError(problem="a # would make the rest of this text a comment", problem_mark=end)
+        return super().construct_scalar(node)
 
 
 def parse_yaml(text: str, path: Path) -> Any:

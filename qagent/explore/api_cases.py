@@ -88,10 +88,14 @@ class Operation:
         about = getattr(details, "description", None) or "valid input"
         keys = re.findall(r"/properties/([^/]+)", getattr(details, "location", None) or "")
         subject = ".".join(keys) if place == "body" else getattr(details, "parameter", None) or ""
-        if isinstance(case.body, dict):
-            # An update must differ from what the record was made with.
-            case.body = self._schemas.marked(case.body, usual, self._body, "Café" if self.method == "POST" else "Thé")
-        sent = requests.Request(**case.as_transport_kwargs(base_url=_NOWHERE)).prepare()
+        about = f"{subject}: {about}" if subject and subject not in about else about
+        # An update must differ from what the record was made with.
+        word, drawn = "Café" if self.method == "POST" else "Thé", case.body
+        marked = case.body = self._schemas.marked(drawn, usual, self._body, word)
+        try:
+            sent = requests.Request(**case.as_transport_kwargs(base_url=_NOWHERE)).prepare()
+        finally:
+            case.body = drawn
         body = sent.body.decode() if isinstance(sent.body, bytes) else sent.body
         headers = {name: str(value) for name, value in sent.headers.items() if name.lower() not in _OWN_HEADERS}
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
@@ -102,7 +106,7 @@ class Operation:
             as_template(str(body)) if body else None, valid, about, subject,
             aims_at_path=place == "path" and not valid,
             must_be_refused=place == "body" and bool(_PLAINLY_INVALID.fullmatch(scenario)),
-            stored=dict(self._schemas.comparable(case.body, self._body)) if valid else {},
+            stored=dict(self._schemas.comparable(marked, self._body)) if valid else {},
         )  # fmt: skip
 
     def probes(self) -> list[Probe]:
@@ -121,7 +125,10 @@ class Operation:
             raise QAgentError(f"Schemathesis made no request for {self.label}: {str(error).strip()[:200]}") from None
         usual = next((case.body for case in covering if case.meta.generation.mode == GenerationMode.POSITIVE), None)
         found: dict[str, Probe] = {}
-        for case, like in (*((one, one.body) for one in examples), *((one, usual) for one in (*covering, *random))):
+        # A random case goes once with unique texts, so that what it shows can be replayed, and once as it is.
+        marked = [(one, one.body) for one in (*examples, *random)]
+        cases = [*marked[: len(examples)], *((one, usual) for one in covering), *marked[len(examples) :]]
+        for case, like in (*cases, *((one, None) for one in random)):
             # It also tries methods that the description does not have, and one of those might delete.
             with contextlib.suppress(ValueError, TypeError, schemathesis.errors.SchemathesisError):
                 if case.method.upper() == self.method:

@@ -18,10 +18,15 @@ _MOST_TRIALS = 6
 _REPLAYER = "replay"
 
 
+def is_a_hang_up(failure: StepFailed) -> bool:
+    """The server took a request and dropped it, as some do in place of a 500."""
+    return failure.expected.startswith("an answer to") and ("hang up" in failure.seen or "ECONNRESET" in failure.seen)
+
+
 def is_a_verdict(failure: StepFailed) -> bool:
     """False when the check could not be made."""
     hindered = failure.expected.startswith(("to ", "the page to", "an answer to")) or "come to rest" in failure.seen
-    return not hindered and not isinstance(failure, ElementNotFound)
+    return is_a_hang_up(failure) or not (hindered or isinstance(failure, ElementNotFound))
 
 
 async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:

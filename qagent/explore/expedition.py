@@ -123,9 +123,9 @@ async def _explore(camp: Camp, brief: Brief) -> list[Proposal]:
     if brief.resume or brief.regression:
         await camp.retry_known()
     if brief.api:
-        from qagent.explore.api import ApiTest
+        from qagent.explore.api import explore_api
 
-        await ApiTest(camp).run(brief.budget)
+        await explore_api(camp, brief.budget)
     elif brief.missions:
         await run_missions(camp, brief.missions, budget)
     elif not brief.regression:

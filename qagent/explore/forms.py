@@ -81,11 +81,11 @@ class Form:
 
     @property
     def changeable(self) -> Node | None:
-        """The field that an edit changes."""
-        plain = (one for one in self.texts if one.attributes.get("type", "text") == "text" and one.value)
-        return next(
-            (one for one in plain if sound_value(one).startswith("Café") and not _words(one) & _LEFT_ALONE), None
-        )
+        """The field that an edit changes: one that has a value, if there is one."""
+        plain = (one for one in self.texts if one.attributes.get("type", "text") == "text")
+        free = [one for one in plain if sound_value(one).startswith("Café") and not _words(one) & _LEFT_ALONE]
+        filled = (one for one in free if one.value)
+        return next(filled, None) or next((one for one in free if one.role == "textbox" and not _searches(one)), None)
 
 
 def sound_value(field: Node) -> str:

@@ -193,13 +193,13 @@ class Outing:
     async def arrive(self, trail: Trail, *, anonymous: bool = False) -> None:
         await self.replay(trail, "" if anonymous else self.base.role)
         await self.look()
-        await self._show()
+        await self.show()
         passwords = [one for one in self.page.nodes if one.attributes.get("type") == "password"]
         if self.role and len(passwords) == 1 and "login" in self.page.subject:
             # It may have expired, and the next outing will find out.
             self.base.saved.pop(self.session.seat, None)
 
-    async def _show(self) -> None:
+    async def show(self) -> None:
         """Never between an action and its oracles, which would take the picture's masks for the page's own doing."""
         base = self.base
         if base.show and time.monotonic() - base.shown_at > _SECONDS_BETWEEN_PICTURES:
@@ -224,7 +224,7 @@ class Outing:
         guard, discovery = self.base.guard, self.discovery
         if not all(guard.permits(move, self.page.snapshot) for move in moves):
             raise Halt(f'"{words.intent}" looks like it would log out, delete or pay')
-        await self._show()
+        await self.show()
         discovery.begin(words)
         discovery.dialog = guard.dialog
         async with self._on_tape(words):
@@ -275,18 +275,21 @@ class Outing:
             self.suspect(kind, one["text"], deed(words, m.FreeOf(kind, about)), key=about, essential=essential)
         return {one["kind"] for one in defects}
 
+    def told(self, text: str) -> str:
+        """With no secret, and nothing of this outing alone."""
+        return self.session.site.redactor.text(text).replace(self.session.values["unique"], "{{unique}}")
+
     def suspect(self, kind: Kind, text: str, check: Deed, *, key: str = "", essential: int = 1) -> None:
         key = route_of(key) if kind == "dead-link" else key
         if not key or kind == "junk":
             key = json.dumps([key, self.topic if not key else ""])
-        text = self.session.site.redactor.text(text).replace(self.session.values["unique"], "{{unique}}")
         trail = (*self.trail, check)
         if kind == "inert":
             # To take the control away is also to fix it.
             click = trail[-2]
             both = replace(click.performed, moves=(*click.performed.moves, *check.performed.moves), optional=True)
             trail = (*trail[:-2], Deed(click.words, both))
-        self.suspects.append(Finding(kind, key, text, self.url, self.persona, self.role, trail, essential))
+        self.suspects.append(Finding(kind, key, self.told(text), self.url, self.persona, self.role, trail, essential))
 
 
 @contextlib.asynccontextmanager

@@ -4,7 +4,6 @@ import asyncio
 import math
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import partial
 
 from qagent.browser.evidence import take_screenshot
@@ -13,21 +12,17 @@ from qagent.core import moves as m
 from qagent.core.errors import StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
-from qagent.core.template import literal, placeholders
-from qagent.explore.atlas import Place, controls_of, link_of, route_of, shape_of, title_of
+from qagent.core.template import literal
+from qagent.explore.atlas import Place, controls_of, route_of, shape_of, title_of
 from qagent.explore.camp import Camp
 from qagent.explore.confirm import is_a_verdict
 from qagent.explore.explorer import Budget
 from qagent.explore.journeys import Journey
-from qagent.explore.mission_prompt import PLANNING, SYSTEM, TRYING, Conclude, Expect, Plan, task_of
+from qagent.explore.mission_calls import Decision, decide
+from qagent.explore.mission_prompt import PLANNING, SYSTEM, TRYING, Expect, task_of
 from qagent.explore.missions import Mission
-from qagent.explore.outing import MISHAPS, Base, Halt, Outing, deed, named, outing, visit
-from qagent.models.tools import Arguments
+from qagent.explore.outing import MISHAPS, Base, Halt, Outing, deed, outing, visit
 from qagent.resolve.dialogue import Dialogue
-from qagent.resolve.fidelity import hold_to
-from qagent.resolve.page import around
-from qagent.resolve.proposals import Proposals
-from qagent.resolve.tools import NO_REF, Act, Refused
 
 _MOST_SCENARIOS = 10
 _LONGEST_TEXT = 300
@@ -35,80 +30,6 @@ _LONGEST_TEXT = 300
 
 class _Unanswered(Exception):
     """The model, or something that it consults, cannot be asked."""
-
-
-@dataclass
-class _Decision:
-    acts: list[tuple[Step, m.Action]] = field(default_factory=list)
-    expectations: list[tuple[Expect, list[m.Check]]] = field(default_factory=list)
-    scenarios: list[str] = field(default_factory=list)
-    outcome: str | None = None
-
-
-def _words_for(call: Act, move: m.Action, proposals: Proposals) -> Step:
-    target = None if call.ref == NO_REF else named(proposals.node(call.ref))
-    match move:
-        case m.Navigate(url=url):
-            return visit(url).words
-        case m.Fill() | m.Select():
-            return Step(call.do, field=target, value=call.value)
-        case m.Press(key=key):
-            return Step("press", field=target, key=key)
-        case m.Drag():
-            return Step("drag", target=target, to=named(proposals.node(call.onto)))
-        case m.Scroll(text=text):
-            return Step(f'scroll to "{text}"' if text else "scroll to the bottom")
-        case m.History() | m.Settle():
-            return Step("go back" if call.do == "back" else call.do)
-    return Step(call.do, target=target)
-
-
-def _action(trip: Outing, call: Act) -> tuple[Step, m.Action]:
-    """Under the limits that the personas have."""
-    guard, snapshot = trip.base.guard, trip.page.snapshot
-    if call.do in ("upload", "remember"):
-        raise Refused(f"A mission cannot {call.do}.")
-    proposals = Proposals(trip.page, Ask(Step("explore"), "act", snapshot, before=(literal(call.value),)))
-    move = proposals.action(call)
-    node = None if call.ref == NO_REF else proposals.node(call.ref)
-    links = (link_of(one, trip.url) for one in around(node)) if node and isinstance(move, m.Click) else ()
-    link = move.url if isinstance(move, m.Navigate) else next(filter(None, links), None)
-    if link is not None and not guard.covers(link):
-        raise Refused(f"That leads out of the mission's scope, which is {', '.join(guard.scope)}")
-    if not guard.permits(move, snapshot):
-        raise Refused("That looks like it would log out, delete or pay.")
-    if node and node.attributes.get("type") == "password":
-        raise Refused("Passwords are left alone.")
-    only_reads = link or isinstance(move, m.Hover | m.History | m.Settle | m.Scroll | m.Navigate)
-    if not (guard.may_write or only_reads or (node and isinstance(move, m.Click) and guard.may_press(node))):
-        raise Refused("This app may only be read: follow links, and open tabs.")
-    return _words_for(call, move, proposals), move
-
-
-def _checks(trip: Outing, call: Expect) -> list[m.Check]:
-    """Held to the sentence, so that the report says what was checked."""
-    if any(found.written != "{{unique}}" for found in placeholders([call.sentence])):
-        raise Refused("The only placeholder is {{unique}}.")
-    proposals = Proposals(trip.page, Ask(Step("verify", expect=call.sentence), "check", trip.page.snapshot))
-    checks = [proposals.check(condition) for condition in call.all]
-    hold_to(trip.page, call.sentence, checks)
-    return checks
-
-
-def _decide(trip: Outing, calls: list[Arguments]) -> _Decision:
-    decision = _Decision()
-    for call in calls:
-        if isinstance(call, Act):
-            decision.acts.append(_action(trip, call))
-        elif isinstance(call, Expect):
-            decision.expectations.append((call, _checks(trip, call)))
-        elif isinstance(call, Plan):
-            decision.scenarios += filter(str.strip, call.scenarios)
-        elif isinstance(call, Conclude):
-            decision.outcome = call.outcome
-    if decision.acts and decision.expectations:
-        raise Refused("Act first. Expect in your next reply, on the page that the actions lead to.")
-    return decision
 
 
 class Pursuit:
@@ -132,14 +53,16 @@ class Pursuit:
     def _clipped(self, text: str) -> str:
         return " ".join(self._camp.redact(text).split())[:_LONGEST_TEXT]
 
-    async def _ask(self, trip: Outing, scenario: str | None, story: list[str]) -> _Decision:
+    async def _ask(self, trip: Outing, scenario: str | None, story: list[str]) -> Decision:
         thread = self._thread
+        self._chart(trip)
+        await trip.show()
         about = Step(literal(scenario or thread.prompt))
         ask = Ask(about, "act", trip.page.snapshot, screenshot=partial(take_screenshot, trip.session))
         task = [*self._opening, *task_of(thread, self._camp.memory.worked(route_of(trip.url)), scenario, story)]
         dialogue = self._trying if scenario else self._planning
         try:
-            decision = await dialogue.about(trip.page, ask, task, partial(_decide, trip))
+            decision = await dialogue.about(trip.page, ask, task, partial(decide, trip))
         except StepError as error:
             raise _Unanswered(str(error)) from None
         known = {*thread.waiting, *(one for one, _ in thread.done)}
@@ -210,6 +133,9 @@ class Pursuit:
         """Plan if nothing is waiting, and try the first scenario. Returns whether that was seen through."""
         thread = self._thread
         try:
+            # Not a saved login: what an earlier scenario left in its session would not be there on replay.
+            if self._base.role:
+                await trip.log_in()
             await trip.arrive((visit(self._start),))
             if not thread.waiting:
                 await self._ask(trip, None, [])

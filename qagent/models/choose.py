@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from qagent.config.address import is_web_url, not_a_web_url
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
-from qagent.core.redaction import Redactor
 from qagent.core.run import Usage
 from qagent.models.failures import ProviderUnusable, missing_extra
 from qagent.models.meter import Meter, MeteredModel
@@ -39,7 +38,7 @@ def models_for(config: Config, usage: Usage, redact: Callable[[str], str]) -> li
     """The fast model, then the strong one if there is one. Call it once per command, since they share one budget."""
     if not is_on(config):
         return []
-    secrets = Redactor(config.environment.secrets())
+    secrets = config.environment.redactor()
 
     def redact_all(text: str) -> str:
         # A provider may echo the key, whatever the caller's redactor knows.

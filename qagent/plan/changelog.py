@@ -6,7 +6,6 @@ from qagent.config.model import ChangelogSource, Config
 from qagent.core.changes import Changes
 from qagent.core.errors import QAgentError
 from qagent.core.git import find_base, open_repository
-from qagent.core.redaction import Redactor
 from qagent.plan.changelog_git import NoBase, belongs, read_repository, root_of
 
 
@@ -78,5 +77,5 @@ def read_changes(config: Config, base: str | None = None, pr: str | None = None,
     if compared and all(part.base for part in compared):
         changes.base = "; ".join(dict.fromkeys(part.base or "" for part in compared))
     if changes.warnings:
-        changes.warnings = list(map(Redactor(config.environment.secrets()).distinctive, changes.warnings))
+        changes.warnings = list(map(config.environment.redactor().distinctive, changes.warnings))
     return changes

@@ -67,7 +67,7 @@ def save_draft(config: Config, plan: Plan) -> tuple[Draft, str]:
         unattributed=plan.impact.unattributed,
         warnings=[*config.warnings, *plan.changes.warnings],
     )
-    redactor = Redactor(config.environment.secrets())
+    redactor = config.environment.redactor()
     if redactor.found_in(msgspec.json.encode(draft).decode()):
         draft = msgspec.convert(_redacted(msgspec.to_builtins(draft), redactor), Draft)
     text = msgspec.json.format(msgspec.json.encode(draft), indent=2).decode()

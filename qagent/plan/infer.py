@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from qagent.config.model import Config
 from qagent.core.changes import Changes
 from qagent.core.flow import Flow, Step
-from qagent.core.redaction import Redactor
 from qagent.core.template import literal
 from qagent.plan.infer_diff import Sighting, sightings_in_diff
 from qagent.plan.infer_known import checks_of
@@ -48,7 +47,7 @@ def infer_flows(config: Config, changes: Changes, models: "Sequence[Model]" = ()
         from qagent.plan.infer_model import ask_model
 
         proposed = ask_model(config, changes, models[0])
-    redactor = Redactor(config.environment.secrets())
+    redactor = config.environment.redactor()
     names = {flow.name.casefold() for flow in config.flows}
     known = {check for flow in config.flows for check in checks_of(flow)}
     flows: list[Flow] = []

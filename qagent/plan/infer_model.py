@@ -88,7 +88,7 @@ def _diff(config: Config, changes: Changes, redactor: Redactor) -> Iterator[str]
 
 
 def question_about(config: Config, changes: Changes) -> str | None:
-    redactor = Redactor(config.environment.secrets())
+    redactor = config.environment.redactor()
     diff = list(_diff(config, changes, redactor))
     if not diff and not changes.texts:
         return None

@@ -7,7 +7,6 @@ from pathlib import Path
 from qagent.config.model import Config, ReporterSettings
 from qagent.config.problems import shown_path
 from qagent.core.errors import ExitCode, QAgentError
-from qagent.core.redaction import Redactor
 from qagent.core.run import Run
 from qagent.report.runs import earlier_runs, prune, save_run
 
@@ -40,7 +39,7 @@ def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Ite
             path = report(run, settings, config)
         except Exception as error:
             cause = str(error) if isinstance(error, QAgentError | OSError) else f"{type(error).__name__}: {error}"
-            cause = Redactor(config.environment.secrets()).text(cause)
+            cause = config.environment.redactor().text(cause)
             yield False, f"Warning: the {settings.type} reporter failed: {cause}"
         else:
             sent = f"Sent to {settings.type}." if settings.type in CHATS else ""

@@ -313,15 +313,20 @@ def _same(one: Node, other: Node) -> bool:
     )
 
 
-def _placed(page: Page, node: Node, *, as_step: bool = False) -> str:
+def row_of(page: Page, node: Node) -> str | None:
+    """The words by which a step would name the item that holds the node."""
     item = next((member for one in listings(page) for member in one.members if member.contains(node)), None)
-    key = next((line for line in item.lines if line != node.text), None) if item else None
+    return next((line[:40] for line in item.lines if line != node.text), None) if item else None
+
+
+def _placed(page: Page, node: Node, *, as_step: bool = False) -> str:
+    key = row_of(page, node)
     label = node.name or node.text
     if as_step and not label:
         return f"the first {'field' if is_field(node) else node.role or 'button'}, or give it a label"
     if not as_step:
-        return node.describe() + (f' in the row for "{key[:40]}"' if key else "")
-    return f'"{label}" in the row for "{key[:40]}"' if key else f'the first "{label}", or "{label}" in the … section'
+        return node.describe() + (f' in the row for "{key}"' if key else "")
+    return f'"{label}" in the row for "{key}"' if key else f'the first "{label}", or "{label}" in the … section'
 
 
 def find(page: Page, text: str, use: Use) -> Found:
