@@ -28,9 +28,8 @@ def _risk(camp: Camp, prompt: str) -> Callable[[str], float]:
     """A route counts for more when it has had bugs, or shares a word with the prompt or a changed file's name."""
     past = camp.memory.risks()
     files = () if prompt else read_changes(camp.stage.config, explain=False).files
-    words = set(
-        markup_terms(" ".join([prompt, *(part for one in files for part in Path(one.path).with_suffix("").parts[-2:])]))
-    )
+    names = (part for one in files for part in Path(one.path).with_suffix("").parts[-2:])
+    words = set(markup_terms(" ".join([prompt, *names])))
     return cache(lambda link: past.get(route_of(link), 1) * (2 if words.intersection(markup_terms(link)) else 1))
 
 
@@ -65,7 +64,7 @@ def _start_of(camp: Camp, base: Base, specialist: Note | None) -> str | None:
 
 
 async def _without_a_model(camp: Camp, base: Base, mission: Mission, budget: Budget) -> None:
-    name = f"{base.role} {mission.thread_id}"
+    name = mission.kept_as(base.role)
     progress = camp.memory.checkpoint(name) or Progress()
     only = mission.persona if mission.persona in PERSONAS else ""
     supervisor = Supervisor(progress, base.guard.home, budget.breadth, _risk(camp, mission.prompt), only)
@@ -78,15 +77,16 @@ async def _without_a_model(camp: Camp, base: Base, mission: Mission, budget: Bud
         camp.haul.progress.absorb(progress)
 
 
-async def run_missions(camp: Camp, missions: Sequence[Mission], budget: Budget) -> None:
-    """One at a time, since each would change the data under the others. Each has a share of what is left."""
+async def run_missions(camp: Camp, missions: Sequence[Mission], budget: Budget) -> list[str]:
+    """One at a time, since each would change the data under the others. Returns those that finished no scenario."""
     minds, guard, deadline = camp.stage.options.minds, camp.base.guard, time.monotonic() + budget.seconds
     specialists = minds.shelf.specialists
     if not minds.models():
         camp.haul.warnings.append("No model is on, so the prompts only steered the built-in personas to their pages")
+    untried: list[str] = []
     for place, mission in enumerate(missions):
-        if camp.stage.halted:
-            return
+        if camp.stage.halted or time.monotonic() > deadline:
+            return untried + [one.thread_id for one in missions[place:]]
         left, spent = len(missions) - place, camp.haul.actions
         share = replace(
             budget, seconds=(deadline - time.monotonic()) / left, actions=spent + (budget.actions - spent) / left
@@ -98,9 +98,11 @@ async def run_missions(camp: Camp, missions: Sequence[Mission], budget: Budget) 
         base = replace(camp.base, guard=replace(guard, scope=scope))
         if minds.models():
             start = _start_of(camp, base, specialists.get(mission.persona)) or base.guard.starts[0]
-            await Pursuit(camp, base, mission, characters(specialists).get(mission.persona, ""), start).pursue(share)
+            pursuit = Pursuit(camp, base, mission, characters(specialists).get(mission.persona, ""), start)
+            untried += [] if await pursuit.pursue(share, deadline) else [mission.thread_id]
         else:
             await _without_a_model(camp, base, mission, share)
+    return untried
 
 
 async def roam(camp: Camp, budget: Budget) -> None:
@@ -118,5 +120,9 @@ async def roam(camp: Camp, budget: Budget) -> None:
         for name, note in specialists.items()
         if _start_of(camp, base, note) and camp.haul.actions < budget.actions
     ]
-    if missions:
-        await run_missions(camp, missions, replace(budget, seconds=deadline - time.monotonic()))
+    # Time may not reach them all, so those who have done least go first.
+    missions.sort(key=lambda one: len(camp.memory.thread(one.kept_as(base.role)).done))
+    if missions and (
+        untried := await run_missions(camp, missions, replace(budget, seconds=deadline - time.monotonic()))
+    ):
+        camp.haul.warnings.append(f"These specialists finished no scenario: {', '.join(untried)}")

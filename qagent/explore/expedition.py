@@ -127,7 +127,8 @@ async def _explore(camp: Camp, brief: Brief) -> list[Proposal]:
 
         await explore_api(camp, brief.budget)
     elif brief.missions:
-        await run_missions(camp, brief.missions, budget)
+        untried = await run_missions(camp, brief.missions, budget)
+        haul.errors += [f"These missions finished no scenario: {', '.join(untried)}"] if untried else []
     elif not brief.regression:
         await roam(camp, budget)
     if stage.halted:

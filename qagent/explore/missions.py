@@ -26,6 +26,10 @@ class Mission(Struct, frozen=True, omit_defaults=True):
     persona: str = ""
     scope: str | list[str] = []
 
+    def kept_as(self, role: str) -> str:
+        """Its name in the memory."""
+        return f"{role} {self.thread_id}"
+
     @property
     def paths(self) -> list[str]:
         return [one.strip() for one in ([self.scope] if isinstance(self.scope, str) else self.scope) if one.strip()]

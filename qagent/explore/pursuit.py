@@ -36,7 +36,7 @@ class Pursuit:
     def __init__(self, camp: Camp, base: Base, mission: Mission, character: str, start: str) -> None:
         """`character` says who the model is to be."""
         self._camp, self._base, self._mission, self._start = camp, base, mission, start
-        self._name = f"{base.role} {mission.thread_id}"
+        self._name = mission.kept_as(base.role)
         self._thread = camp.haul.threads[mission.thread_id] = camp.memory.thread(self._name)
         if self._thread.prompt != (prompt := camp.redact(mission.prompt)):
             self._thread.prompt, self._thread.waiting = prompt, []
@@ -67,6 +67,7 @@ class Pursuit:
             raise _Unanswered(str(error)) from None
         known = {*thread.waiting, *(one for one, _ in thread.done)}
         thread.waiting += [one for one in dict.fromkeys(map(self._clipped, decision.scenarios)) if one not in known]
+        self._camp.memory.keep_thread(self._name, thread)
         return decision
 
     async def _expect(self, trip: Outing, call: Expect, checks: list[m.Check]) -> StepFailed | None:
@@ -170,19 +171,18 @@ class Pursuit:
         if cut_short:
             raise cut_short
 
-    async def pursue(self, budget: Budget) -> None:
+    async def pursue(self, share: Budget, deadline: float) -> bool:
+        """Begin scenarios within the share, and end them by the deadline. Returns whether any was finished."""
         haul, thread, name = self._camp.haul, self._thread, self._mission.thread_id
-        deadline, before = time.monotonic() + budget.seconds, len(thread.done)
-        problem = None
+        last_start, before = time.monotonic() + share.seconds, len(thread.done)
         try:
             for _ in range(_MOST_SCENARIOS):
                 await self._round(deadline - time.monotonic())
-                if not thread.waiting or haul.actions >= budget.actions:
+                if not thread.waiting or haul.actions >= share.actions or time.monotonic() > last_start:
                     break
         except TimeoutError:
-            haul.warnings.append(f"The mission {name} ran out of time. Give it more --minutes, or run it again")
+            haul.warnings.append(f"The mission {name} ran out of time. Give it more --minutes")
         except _Unanswered as error:
-            problem = self._camp.redact(f"was broken off: {error}")
-        if problem or not self._tested:
-            haul.errors.append(f"The mission {name} {problem or 'finished no scenario'}")
+            haul.errors.append(self._camp.redact(f"The mission {name} was broken off: {error}"))
         haul.tally.append(f"Mission {name}: scenarios tried {len(thread.done) - before}, left {len(thread.waiting)}.")
+        return self._tested
