@@ -195,6 +195,21 @@ def test_missions_are_written_from_a_diff(project):
     assert [(one.prompt, one.scope) for one in read_missions(written)] == [("Try a coupon", ["/cart"])]
 
 
+def test_missions_are_written_from_a_pull_request_and_one_that_cannot_be_read_is_exit_2(project, server):
+    pull = {"title": "Add coupons", "base": {"ref": "main"}}
+    files = [{"filename": "cart.py", "status": "added", "patch": "@@ -0,0 +1 @@\n+DISCOUNT = 5"}]
+    for path, reply in {"": pull, "/files": files, "/commits": []}.items():
+        server.page(f"/api/v3/repos/a/b/pulls/1{path}", json.dumps(reply), headers={"Content-Type": "application/json"})
+    project.write([])
+    project.env = {"GITHUB_API_URL": "", "GITHUB_TOKEN": ""}
+
+    assert (
+        "Add coupons. It is in cart.py"
+        in project.run("explore", "--pr", f"{server.url}/a/b/pull/1", "--dry-run").output
+    )
+    assert project.run("explore", "--pr", f"{server.url}/a/b/pull/2").exit_code == 2
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

@@ -225,6 +225,32 @@ def test_a_secret_is_not_typed_in_a_frame_of_another_host(world, module_server):
     assert not module_server.requests_to("/typed")
 
 
+@pytest.mark.long
+def test_nor_is_a_token_that_a_step_saved(project, server):
+    serve(server)
+    prints = {"action": "run", "target": [sys.executable, "-c", "import os; print(os.environ['REPLY'])"]}
+    project.write([flow("saved", prints, go("/framed"), fill("Code", "{{token}}"), shown("Pay"))])
+
+    result = project.run("test", env={"REPLY": json.dumps({"token": PRINTED})})
+
+    assert ("not an allowed host" in result.output, server.requests_to("/typed")) == (True, [])
+
+
+@pytest.mark.long
+def test_exploring_lets_no_marker_out(project, server):
+    serve(server)
+    server.handle("/", lambda request: account("Save") if COOKIE in request.headers.get("Cookie", "") else FORM)
+    project.write([], auth={"ada": {"username": "ada", "password": "secret:PASSWORD", "totp": "secret:TOTP"}})
+    project.install_playwright_test()
+
+    result = project.run("explore", "--steps", "30", env={"PASSWORD": PASSWORD, "TOTP": TOTP})
+
+    files = [path for path in project.folder.rglob("*") if path.is_file()]
+    assert "End session" in (project.folder / "qagent-explore/action_tape.jsonl").read_text()
+    assert {path.name: leaks(path.read_bytes()) for path in files if leaks(path.read_bytes())} == {}
+    assert leaks(result.output.encode()) == []
+
+
 def test_short_secrets_and_settings_in_cookies_garble_nothing(world):
     spec = world.project.script_files()["passes.spec.ts"]
     assert "name: 'admin 1'" in spec

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator
@@ -47,7 +48,10 @@ def _playwrights_own(build: str) -> Iterator[Path]:
 
 
 def install_command(build: str) -> str:
-    return f"{Path(sys.executable).name} -m playwright install --with-deps {build}"
+    """Under pipx, the Python on the PATH is not the one that has Playwright."""
+    name = Path(sys.executable).name
+    python = name if shutil.which(name) == sys.executable else shlex.quote(sys.executable)
+    return f"{python} -m playwright install --with-deps {build}"
 
 
 def find_browser(*, headed: bool = False) -> str:

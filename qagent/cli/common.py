@@ -101,6 +101,13 @@ class Invocation:
         return Options(minds or self.minds(), emit, headed=self.headed, **settings)
 
 
+def say(text: str) -> None:
+    """For a text that may quote a page."""
+    from qagent.report.wording import plain
+
+    print(plain(text), flush=True)
+
+
 def choose(question: str, choices: Sequence[str]) -> str:
     """Ask at the terminal. The first choice is the default."""
     from rich.prompt import Prompt

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from qagent.cli.common import Invocation
+from qagent.cli.common import Invocation, say
 from qagent.cli.pause import line_typed
 from qagent.cli.stopping import run_until_stopped
 from qagent.config.load import CONFIG_NAME, config_for_url, find_config
@@ -36,10 +36,6 @@ _DANGERS = {"logout": "log out", "delete": "delete", "pay": "pay"}
 _HOW_TO = 'Type a step, or click in the page. "save NAME" keeps the steps as a flow, "?" suggests some, "quit" ends.'
 
 
-def _say(text: str) -> None:
-    print(plain(text), flush=True)
-
-
 def invocation_for(path: Path | None, url: str | None, role: str | None, *, headed: bool, quiet: bool) -> Invocation:
     """With a URL and no config, one is written, since the flows that are found need a place."""
     try:
@@ -52,7 +48,7 @@ def invocation_for(path: Path | None, url: str | None, role: str | None, *, head
             account = {key: f"${{{credential_name(role, key)}}}" for key in ("username", "password")}
             document["auth"] = {role: account}
         write_atomically(Path(CONFIG_NAME), json.dumps(document | {"flows": []}, indent=2) + "\n")
-        _say(f"Wrote {CONFIG_NAME}.")
+        say(f"Wrote {CONFIG_NAME}.")
     return Invocation.load(path, url, headed=headed, quiet=quiet)
 
 
@@ -77,16 +73,16 @@ def refuse_clashes(ways: Sequence[str], *, idle_dry_run: bool) -> None:
 def write_missions(invocation: Invocation, minds: Minds, base: str | None, pr: str | None) -> list[Mission]:
     config = invocation.config
     changes = read_changes(config, base, pr)
-    if not (changes.base or changes.files or changes.texts):
-        raise QAgentError("\n".join(["There is no base to compare with. Name one with --base.", *changes.warnings]))
     missions = missions_for(config, changes, minds.models())
+    if not missions and not changes.base:
+        raise QAgentError(plain("\n".join(["The changes are not known. Check --base or --pr.", *changes.warnings])))
     for warning in changes.warnings:
-        _say(f"Warning: {warning}")
+        say(f"Warning: {warning}")
     if not missions:
-        _say("No file of the app has changed, so there is no mission.")
+        say("No file of the app has changed, so there is no mission.")
         return []
     write_atomically(path := own_folder(config) / "missions.yaml", as_yaml(missions))
-    _say("\n".join([f"Wrote {shown_path(path)}:", *(f"  {one.thread_id}: {one.prompt}" for one in missions)]))
+    say("\n".join([f"Wrote {shown_path(path)}:", *(f"  {one.thread_id}: {one.prompt}" for one in missions)]))
     return missions
 
 
@@ -102,7 +98,7 @@ def _watching(invocation: Invocation, minds: Minds, console: Emit, *, watched: b
         view(event)
 
     with LiveView() as view:
-        _say(f"Watch it live: {view.url}")
+        say(f"Watch it live: {view.url}")
         yield invocation.options(emit, minds, pictures=True)
 
 
@@ -110,10 +106,10 @@ def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["che
     with open_memory(invocation.config.explore_folder) as memory:
         if export:
             write_atomically(export, as_json(memory.model()))
-            _say(f"Wrote {export}.")
+            say(f"Wrote {export}.")
         if clear:
             memory.clear(clear)
-            _say(f"Cleared the {clear}.")
+            say(f"Cleared the {clear}.")
 
 
 def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
@@ -131,33 +127,33 @@ def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched
     outcome = outcomes[0]
     run = outcome.run
     for line in (*(f"Warning: {one}" for one in run.warnings), *(f"Error: {one}" for one in run.errors)):
-        _say(line)
+        say(line)
     for flow in run.flows:
         if flow.problem:
-            _say(f"✗ {flow.name}: {flow.problem.observation}")
+            say(f"✗ {flow.name}: {flow.problem.observation}")
     if run.usage.calls:
-        _say(usage(run))
-    _say(f"{outcome.summary}\nReport: {shown_path(outcome.report)}")
+        say(usage(run))
+    say(f"{outcome.summary}\nReport: {shown_path(outcome.report)}")
     if run.gating("failed"):
-        _say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')
+        say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')
     if staged(config):
-        _say("To take the proposed flows: qagent test --apply-proposals")
+        say("To take the proposed flows: qagent test --apply-proposals")
     for _, line in send(config, run, config.reporters):
         if line:
-            _say(line)
+            say(line)
     return run.exit_code
 
 
 def explore_together(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
     async def converse(options: Options) -> None:
-        async with together(invocation.config, brief, options, lambda step: _say(f"Noted: {step}")) as shared:
-            _say("\n".join([_HOW_TO, *await shared.suggestions()]))
+        async with together(invocation.config, brief, options, lambda step: say(f"Noted: {step}")) as shared:
+            say("\n".join([_HOW_TO, *await shared.suggestions()]))
             while (line := await line_typed()) and (line := line.strip() or "?") != "quit":
                 word, _, name = line.partition(" ")
                 if word == "save" and name:
-                    _say(await shared.save(name.strip()))
+                    say(await shared.save(name.strip()))
                 else:
-                    _say("\n".join([*([] if line == "?" else [await shared.do(line)]), *await shared.suggestions()]))
+                    say("\n".join([*([] if line == "?" else [await shared.do(line)]), *await shared.suggestions()]))
 
     if not invocation.can_ask:
         raise QAgentError("--interactive waits for your steps, so it needs a terminal and does not work in CI.")

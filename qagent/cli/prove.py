@@ -2,17 +2,12 @@
 
 from collections.abc import Sequence
 
-from qagent.cli.common import Invocation
+from qagent.cli.common import Invocation, say
 from qagent.cli.stopping import run_until_stopped
 from qagent.core.errors import ExitCode
 from qagent.core.events import Event, Notice
 from qagent.core.flow import Flow
-from qagent.report.wording import plain
 from qagent.run.prove import Proof, prove_flows
-
-
-def _say(text: str) -> None:
-    print(plain(text), flush=True)
 
 
 def _describe(proof: Proof) -> str:
@@ -35,29 +30,29 @@ def prove_and_score(invocation: Invocation, flows: Sequence[Flow], least: float)
 
     def notify(event: Event) -> None:
         if isinstance(event, Notice) and not invocation.quiet:
-            _say(event.text)
+            say(event.text)
 
     def report(proof: Proof) -> None:
         proofs.append(proof)
         if not invocation.quiet or proof.survivors or proof.obstacle:
-            _say(_describe(proof))
+            say(_describe(proof))
 
     options = invocation.options(notify)
     run = run_until_stopped(prove_flows(invocation.config, flows, options, report))
     for line in (*(f"Warning: {one}" for one in run.warnings), *(f"Error: {one}" for one in run.errors)):
-        _say(line)
+        say(line)
     killed = sum(proof.killed for proof in proofs)
     total = killed + sum(len(proof.survivors) for proof in proofs)
     unproven = sum(bool(proof.obstacle) for proof in proofs)
     if not total:
-        _say("No score: no mutation was tried.")
+        say("No score: no mutation was tried.")
         return ExitCode.UNTESTED
     below = 100 * killed < least * total
     # Rounded down, so that 100% means all.
     notes = [f"Score: {1000 * killed // total / 10:g}% ({killed} of {total} mutations caught)"]
     notes += [f"below --min {least:g}"] if below else []
     notes += [f"{unproven} of {len(proofs)} flows could not be proven"] if unproven else []
-    _say(", ".join(notes))
+    say(", ".join(notes))
     if below:
         return ExitCode.FAILED
     return ExitCode.UNTESTED if unproven or run.errors else ExitCode.PASSED

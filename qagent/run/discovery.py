@@ -17,6 +17,7 @@ from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.script import ScriptStep
 from qagent.core.snapshot import Snapshot
+from qagent.core.template import placeholders
 from qagent.resolve import fingerprints
 from qagent.resolve.page import Page as Scene
 from qagent.run.anchors import choose_anchor
@@ -91,12 +92,18 @@ class Discovery:
             self.moves.append(move)
             self.notes.append(notes[place] if place < len(notes) else "")
 
+    def _is_secret(self, value: str) -> bool:
+        """A token that an earlier step saved is one too."""
+        site = self.session.site
+        saved = (self.session.values.get(one.name) for one in placeholders([value]) if one.kind == "variable")
+        return site.config.environment.is_secret(value) or any(one in site.redactor.secrets for one in saved)
+
     async def pin(self, move: m.Move) -> m.Move:
         observation = self._observation
         wording = wording_for(" ".join(self.step.texts()), move)
         picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}
         if isinstance(move, m.Fill):
-            move = replace(move, secret=self.session.site.config.environment.is_secret(move.value))
+            move = replace(move, secret=self._is_secret(move.value))
         if not observation:
             return move
         locating = Locating(self.session, observation, self._avoid)

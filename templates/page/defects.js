@@ -61,7 +61,7 @@ const ORACLES = {
       .filter(({ status, url, method }) => status >= 500 && isOwn(url) && !isIgnored(`${method} ${url} answered ${status}`))
       .map(({ status, url, method }) => ({ status, request: `${method} ${new URL(url).pathname}` }))
       // What was typed may stand in the path, and is no part of the bug.
-      .map(({ status, request }) => ({ subject: steadied(request.replace(/[^/]*%[^/]*/g, '0'), unique), text: `${request.slice(0, 150)} answered ${status}` })),
+      .map(({ status, request }) => ({ subject: steadied(request.replace(/[^/]*%.*/, '0'), unique), text: `${request.slice(0, 150)} answered ${status}` })),
 
   'dead-file': ({ faults, unique }) => {
     const missing = faults.filter(({ status, type }) => [404, 410].includes(status) && ['script', 'stylesheet'].includes(type));
