@@ -1,12 +1,13 @@
 """`qagent explore` on an app with one bug of each kind."""
 
 import asyncio
+import html
 import json
 import sqlite3
 
 import pytest
 from buggy_app import BUGS, PASSWORD, BuggyApp
-from support import Reply
+from support import Reply, redirect
 
 from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.config.load import load_config
@@ -114,6 +115,38 @@ def test_an_error_that_follows_typing_is_confirmed_once(project, server):
 
     assert project.run("explore").exit_code == 1
     assert sum(one["id"].startswith("server-error") for one in known(project)["findings"]) == 1
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("lands_on", ["/", "/pets/{}"])
+def test_a_bug_in_a_new_record_is_reproduced_on_a_new_record(project, server, lands_on):
+    head, names, kept = "<html lang=en><title>Pets</title>", [], [4]
+    form = (
+        head + '<h1>{}</h1><form method=post><label>Name <input name=n value="{}"></label><button>Save</button></form>'
+    )
+    server.page("/", form.format("Pets", ""))
+
+    def add(_):
+        names.append("Rex")
+        number = len(names) - 1
+
+        def rename(request):
+            names[number] = html.escape(request.form.get("n", "")[: kept[0]])
+            return redirect(lands_on.format(number))
+
+        server.handle(f"/pets/{number}", lambda _: form.format("Pet", names[number]))
+        server.handle(f"/pets/{number}", rename, method="POST")
+        return redirect(f"/pets/{number}")
+
+    server.handle("/", add, method="POST")
+    project.write([])
+    project.install_playwright_test()
+    project.scripts = project.folder / "qagent-explore"
+
+    assert project.run("explore").exit_code == 1
+    assert list(project.run_specs("changed-data").statuses.values()) == ["failed"]
+    kept[0] = None
+    assert list(project.run_specs("changed-data").statuses.values()) == ["passed"]
 
 
 def test_a_host_that_is_not_local_is_only_read(project, server, monkeypatch):

@@ -86,12 +86,12 @@ class Camp:
                 continue
             try:
                 async with self.stage.launcher.seat() as seat:
-                    picture = await replayed(self.base, seat, finding)
+                    sight = await replayed(self.base, seat, finding)
             except MISHAPS as error:
                 self.haul.errors.append(self.redact(f"{finding.id} could not be tried: {error}"))
                 continue
-            if picture is None:
+            if not sight:
                 self.haul.fixed.append(finding)
                 self.memory.note_finding(finding, route_of(finding.url), fixed=True)
             else:
-                self._keep(finding, picture)
+                self._keep(finding, sight.picture)

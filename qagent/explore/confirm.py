@@ -1,7 +1,9 @@
 """Replays a suspected bug in a fresh context, and cuts it down to the fewest steps."""
 
 import contextlib
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,6 +18,11 @@ from qagent.script.lower import chain_of
 
 _MOST_TRIALS = 6
 _REPLAYER = "replay"
+
+
+class Sight(NamedTuple):
+    seen: str
+    picture: bytes
 
 
 def is_a_hang_up(failure: StepFailed) -> bool:
@@ -40,7 +47,8 @@ async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
     return True
 
 
-async def _fails_at_its_end(trip: Outing, finding: Finding) -> bool:
+async def _failure_at_its_end(trip: Outing, finding: Finding) -> str | None:
+    """What its check saw, without what varies from one replay to the next. None when the check passes."""
     if not await _all_there(trip, finding.trail[:-1], finding.role):
         raise StepFailed("each step's element", "one is not there")
     try:
@@ -48,27 +56,28 @@ async def _fails_at_its_end(trip: Outing, finding: Finding) -> bool:
     except StepFailed as failure:
         if not is_a_verdict(failure):
             raise
-        return True
-    return False
+        return re.sub(r"\d+", "#", trip.told(failure.seen))
+    return None
 
 
-async def replayed(base: Base, seat: Seat, finding: Finding) -> bytes | None:
-    """A picture of the bug, or None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
+async def replayed(base: Base, seat: Seat, finding: Finding) -> Sight | None:
+    """None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
     async with outing(base, seat, _REPLAYER, fresh=True) as trip:
         # It starts as its spec will.
         await (trip.log_in() if finding.role else trip.session.switch_to(""))
-        if not await _fails_at_its_end(trip, finding):
+        if (seen := await _failure_at_its_end(trip, finding)) is None:
             return None
         with contextlib.suppress(*MISHAPS):
             if not isinstance(finding.trail[-1].performed.moves[-1], m.Request):
-                return await take_screenshot(trip.session)
-        return b""
+                return Sight(seen, await take_screenshot(trip.session))
+        return Sight(seen, b"")
 
 
-async def _still_fails(base: Base, seat: Seat, finding: Finding) -> bool:
+async def _fails_alike(base: Base, seat: Seat, finding: Finding, seen: str) -> bool:
+    """With a step too few, a check may fail for no fault of the app. It then sees something else."""
     with contextlib.suppress(*MISHAPS):
         async with outing(base, seat, _REPLAYER) as trip:
-            return await _fails_at_its_end(trip, finding)
+            return await _failure_at_its_end(trip, finding) == seen
     return False
 
 
@@ -85,27 +94,27 @@ def _shorter(finding: Finding) -> Iterator[Trail]:
         yield (*free[:place], *free[place + 1 :], *kept)
 
 
-async def _first_that_replays(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
+async def _first_that_replays(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, Sight] | None:
     """An error that a timer delays, as after typing, is seen an action later than the one that caused it."""
     trail = suspect.trail
     may_be_late = suspect.kind in ("server-error", "uncaught") and suspect.essential == 1 and len(trail) > 2
     for candidate in (suspect, *[replace(suspect, trail=(*trail[:-2], trail[-1]))] * may_be_late):
         with contextlib.suppress(*MISHAPS):
-            if (picture := await replayed(base, seat, candidate)) is not None:
-                return candidate, picture
+            if sight := await replayed(base, seat, candidate):
+                return candidate, sight
     return None
 
 
 async def confirm(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
     if not (replaying := await _first_that_replays(base, seat, suspect)):
         return None
-    suspect, picture = replaying
+    suspect, sight = replaying
     shortest, tried = suspect, list[Trail]()
     while len(tried) < _MOST_TRIALS and (trail := next((one for one in _shorter(shortest) if one not in tried), None)):
         tried.append(trail)
-        if await _still_fails(base, seat, candidate := replace(shortest, trail=trail)):
+        if await _fails_alike(base, seat, candidate := replace(shortest, trail=trail), sight.seen):
             shortest = candidate
     with contextlib.suppress(*MISHAPS):
-        if shortest is not suspect and (again := await replayed(base, seat, shortest)) is not None:
-            return shortest, again
-    return suspect, picture
+        if shortest is not suspect and (again := await replayed(base, seat, shortest)) and again.seen == sight.seen:
+            return shortest, again.picture
+    return suspect, sight.picture

@@ -152,7 +152,7 @@ async def submit(trip: Outing, place: Place, task: Task) -> Journey | None:
         if task.style in ("sound", "empty"):
             journey = by_what_is_new("search" if task.style == "sound" else "refuse", place.title, trip, before)
         if task.style == "markup" and form.purpose != "search" and sending.accepted:
-            await (trip.go(sending.opened_at) if form.purpose == "edit" else sending.fields_are_kept())
+            await (sending.reopen() if form.purpose == "edit" else sending.fields_are_kept())
         await sending.put_back()
         return journey
     kept = await (sending.edit_is_kept() if form.purpose == "edit" else sending.record_is_kept())

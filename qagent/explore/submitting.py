@@ -44,6 +44,7 @@ class Submission:
         self.opened_at, self._steps_before = trip.url, len(trip.trail)
         self._before = trip.page
         self._writes = trip.session.writes
+        self._made_here = bool(self._writes) and ":id" in route_of(trip.url) and UNIQUE not in trip.url
         # By the label of each field.
         self.typed: dict[str, str] = {}
         trip.topic = f"{screen_of(trip.page)} {key}"
@@ -122,6 +123,23 @@ class Submission:
         )
         return False
 
+    async def reopen(self) -> bool:
+        """Load the form anew, and say whether that could be done.
+
+        A record that this outing made has another address on replay, so the way to it is back through the history.
+        """
+        trip, document = self.trip, self.trip.session.document
+        if not self._made_here:
+            await trip.go(self.opened_at)
+            return True
+        if trip.url != self.opened_at:
+            await trip.history("back")
+        elif document and document.request.method != "GET":
+            return False
+        if trip.url == self.opened_at:
+            await trip.history("reload")
+        return trip.url == self.opened_at
+
     async def edit_is_kept(self) -> str | None:
         """Returns an expectation that shows it. The old value is put back."""
         trip, field = self.trip, self.form.changeable
@@ -133,7 +151,8 @@ class Submission:
         elsewhere = led_on and (
             _shown_in_content(trip.page, value) or any(one.value == value for one in trip.page.nodes)
         )
-        await trip.go(self.opened_at)
+        if not await self.reopen():
+            return None
         if elsewhere and any(node.value == field.value and label_of(node) == label for node in trip.page.nodes):
             return None
         return f"{named(field)} has the value '{value}'" if await self._field_holds(label, value, field.value) else None
