@@ -89,7 +89,7 @@ def test_a_parameter_is_filled_in_once_and_stays_one_argument():
         (use("name", title="x") | {"role": "admn"}, 'unknown role "admn"'),
         (use("own role") | {"role": "clerk"}, "has a role of its own"),
         (use("press", what=""), "step 1, target: the text is empty"),
-        (use("ask", token="literal"), "goes into the scripts"),
+        (use("ask", token="literal"), "goes into the specs"),
         (use("ask", token="secret:KEY"), "secret:KEY is not read"),
         (click("Save") | {"with": {}}, 'click would ignore "with"'),
     ],
