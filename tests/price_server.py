@@ -1,6 +1,7 @@
-"""An MCP server over stdio, as a team might have one."""
+"""An MCP server, as a team might have one. It takes a transport and a port, and else serves over stdio."""
 
 import os
+import sys
 
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
@@ -21,4 +22,4 @@ def drop_prices() -> str:
 
 
 if __name__ == "__main__":
-    server.run()
+    server.run(*sys.argv[1:2], **{"port": int(port) for port in sys.argv[2:]})

@@ -4,7 +4,7 @@ import json
 
 import pytest
 import yaml
-from library_api import BUGS, DESCRIPTION, TOKEN, Library
+from library_api import BOOK, BUGS, DESCRIPTION, TOKEN, Library
 
 from qagent.core.errors import QAgentError
 
@@ -79,6 +79,24 @@ def test_what_is_no_usable_description_is_refused(text, said):
 
     with pytest.raises(QAgentError, match=said):
         describe(text, "api.json", None)
+
+
+def test_swagger_2_is_read_with_its_references_to_other_files(tmp_path):
+    from qagent.explore.api_cases import describe
+
+    (tmp_path / "book.json").write_text(json.dumps(BOOK))
+
+    def taking(reference):
+        body = {"name": "book", "in": "body", "required": True, "schema": {"$ref": reference}}
+        return {"post": {"parameters": [body], "responses": {"201": {"description": "Made"}}}}
+
+    paths = {"/here": taking("#/definitions/Book"), "/apart": taking("book.json")}
+    document = {"swagger": "2.0", "info": DESCRIPTION["info"], "basePath": "/v2", "definitions": {"Book": BOOK}}
+    described = describe(json.dumps(document | {"paths": paths}), "api.json", tmp_path / "api.json")
+    here, apart = (operation.probes() for operation in described.operations)
+
+    assert (described.base_path, here[0].path, set(here[0].stored)) == ("/v2", "/here", {"title", "copies", "note"})
+    assert any(probe.must_be_refused and '"copies": 10' in probe.body for probe in apart)
 
 
 def test_a_secret_header_may_not_be_written_out(project):

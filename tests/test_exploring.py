@@ -10,9 +10,11 @@ from buggy_app import BUGS, PASSWORD, BuggyApp
 from support import Reply, redirect
 
 from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.site import Site
 from qagent.config.load import load_config
 from qagent.explore import expedition
 from qagent.explore.atlas import route_of
+from qagent.explore.guard import Guard, as_scope
 from qagent.mcp.tools import Tools
 from qagent.run.options import Minds, Options
 
@@ -206,6 +208,20 @@ def test_a_memory_in_a_newer_format_is_refused(project):
     result = project.run("explore")
 
     assert (result.exit_code, "newer" in result.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("scope", "inside", "outside"),
+    [
+        ("admin/*", "/admin?tab=1", "/shop"),
+        ("#/users", "/#/users/7", "/#/billing"),
+        ("http://127.0.0.1/a/", "/a/b", "/b"),
+    ],
+)
+def test_a_scope_is_read_as_people_write_it(project, scope, inside, outside):
+    project.write([])
+    guard = Guard(Site(load_config(project.config_path)), as_scope([scope]), True, frozenset())
+    assert (guard.covers(inside), guard.covers(outside)) == (True, False)
 
 
 def test_the_rows_of_a_table_share_a_route():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -167,6 +168,26 @@ def test_a_specialist_gets_its_own_pages_and_a_model_that_fails_is_exit_2(projec
 
     assert ("You read logs" in api.asked[0].first_text, "\n/logs/7 " in api.asked[0].first_text) == (True, True)
     assert (result.exit_code, "was broken off" in result.output) == (2, True)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("transport", "entry"), [("streamable-http", "http /mcp"), ("sse", "sse /sse")])
+def test_doctor_reaches_a_server_by_its_url_and_says_when_it_is_gone(project, transport, entry):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    kind, path = entry.split()
+    write(
+        project,
+        {"mcp.json": json.dumps({"mcpServers": {"a": {"type": kind, "url": f"http://127.0.0.1:{port}{path}"}}})},
+    )
+    project.write([], knowledge=["mcp.json"])
+    with subprocess.Popen([sys.executable, *SERVER["args"], transport, str(port)], stderr=subprocess.PIPE) as serving:
+        next(line for line in serving.stderr if b"running on" in line)
+        reached = project.run("doctor")
+        serving.kill()
+
+    assert "MCP tools 1" in reached.output
+    assert 'the MCP server "a" cannot be used' in project.run("doctor").output
 
 
 def test_missions_are_written_from_a_diff(project):

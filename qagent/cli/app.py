@@ -303,8 +303,6 @@ def explore(
         "--affected or --pr": from_changes,
         "--api": api,
         "--resume": resume,
-    }
-    ways |= {
         "--regression": regression,
         "--interactive": interactive,
         "--export-model or --clear": export_model or clear,

@@ -26,7 +26,9 @@ async def _description(trip: Outing) -> Description:
     given = config.environment.fill(written or "").strip()
     if given and "://" not in given and ((file := config.folder / given).exists() or not given.startswith("/")):
         return await asyncio.to_thread(describe, read_text(file), shown_path(file), file)
-    for link in [written] if written else _USUAL_PLACES:
+    home = trip.base.guard.home
+    usual = [home] if home.endswith((".json", ".yaml", ".yml")) else _USUAL_PLACES
+    for link in [written] if written else usual:
         try:
             status, text = await send(trip, m.Request("GET", link, headers=config.api.headers))
         except MISHAPS as error:
@@ -34,7 +36,7 @@ async def _description(trip: Outing) -> Description:
         # A single-page app answers every path with itself.
         if status == 200 and (written or not text.lstrip().startswith("<")):
             return await asyncio.to_thread(describe, text.lstrip("\ufeff"), link, None)
-    where = f"{written} answers {status}" if written else f"There is no description at {', '.join(_USUAL_PLACES)}"
+    where = f"{written} answers {status}" if written else f"There is no description at {', '.join(usual)}"
     raise QAgentError(f'{where}. Name the file or the address in the config: "api": {{"openapi": "…"}}')
 
 

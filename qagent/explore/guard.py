@@ -41,9 +41,13 @@ _REFUSE_OTHER_HOSTS_IN_NEW_TABS = """(() => {
 })()"""
 
 
+def _from_its_path(link: str) -> str:
+    return urlunsplit(("", "", *urlsplit(link)[2:]))
+
+
 def as_scope(paths: Iterable[str]) -> tuple[str, ...]:
     """People write a path with or without its slash, as a whole URL, or with a star at its end."""
-    return tuple("/" + urlsplit(path).path.lstrip("/").rstrip("*") for path in paths) or ("/",)
+    return tuple("/" + _from_its_path(path).lstrip("/").rstrip("*") for path in paths) or ("/",)
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ class Guard:
 
     @property
     def home(self) -> str:
-        return literal(urlunsplit(("", "", *urlsplit(self.site.url)[2:])) or "/")
+        return literal(_from_its_path(self.site.url) or "/")
 
     @property
     def starts(self) -> list[str]:
@@ -65,9 +69,9 @@ class Guard:
 
     def covers(self, link: str) -> bool:
         """A link on the app's own host is given from its path on."""
-        path = urlsplit(link).path or "/"
+        forms = (f"{urlsplit(link).path or '/'}/", f"{_from_its_path(link)}/")
         on_app = link.startswith("/") and not link.startswith("//")
-        return (on_app or self.site.allows(link)) and any(f"{path}/".startswith(start) for start in self.scope)
+        return (on_app or self.site.allows(link)) and any(form.startswith(self.scope) for form in forms)
 
     def permits(self, move: m.Move, snapshot: Snapshot | None) -> bool:
         if isinstance(move, m.Click) and snapshot and isinstance(move.target, m.Pick):
