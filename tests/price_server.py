@@ -22,4 +22,7 @@ def drop_prices() -> str:
 
 
 if __name__ == "__main__":
-    server.run(*sys.argv[1:2], **{"port": int(port) for port in sys.argv[2:]})
+    if len(sys.argv) > 1:
+        server.run(sys.argv[1], port=int(sys.argv[2]))
+    else:
+        server.run()
