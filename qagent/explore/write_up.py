@@ -159,9 +159,9 @@ def write_up(config: Config, camp: Camp, earlier: Collection[str], proposals: Se
     summary = " ".join([f"Findings: {', '.join(counts)}.", *haul.tally])
     if places:
         left = f", and {waiting} scenarios are left for --resume" if waiting else ", and nothing is left to try"
-        summary += (
-            f" {places} place{'s' * (places > 1)} in {haul.actions} actions{left if waiting or not haul.tally else ''}."
-        )
+        # Missions say themselves what they have left.
+        left = left if waiting or not haul.tally else ""
+        summary += f" {places} place{'s' * (places > 1)} in {haul.actions} actions{left}."
         summary += f" Flows proposed: {len(proposals)}."
         write_atomically(folder / "test_plan.md", redact("\n".join(_test_plan(haul, proposals))))
     write_atomically(folder / "report.md", redact("\n".join(_report(config, base, haul, earlier, summary))))
