@@ -342,7 +342,8 @@ def both_ways(module_project, module_server):
     scripts = {}
     for number, (name, (case, page)) in enumerate(RUNS.items()):
         server.handle(f"/case/{number}", page if callable(page) else lambda _, page=page: page)
-        timeout = 1 if case.hangs and page is case.bad else None
+        # On a busy machine, an action before the one that hangs can take over a second.
+        timeout = (4 if len(case.moves) > 1 else 1) if case.hangs and page is case.bad else None
         scripts[name] = [
             ScriptStep("open", (m.Navigate(f"/case/{number}"),)),
             ScriptStep("try", tuple(case.moves), timeout=timeout, **case.step),

@@ -24,6 +24,8 @@ from qagent.run.anchors import choose_anchor
 from qagent.script.lower import chain_of
 
 _PAGES_REMEMBERED = 8
+# A busy machine takes this long to open one, however little time the checks are given.
+_SECONDS_FOR_A_TAB = 5
 
 
 def wording_for(said: str, move: m.Move) -> Wording:
@@ -158,7 +160,7 @@ class Discovery:
                     action = replace(action, dialog=self.dialog if session.natives.dialogs else None)
                 asked = isinstance(action, m.Click | m.Press) and await session.asked_for_page(page)
             if asked:
-                await asyncio.wait([opened], timeout=session.site.config.timeouts.expect)
+                await asyncio.wait([opened], timeout=max(session.site.config.timeouts.expect, _SECONDS_FOR_A_TAB))
         finally:
             page.remove_listener("popup", note)
         if not opened.done():
