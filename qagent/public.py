@@ -56,7 +56,5 @@ def run_flows(config: Config, flows: Sequence[str] = (), *, tags: Sequence[str] 
     selected = select_flows(config, _listed(flows), _listed(tags))
     run = _finished(run_suite(config, selected, Options(Minds(config), strict=strict, heal=config.healing)))
     run.partial = bool(flows or tags)
-    run.warnings += [
-        line.removeprefix("Warning: ") for line in publish(config, run, notify=False) if line.startswith("Warning")
-    ]
+    run.warnings += [outcome.text for outcome in publish(config, run, notify=False) if not outcome.worked]
     return run

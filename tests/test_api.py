@@ -9,6 +9,7 @@ from library_api import BOOK, BUGS, DESCRIPTION, TOKEN, Library
 from qagent.core.errors import QAgentError
 
 API = {"headers": {"Authorization": "Bearer ${LIBRARY_TOKEN}"}}
+JSON = {"Content-Type": "application/json"}
 
 
 def findings(project):
@@ -97,6 +98,20 @@ def test_swagger_2_is_read_with_its_references_to_other_files(tmp_path):
 
     assert (described.base_path, here[0].path, set(here[0].stored)) == ("/v2", "/here", {"title", "copies", "note"})
     assert any(probe.must_be_refused and '"copies": 10' in probe.body for probe in apart)
+
+
+def test_the_apis_headers_are_not_sent_to_another_host_that_keeps_its_description(project, server):
+    server.page(
+        "/openapi.json", json.dumps(DESCRIPTION | {"paths": {"/books": {"get": {"responses": {}}}}}), headers=JSON
+    )
+    server.page("/v1/books", "[]", headers=JSON)
+    elsewhere = {"openapi": f"{server.other_url}/openapi.json"}
+    project.write([], app={"allowed_hosts": ["localhost"]}, api=API | elsewhere)
+
+    project.run("explore", "--api", env={"LIBRARY_TOKEN": TOKEN})
+
+    assert {sent.headers["Authorization"] for sent in server.requests_to("/openapi.json")} == {None}
+    assert {sent.headers["Authorization"] for sent in server.requests_to("/v1/books")} == {f"Bearer {TOKEN}"}
 
 
 def test_a_secret_header_may_not_be_written_out(project):

@@ -102,8 +102,8 @@ def send(project, chats):
     def send(kind, flows, settings=None, **facts):
         project.write([], reporters=[chats.settings[kind] | (settings or {})])
         run = Run(**{"app": "Shop", "url": project.url, "started_at": "2026-01-02T03:04:05"} | facts, flows=flows)
-        [line] = publish(load_config(project.config_path), run)
-        return line
+        [outcome] = publish(load_config(project.config_path), run)
+        return outcome.line
 
     return send
 

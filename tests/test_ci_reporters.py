@@ -34,7 +34,7 @@ def summary(tmp_path, monkeypatch):
 def report(project, kind, results, written=(), settings=None, **facts):
     project.write(list(written), reporters=[{"type": kind}], **settings or {})
     run = Run(app="Shop", url=project.url, started_at="2026-01-02T03:04:05", flows=results, **facts)
-    return publish(load_config(project.config_path), run)
+    return [outcome.line for outcome in publish(load_config(project.config_path), run)]
 
 
 def failed(name, seen="$24", step="s1", intent="verify the total", screenshot=None, **keys):

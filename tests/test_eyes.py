@@ -6,6 +6,8 @@ from support import flow, shown, verify
 
 PASSWORD = "tide-Pool-77"
 CHART = f"""<h1>Sales</h1><p>Key: {PASSWORD}</p><canvas id=chart></canvas>
+<iframe srcdoc="Framed answer"></iframe><iframe hidden srcdoc="Draft"></iframe>
+<div><template shadowrootmode=open>Shadowed answer</template></div>
 <script>chart.getContext('2d').fillRect(9, 9, 30, 90)</script>"""
 # By the claim: what the model says of it, and what becomes of its flow.
 CLAIMS = {
@@ -41,6 +43,7 @@ def test_only_a_plain_yes_passes_and_every_report_says_who_judged(api, module_pr
         True,
     )
     assert all(asked.has_image and "Sales" in asked.text and PASSWORD not in asked.text for asked in api.asked)
+    assert [text in api.asked[-1].text for text in ("Framed answer", "Shadowed answer", "Draft")] == [True, True, False]
     # The chats get the same summary as GitHub.
     files = [summary, *module_project.reports.glob("*.html"), *module_project.reports.glob("*.xml")]
     reports = [result.output, *(path.read_text(encoding="utf-8") for path in files)]

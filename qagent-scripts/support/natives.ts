@@ -42,7 +42,7 @@ export function watchNatives(context: BrowserContext): void {
   context.on('dialog', onDialog).on('download', onDownload);
   context.on('weberror', (event) => {
     const { message, stack } = event.error();
-    natives.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+/)?.[1] });
+    natives.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1] });
   });
   context.on('response', (response) => {
     const [status, request] = [response.status(), response.request()];

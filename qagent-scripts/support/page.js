@@ -1198,7 +1198,7 @@ async function judge(elements, { matcher, args, frames, natives }) {
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
-    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true };
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true };
   }
   const loading = !!verdict.loading || /loading|navigation|ended/.test(activity.busy('certain') ?? '');
   await activity.change(100);

@@ -12,7 +12,7 @@ from playwright.async_api import Error
 from qagent.browser.commands import run_command
 from qagent.browser.values import flattened, holds, parsed
 from qagent.config.sensitive import sounds_secret
-from qagent.core.errors import StepError, StepFailed
+from qagent.core.errors import Hindered, HungUp, StepError, StepFailed
 
 if TYPE_CHECKING:
     from qagent.browser.session import Session
@@ -83,7 +83,8 @@ async def request(session: "Session", method: str, link: str, options: dict[str,
             await reply.dispose()
         except Error as error:
             cause = error.message.partition("\n")[0].partition(": ")[2]
-            fault: StepFailed | None = StepFailed(f"an answer to {method} {link}", cause)
+            kind = HungUp if "hang up" in cause or "ECONNRESET" in cause else Hindered
+            fault: StepFailed | None = kind(f"an answer to {method} {link}", cause)
         else:
             if len(body) > _LARGEST_REPLY:
                 raise StepError(f"the reply has {len(body):,} bytes, and QAgent reads at most {_LARGEST_REPLY:,}")

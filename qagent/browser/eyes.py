@@ -5,10 +5,11 @@ from typing import Literal
 import msgspec
 
 from qagent.browser.evidence import take_screenshot
+from qagent.browser.judge import shown_text
 from qagent.browser.perform import unfrozen
 from qagent.browser.session import Session
 from qagent.core.errors import StepError, StepFailed
-from qagent.models.protocol import Turn
+from qagent.models.protocol import Turn, as_data
 from qagent.models.tools import Arguments, tool_for
 
 # In pixels. A provider shrinks a larger picture, and its small print with it.
@@ -43,8 +44,8 @@ async def judge_by_model(session: Session, claim: str) -> str:
     async with unfrozen(session):
         top = {"x": 0, "y": 0, "width": _LARGEST_SIDE, "height": _LARGEST_SIDE}
         picture = await take_screenshot(session, session.timeout, full_page=True, clip=top, scale="css")
-        text = await session.page.evaluate("document.body?.innerText ?? ''")
-    page = _shortened(redact(text)).replace("</", "<\\/")
+        text = await shown_text(session.page)
+    page = as_data(_shortened(redact(text)))
     turn = Turn(f"Claim: {claim}\n<page>\n{page}\n</page>", image=picture, needs_image=True)
     reply = await model.converse(_SYSTEM, [tool_for("verdict", Verdict)]).send(turn)
     try:

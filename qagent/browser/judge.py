@@ -5,9 +5,9 @@ import re
 import time
 from typing import TYPE_CHECKING, Any
 
-from playwright.async_api import Error, Frame, Locator
+from playwright.async_api import Error, Frame, Locator, Page
 
-from qagent.core.errors import ElementNotFound, StepFailed
+from qagent.core.errors import ElementNotFound, Hindered, StepFailed
 
 if TYPE_CHECKING:
     from qagent.browser.session import Session
@@ -20,8 +20,14 @@ def is_navigating(error: Error) -> bool:
 
 
 async def _frame_report(frame: Frame) -> Any:
-    visible = frame.url and await (await frame.frame_element()).is_visible()
+    visible = frame.url and (not frame.parent_frame or await (await frame.frame_element()).is_visible())
     return visible and await frame.evaluate("window.__qagent?.frameReport()")
+
+
+async def shown_text(page: Page) -> str:
+    """All that a user can read, in frames and shadow roots too."""
+    reports = await asyncio.gather(*map(_frame_report, page.frames))
+    return "\n".join(line for report in filter(None, reports) for line in report["text"].splitlines() if line.strip())
 
 
 async def _look(session: "Session", subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
@@ -39,7 +45,7 @@ async def _look(session: "Session", subject: Locator | None, call: dict[str, Any
         # A pop-up may close itself, and the check is then about the page that opened it.
         if not is_navigating(error) and (subject or session.page is page):
             raise
-        return {"loading": True, "expected": "the page to stay", "seen": "it keeps navigating"}
+        return {"loading": True, "restless": True, "expected": "the page to stay", "seen": "it keeps navigating"}
     return verdict or {"expected": "a page", "seen": "there is none"}
 
 
@@ -60,4 +66,5 @@ async def judge(
         if verdict.get("loading"):
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):
-            raise (ElementNotFound if verdict.get("lost") else StepFailed)(verdict["expected"], verdict["seen"])
+            kind = ElementNotFound if verdict.get("lost") else Hindered if verdict.get("restless") else StepFailed
+            raise kind(verdict["expected"], verdict["seen"])

@@ -11,7 +11,7 @@ from playwright.async_api import Error, Locator, TimeoutError
 
 from qagent.browser.judge import judge
 from qagent.browser.session import Session
-from qagent.core.errors import ElementNotFound, StepError, StepFailed
+from qagent.core.errors import ElementNotFound, Hindered, StepError, StepFailed
 from qagent.core.moves import Move
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
@@ -58,7 +58,7 @@ def as_step_problem(error: Error) -> StepError | StepFailed:
     """What a Playwright error that is about no element means for the step."""
     cause = error.message.partition("\n")[0].partition(": ")[2] or error.message
     if isinstance(error, TimeoutError) or "net::ERR_" in cause:
-        return StepFailed("the page to load", cause)
+        return Hindered("the page to load", cause)
     return StepError(f"the browser {'crashed or was closed' if _CRASHED.search(cause) else 'refused'}: {cause}")
 
 
@@ -68,7 +68,7 @@ async def _explain(session: Session, call: Call, error: Error) -> Exception:
         return as_step_problem(error)
     if _LOADING.search(error.message):
         # The action was done, and a page that waits for its next document would not answer the count below.
-        return StepFailed("the next page to load", f"it had not after {session.timeout:g}s")
+        return Hindered("the next page to load", f"it had not after {session.timeout:g}s")
     written = typescript.expression(chain).removeprefix("page.")
     count = await locator_for(session, chain).count()
     if count != 1:
@@ -80,7 +80,7 @@ async def _explain(session: Session, call: Call, error: Error) -> Exception:
         "intercepts pointer events": "another element covers it",
         "did not find some options": "it lacks the option",
     }
-    return StepFailed(f"to {call.query.method.replace('_', ' ')} {written}", plainly.get(obstacle, obstacle))
+    return Hindered(f"to {call.query.method.replace('_', ' ')} {written}", plainly.get(obstacle, obstacle))
 
 
 async def _execute(session: Session, call: Call) -> None:
@@ -112,9 +112,7 @@ async def unfrozen(session: Session) -> AsyncIterator[None]:
 async def perform(session: Session, move: Move, step: ScriptStep) -> None:
     """Perform one action, or evaluate one check. Raises `StepFailed`, `StepError`, or Playwright's `Error`."""
     for lowered in lower(move, step):
-        # A model has a time limit of its own.
-        asks_model = isinstance(lowered, Call) and lowered.query.method == "ask_model"
-        async with contextlib.nullcontext() if asks_model else unfrozen(session):
+        async with contextlib.nullcontext() if isinstance(lowered, Call) and lowered.self_timed else unfrozen(session):
             if isinstance(lowered, Assertion):
                 subject = locator_for(session, lowered.subject) if lowered.subject else None
                 args = _value(session, [*lowered.args, lowered.options] if lowered.options else lowered.args)

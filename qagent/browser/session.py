@@ -19,7 +19,7 @@ from qagent.browser.reuse import ReusablePage, is_challenge, origin_of
 from qagent.browser.seat import Seat
 from qagent.browser.site import Site, off_limits
 from qagent.browser.watch import Watch
-from qagent.core.errors import QAgentError, StepError, StepFailed
+from qagent.core.errors import Hindered, QAgentError, StepError, StepFailed
 
 if TYPE_CHECKING:
     from qagent.browser.recorder import Recorder
@@ -192,7 +192,7 @@ class Session:
             if not state.get("busy"):
                 return
             if time.monotonic() > deadline:
-                raise StepFailed("the page to come to rest", f"{state['busy']} after {self.timeout:g}s")
+                raise Hindered("the page to come to rest", f"{state['busy']} after {self.timeout:g}s")
 
     async def ready(self) -> None:
         """Wait until the navigation and the requests of the last action have ended."""

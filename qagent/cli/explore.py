@@ -138,9 +138,8 @@ def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched
         say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')
     if staged(config):
         say("To take the proposed flows: qagent test --apply-proposals")
-    for _, line in send(config, run, config.reporters):
-        if line:
-            say(line)
+    for sent in send(config, run, config.reporters):
+        say(sent.line)
     return run.exit_code
 
 

@@ -51,17 +51,17 @@ def send_again(invocation: Invocation, channel: str | None) -> ExitCode:
     if any(settings.type == "console" for settings in reporters):
         _print(invocation, run)
     outcomes = list(send(config, run, reporters))
-    for line in (line for _, line in outcomes if line):
-        print(plain(line))
-    return ExitCode.PASSED if all(worked for worked, _ in outcomes) else ExitCode.UNTESTED
+    for outcome in outcomes:
+        print(plain(outcome.line))
+    return ExitCode.PASSED if all(outcome.worked for outcome in outcomes) else ExitCode.UNTESTED
 
 
 def join_shards(invocation: Invocation, places: Sequence[Path]) -> ExitCode:
     parts, problems = find_parts(places)
     run = joined(invocation.config, parts, problems)
     _print(invocation, run)
-    for line in publish(invocation.config, run):
-        print(plain(line))
+    for outcome in publish(invocation.config, run):
+        print(plain(outcome.line))
     offer_from_shards(invocation, run, [(part.folder, part.run) for part in parts])
     return run.exit_code
 

@@ -139,8 +139,8 @@ def run_tests(
     if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):
         run.warnings.append("Only advisory flows ran, and they cannot make a run pass.")
     reporter.summarise(run)
-    for line in publish(config, run, notify=not stopping and not (picked and invocation.can_ask)):
-        print(plain(line))
+    for outcome in publish(config, run, notify=not stopping and not (picked and invocation.can_ask)):
+        print(plain(outcome.line))
     if stopping:
         raise stopping
     offer_heals(invocation, run, options.healed)

@@ -26,7 +26,15 @@ class StepFailed(Exception):
         self.seen = seen
 
 
-class ElementNotFound(StepFailed):
+class Hindered(StepFailed):
+    """The app kept an action from being done, or a check from being made."""
+
+
+class HungUp(StepFailed):
+    """The server took a request and dropped it, as some do in place of a 500."""
+
+
+class ElementNotFound(Hindered):
     """A locator matched no element, or more than one."""
 
     locator: "Locator | None" = None

@@ -3,7 +3,10 @@
 import asyncio
 import time
 from collections import defaultdict
+from urllib.parse import urljoin
 
+from qagent.browser.reuse import origin_of
+from qagent.browser.site import Site
 from qagent.config.problems import shown_path
 from qagent.config.reading import read_text
 from qagent.core import moves as m
@@ -20,6 +23,13 @@ _PERSONA = "API"
 _USUAL_PLACES = ("/openapi.json", "/openapi.yaml", "/swagger.json", "/v3/api-docs", "/api/openapi.json", "/api/schema/")
 
 
+def _headers_for(site: Site, link: str) -> dict[str, str]:
+    """They are the API's credentials, which a description that is kept elsewhere has no claim to."""
+    api, fill = site.config.api, site.config.environment.fill
+    there, own = (origin_of(urljoin(site.url, fill(one).strip())) for one in (link, api.url or ""))
+    return api.headers if there == own else {}
+
+
 async def _description(trip: Outing) -> Description:
     config = trip.session.site.config
     written = config.api.openapi
@@ -30,7 +40,7 @@ async def _description(trip: Outing) -> Description:
     usual = [home] if home.endswith((".json", ".yaml", ".yml")) else _USUAL_PLACES
     for link in [written] if written else usual:
         try:
-            status, text = await send(trip, m.Request("GET", link, headers=config.api.headers))
+            status, text = await send(trip, m.Request("GET", link, headers=_headers_for(trip.session.site, link)))
         except MISHAPS as error:
             raise QAgentError(trip.told(f"The API's description could not be fetched: {error}")) from None
         # A single-page app answers every path with itself.

@@ -3,12 +3,11 @@
 from msgspec.structs import replace
 
 from qagent.core import moves as m
-from qagent.core.errors import StepFailed
+from qagent.core.errors import HungUp
 from qagent.core.flow import Step
 from qagent.core.script import ScriptStep
 from qagent.core.template import literal
 from qagent.explore.api_cases import Description, Operation, Probe
-from qagent.explore.confirm import is_a_hang_up
 from qagent.explore.findings import Deed
 from qagent.explore.guard import Guard
 from qagent.explore.outing import Outing
@@ -35,9 +34,7 @@ async def send(trip: Outing, request: m.Request) -> tuple[int, str]:
         await trip.replay(
             [as_deed(replace(request, conditions=_ANY_STATUS), None, _SECONDS_FOR_A_PROBE)], trip.base.role
         )
-    except StepFailed as failure:
-        if not is_a_hang_up(failure):
-            raise
+    except HungUp:
         trip.session.last_reply = NO_ANSWER, ""
     trip.trail = (*before, as_deed(request))
     return trip.session.last_reply

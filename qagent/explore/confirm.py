@@ -11,7 +11,7 @@ from qagent.browser.evidence import take_screenshot
 from qagent.browser.perform import locator_for
 from qagent.browser.seat import Seat
 from qagent.core import moves as m
-from qagent.core.errors import ElementNotFound, StepFailed
+from qagent.core.errors import Hindered, StepFailed
 from qagent.explore.findings import Finding, Trail
 from qagent.explore.outing import MISHAPS, Base, Outing, outing, visit
 from qagent.script.lower import chain_of
@@ -23,17 +23,6 @@ _REPLAYER = "replay"
 class Sight(NamedTuple):
     seen: str
     picture: bytes
-
-
-def is_a_hang_up(failure: StepFailed) -> bool:
-    """The server took a request and dropped it, as some do in place of a 500."""
-    return failure.expected.startswith("an answer to") and ("hang up" in failure.seen or "ECONNRESET" in failure.seen)
-
-
-def is_a_verdict(failure: StepFailed) -> bool:
-    """False when the check could not be made."""
-    hindered = failure.expected.startswith(("to ", "the page to", "an answer to")) or "come to rest" in failure.seen
-    return is_a_hang_up(failure) or not (hindered or isinstance(failure, ElementNotFound))
 
 
 async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
@@ -50,12 +39,12 @@ async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
 async def _failure_at_its_end(trip: Outing, finding: Finding) -> str | None:
     """What its check saw, without what varies from one replay to the next. None when the check passes."""
     if not await _all_there(trip, finding.trail[:-1], finding.role):
-        raise StepFailed("each step's element", "one is not there")
+        raise Hindered("each step's element", "one is not there")
     try:
         await trip.replay(finding.trail[-1:], finding.role)
+    except Hindered:
+        raise
     except StepFailed as failure:
-        if not is_a_verdict(failure):
-            raise
         return re.sub(r"\d+", "#", trip.told(failure.seen))
     return None
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from qagent.explore.missions import Thread
+from qagent.models.protocol import as_data
 from qagent.models.tools import Arguments
 from qagent.resolve.prompt import ABOUT_THE_PAGE
 from qagent.resolve.tools import Act, Calls, Condition, Look
@@ -56,7 +57,7 @@ TRYING: Calls = {"act": Act, "expect": Expect, "look": Look, "plan": Plan, "fini
 
 def _listing(title: str, lines: Sequence[str]) -> list[str]:
     """These may quote the page, so each is set off as a string."""
-    quoted = (json.dumps(line, ensure_ascii=False).replace("</", "<\\/") for line in lines)
+    quoted = (as_data(json.dumps(line, ensure_ascii=False)) for line in lines)
     return [title, *(f"- {line}" for line in quoted)] if lines else []
 
 

@@ -9,13 +9,12 @@ from functools import partial
 from qagent.browser.evidence import take_screenshot
 from qagent.browser.locate import Unlocatable
 from qagent.core import moves as m
-from qagent.core.errors import StepError, StepFailed
+from qagent.core.errors import Hindered, StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
 from qagent.core.template import literal
 from qagent.explore.atlas import Place, controls_of, route_of, shape_of, title_of
 from qagent.explore.camp import Camp
-from qagent.explore.confirm import is_a_verdict
 from qagent.explore.explorer import Budget
 from qagent.explore.journeys import Journey
 from qagent.explore.mission_calls import Decision, decide
@@ -76,9 +75,9 @@ class Pursuit:
         check = deed(words, *[await trip.discovery.pin(one) for one in checks])
         try:
             await trip.replay([check], trip.role)
+        except Hindered:
+            raise
         except StepFailed as failure:
-            if not is_a_verdict(failure):
-                raise
             text = (
                 f"{self._clipped(call.sentence)}, since {self._clipped(call.because).rstrip('.')}. But {failure.seen}"
             )

@@ -7,6 +7,11 @@ from typing import Any, Protocol
 from qagent.core.errors import StepError
 
 
+def as_data(text: str) -> str:
+    """Text from outside, made unable to close the tag that sets it off in a prompt."""
+    return text.replace("</", "<\\/")
+
+
 @dataclass(frozen=True)
 class Tool:
     name: str

@@ -1,5 +1,6 @@
 """Tools whose arguments are structs, so that one definition is both shown to the model and checked."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -12,6 +13,7 @@ class Arguments(msgspec.Struct, forbid_unknown_fields=True):
     pass
 
 
+@cache
 def tool_for(name: str, arguments: type[Arguments]) -> Tool:
     definitions = msgspec.json.schema(arguments)["$defs"]
 

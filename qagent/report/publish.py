@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from qagent.config.model import Config, ReporterSettings
 from qagent.config.problems import shown_path
@@ -18,6 +19,15 @@ CHATS = ("slack", "telegram")
 _MODULES = {"json": "json_file", "junit": "junit", "html": "html_page", "github": "github"} | {c: c for c in CHATS}
 
 
+class Outcome(NamedTuple):
+    worked: bool
+    text: str
+
+    @property
+    def line(self) -> str:
+        return self.text if self.worked else f"Warning: {self.text}"
+
+
 def _result(run: Run) -> object:
     return run.exit_code, {(flow.name, flow.status) for flow in run.flows if flow.status in ("failed", "error")}
 
@@ -31,8 +41,8 @@ def _is_due(run: Run, settings: ReporterSettings, config: Config) -> bool:
     return settings.on == "always" or run.exit_code != ExitCode.PASSED
 
 
-def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Iterator[tuple[bool, str]]:
-    """For each reporter, whether it worked and what to say of it. One that fails stops no other."""
+def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Iterator[Outcome]:
+    """A reporter that fails stops no other."""
     for settings in (settings for settings in reporters if settings.type in _MODULES):
         try:
             report: Reporter = import_module(f"qagent.report.{_MODULES[settings.type]}").report
@@ -40,17 +50,17 @@ def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Ite
         except Exception as error:
             cause = str(error) if isinstance(error, QAgentError | OSError) else f"{type(error).__name__}: {error}"
             cause = config.environment.redactor().text(cause)
-            yield False, f"Warning: the {settings.type} reporter failed: {cause}"
+            yield Outcome(False, f"the {settings.type} reporter failed: {cause}")
         else:
-            sent = f"Sent to {settings.type}." if settings.type in CHATS else ""
-            yield True, f"Report: {shown_path(path)}" if path else sent
+            if path or settings.type in CHATS:
+                yield Outcome(True, f"Report: {shown_path(path)}" if path else f"Sent to {settings.type}.")
 
 
-def publish(config: Config, run: Run, *, notify: bool = True) -> list[str]:
-    """Returns the lines to print. A shard notifies nobody, since its join does."""
+def publish(config: Config, run: Run, *, notify: bool = True) -> list[Outcome]:
+    """A shard notifies nobody, since its join does."""
     save_run(config.reports_folder, run)
     notify = notify and not run.shard
     due = [one for one in config.reporters if one.type not in CHATS or (notify and _is_due(run, one, config))]
-    lines = [line for _, line in send(config, run, due) if line]
+    outcomes = list(send(config, run, due))
     prune(config.reports_folder, run, config.limits.kept_runs)
-    return lines
+    return outcomes

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from qagent.core.resolver import Ask, Declined
-from qagent.models.protocol import Model, ToolCall, Turn
+from qagent.models.protocol import Model, ToolCall, Turn, as_data
 from qagent.models.tools import Arguments, tool_for
 from qagent.resolve.outline import Outline
 from qagent.resolve.page import Page
@@ -56,7 +56,7 @@ class Dialogue:
         """`decide` raises `Refused` for calls that the model is to make anew. Raises `Declined` when it will not."""
         outline = Outline(page, ask.step.intent)
         text = outline.of()
-        heading = f"{page.snapshot.url[:200]} {page.snapshot.title[:100]!r}".replace("</", "<\\/")
+        heading = as_data(f"{page.snapshot.url[:200]} {page.snapshot.title[:100]!r}")
         notes, consultable = (
             (self._shelf.about(page.snapshot.url), await self._shelf.tools()) if self._shelf else ([], [])
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qagent.core.snapshot import Node
+from qagent.models.protocol import as_data
 from qagent.resolve.listings import listings
 from qagent.resolve.page import Page, around, is_field, is_tick
 from qagent.resolve.scoring import text_beside
@@ -24,7 +25,7 @@ _STATES = ("checked", "selected", "disabled", "expanded", "collapsed", "focused"
 
 
 def _quoted(text: str, limit: int = 120) -> str:
-    return json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False).replace("</", "<\\/")
+    return as_data(json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False))
 
 
 @dataclass

@@ -41,6 +41,8 @@ class Call:
     receiver: Chain | Literal["page", "keyboard", "flow"]
     query: Query
     opens_page: bool = False
+    # It waits for something other than the page, which has a time limit of its own.
+    self_timed: bool = False
 
 
 @dataclass(frozen=True)
@@ -215,7 +217,7 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
         # The faults that it is told of are those up to the call, so the page has to be at rest before that.
         return [Call("flow", Query("load_axe" if move.defect == "accessibility" else "wait")), lower_check(move, step)]
     if isinstance(move, m.Judged):
-        return [Call("flow", Query("wait")), Call("flow", Query("ask_model", (move.claim,)))]
+        return [Call("flow", Query("wait")), Call("flow", Query("ask_model", (move.claim,)), self_timed=True)]
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)
