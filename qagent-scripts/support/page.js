@@ -350,7 +350,7 @@ const LOADING_TEXT = /^(loading|please wait|saving|processing|searching|fetching
 function isSpinner(element) {
   if (element.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
   if (!element.firstElementChild && LOADING_TEXT.test(element.textContent.trim())) {
-    return !element.closest('td, li, a, h1, h2, h3') || /\.\.\.|…/.test(element.textContent);
+    return !element.closest('td, li, a, h1, h2, h3, button:enabled, [role=tab]') || /\.\.\.|…/.test(element.textContent);
   }
   if (!/\b(spinner|spin|loader|loading|skeleton|throbber)\b/.test(markupWords(element).replace(/_/g, ' '))) return false;
   const animated = element.getAnimations({ subtree: true }).length > 0;
@@ -867,6 +867,7 @@ const PLACES = {
   items: { words: ' in a list', find: itemsIn },
   controls: { words: ' on a control', find: (view, root) => view.find(root, (one) => CONTROL_ROLES.has(roleOf(one))) },
   headings: { words: ' in a heading', find: (view, root) => view.find(root, (one) => roleOf(one) === 'heading') },
+  columns: { words: ' as a column', find: (view, root) => view.find(root, (one) => roleOf(one) === 'columnheader') },
   placeholders: { words: ' as a placeholder', find: (view, root) => view.find(root, (one) => !!one.placeholder) },
 };
 
@@ -932,6 +933,16 @@ function virtualLists({ view, roots, scoped }, ofRows) {
   return scrollers(view).filter((box) => (!scoped || roots.some((root) => holds(box, root))) && isVirtual(view, box));
 }
 
+function everyOneShows(scene, text, options) {
+  const items = scene.roots.filter((item) => !isPlaceholder(scene.view, item));
+  const searches = items.map((item) => searchText({ ...scene, roots: [item], frames: [] }, text, options));
+  const others = searches.filter(({ found }) => !found);
+  const verdict = { holds: false, expected: `${quoted(text)}${searches[0]?.where ?? ''} in every item` };
+  if (!items.length) return { ...verdict, seen: 'there are none' };
+  if (virtualLists(scene, true).length) return { ...verdict, seen: 'the list draws only the rows in view' };
+  return { ...verdict, holds: !others.length, seen: `${others.length} of ${items.length} lack it: ${listed(others.flatMap(({ texts }) => texts))}` };
+}
+
 const widgetsIn = ({ view, roots }, widget) => roots.flatMap((root) => view.find(root, WIDGETS[widget]));
 // Something that an action has just brought up is a finding, even if it would go away by itself.
 const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
@@ -942,6 +953,7 @@ const REFUSAL = /\b(invalid|incorrect|wrong|bad|failed|unable)\b.{0,30}\b(passwo
 
 const MATCHERS = {
   toShow(scene, text, options) {
+    if (options?.every) return everyOneShows(scene, text, options);
     const { found, texts, where } = searchText(scene, text, options);
     const isMessage = () => messagesIn(scene.view, scene.view.root).some((one) => hasWords(scene.view.text(one), text));
     const inThisFrame = () => scene.scoped || hasWords(scene.view.text(), text);

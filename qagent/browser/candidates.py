@@ -110,6 +110,12 @@ def by_meaning(node: Node, wording: Wording) -> Iterator[Part]:
     # Playwright may read a name a little differently, such as with an icon's glyph in it.
     if role and (text := usable(node.lines[0] if node.lines else node.name, from_content)):
         yield Part("role", role, name=text[0], loose=True)
+    # A custom dropdown takes no name from its text, and holds its hidden options' texts too.
+    if role and "control" in node.flags and (text := usable(node.text, True)) and text[0] != node.name and not text[1]:
+        if node.own_text:
+            yield Part("css", f"{tag_of(node)}[role={role}]:text-is({_css_string(node.own_text)})")
+        else:
+            yield Part("role", role, showing=node.text)
 
 
 def by_test_id(node: Node, wording: Wording) -> Iterator[Part]:
@@ -122,7 +128,8 @@ def by_markup(node: Node, wording: Wording) -> Iterator[Part]:
     """What a developer would call it, best first: test id, role, stable id, short CSS."""
     tag = tag_of(node)
     label = _label_before(node)
-    beside = label and Part("css", f"{tag_of(label)}:text-is({_css_string(label.text)}) + {tag}")
+    written = label and f":text-is({_css_string(label.text)})"
+    beside = label and Part("css", f"{tag_of(label)}{written if label.own_text else f':has({written})'} + {tag}")
     yield from by_test_id(node, wording)
     if label and beside and wording.says(label.text.rstrip(":")):
         yield beside
@@ -130,7 +137,8 @@ def by_markup(node: Node, wording: Wording) -> Iterator[Part]:
         yield Part("role", node.role)
     if is_stable(node.attributes.get("id", "")):
         yield Part("css", f"#{node.attributes['id']}")
-    if is_stable(name := node.attributes.get("name", "")):
+    # A field's name is what the server reads, and frameworks mark it up: "_token", "user[email]".
+    if is_stable(re.sub(r"[][.:]+", "-", name := node.attributes.get("name", "")).strip("_@$-")):
         yield Part("css", f"{tag}[name={_css_string(name)}]")
         if node.role in ("radio", "checkbox") and is_stable(value := node.attributes.get("value", "")):
             yield Part("css", f"{tag}[name={_css_string(name)}][value={_css_string(value)}]")
@@ -155,7 +163,7 @@ def _label_before(node: Node) -> Node | None:
     siblings = node.parent.children if node.parent else [node]
     position = siblings.index(node)
     label = siblings[position - 1] if position else None
-    plain = label and label.text and label.text == label.own_text and len(label.text) < 40
+    plain = label and label.text and any(one.own_text == label.text for one in label.subtree()) and len(label.text) < 40
     return label if label and plain and not re.search(r"[\d{$]", label.text) else None
 
 
@@ -167,6 +175,9 @@ def for_family(members: Sequence[Node], wording: Wording) -> Iterator[Part]:
     for part in [*shared, *markup]:
         if all(part in {*by_meaning(other, wording), *by_markup(other, wording)} for other in members[1:6]):
             yield part
+    # Rows of headers may stand among the rows of data.
+    if first.tag == "tr":
+        yield Part("css", "tr:has(> td)")
 
 
 def narrowed_to(part: Part, text: str, members: Sequence[Node]) -> Part:

@@ -255,10 +255,12 @@ State = Literal[
 class Shows(BaseCheck, tag="shows", frozen=True):
     text: str
     match: Match = "words"
-    among: Literal["items", "controls", "headings", "placeholders"] | None = None
+    among: Literal["items", "controls", "headings", "placeholders", "columns"] | None = None
     column: str | None = None
     # The target is a family, and one of its members showing the text is enough.
     many: bool = False
+    # The target is a family, and each of its members has to show the text.
+    every: bool = False
 
 
 class Message(BaseCheck, tag="message", frozen=True):

@@ -89,7 +89,9 @@ class Node:
             return False
         forms = [next((one for one in node.ancestors() if one.tag == "form"), None) for node in (self, other)]
         sent = [(node.attributes.get("name"), node.attributes.get("value")) for node in (self, other)]
-        in_rows = any(one.role in ("row", "listitem") and not one.contains(other) for one in self.ancestors())
+        rows = [one for one in self.ancestors() if one.role in ("row", "listitem") and not one.contains(other)]
+        # A form that is laid out with two tables is no list.
+        in_rows = any(one.role == "listitem" or (one.parent and one.parent.contains(other)) for one in rows)
         return forms[0] is forms[1] and sent[0] == sent[1] and not in_rows
 
     def describe(self) -> str:

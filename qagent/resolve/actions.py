@@ -66,7 +66,7 @@ def as_known_action(step: Step) -> Step:
         # "Enter a valid email in the form" names no value.
         if (value := slots.get("value")) and not value.quoted and (value.words[0] in v.ARTICLES or not value.has_name):
             continue
-        given = {key: phrase.source[phrase.tokens[0].start : phrase.tokens[-1].end] for key, phrase in slots.items()}
+        given = {key: phrase.written for key, phrase in slots.items()}
         given |= {key: slots[key].text for key in ("value", "key") if key in slots}
         if not any(getattr(step, key) for key in given if key != "expect") and not (step.subject and "target" in given):
             return replace(step, action=action, **given)

@@ -10,10 +10,11 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, find_place, unplaced
 from qagent.resolve.counts import amount_in, counted, nothing_listed
 from qagent.resolve.grammar import Parse, parse
-from qagent.resolve.listings import find_item, listing_with
+from qagent.resolve.listings import Item, find_item, find_item_about, listing_with
 from qagent.resolve.messages import message_kind, quoted_message, reported
 from qagent.resolve.nouns import noun
 from qagent.resolve.page import Page
+from qagent.resolve.predicates import item_spoken_of
 from qagent.resolve.presence import Presence, on_page, text_named
 from qagent.resolve.regions import is_whole_page
 from qagent.resolve.states import all_of, in_state
@@ -28,7 +29,7 @@ from qagent.resolve.values import (
     labelled_is,
     literal_value,
 )
-from qagent.resolve.words import Phrase, fold, has_words, read, senses, terms
+from qagent.resolve.words import Phrase, fold, has_words, read, senses, terms, within_a_sentence
 
 # A builder passes by returning None.
 Builder = Callable[[Page, Parse], Claim | None]
@@ -93,18 +94,57 @@ def _listed_with(page: Page, found: Parse) -> Claim | None:
 
 
 def _at_an_end(page: Page, found: Parse) -> Claim | None:
-    item = find_item(page, read(f"the {found['end'].text if found.get('end') else 'first'} item"))
+    end = "last" if found.get("end") and found["end"].words[0] in ("last", "bottom", "end") else "first"
+    place = f" of {found['place'].text}" if found.get("place") else ""
+    item = find_item(page, read(f"the {end} item{place}"))
     if not item or found.negated:
         raise unplaced("the list")
     counted_too = Presence(page, listed=True).of(found["all"]) if found.get("all") else claim()
-    return counted_too + item_shows(page, item, found["thing"], negated=False)
+    about = None if text_named(page, found["thing"]) else find_item_about(page, found["thing"])
+    thing = read(f'"{about.key}"') if about else found["thing"]
+    return counted_too + item_shows(page, item, thing, negated=False)
+
+
+def _at_an_edge(page: Page, found: Parse) -> Claim | None:
+    """ "At the top" is about a list only for what is in one."""
+    return _at_an_end(page, found) if item_spoken_of(page, found["thing"]) else None
+
+
+def _the_only(page: Page, found: Parse) -> Claim | None:
+    things = found["thing"]
+    count = 1 if page.showing(things.text) else len(things.split({"and", ","}))
+    items = found["items"].before({"listed", "shown", "left", "found"})
+    if found.negated or not (amount := amount_in(read(f"{count} {items.text}"))):
+        return None
+    place = found.get("place")
+    return counted(page, amount, place, listed=True, negated=False) + Presence(page, False, place, True).of(things)
+
+
+def _each_shows(page: Page, found: Parse) -> Claim | None:
+    if found.negated or not (every := all_of(page, found["all"])):
+        return None
+    listing, length = every
+    placed = column_value(Item(listing), found["content"])
+    text, column = placed or (literal_value(page, found["content"]), None)
+    return claim(length, m.Shows(text, "stated", column=column, every=True, target=length.target))
+
+
+def _given_as(page: Page, found: Parse) -> Claim | None:
+    place = find_place(page, found["source"])
+    holder = find_labelled(page, found["label"])
+    source = find_labelled(page, found["source"])
+    if not holder or not any(
+        node.contains(holder) for node in (*(place.nodes if place else ()), *filter(None, [source]))
+    ):
+        return None
+    return labelled_is(page, found["label"], holder, found["value"], negated=found.negated)
 
 
 def _in_a_column(page: Page, label: Phrase, value: Phrase, *, negated: bool) -> Claim | None:
     """ "Ada's phone is 555", "the phone of Ada is 555" and "Berlin is managed by Tom"."""
     owned = next((label[: at + 1] for at, word in enumerate(label.words[:-1]) if word.endswith("'s")), None)
     of = parse("{label} of|for {owner}", label)
-    owner = read(f"so {owned.text[:-2]}")[1:] if owned else of["owner"] if of else label
+    owner = within_a_sentence(owned.text[:-2]) if owned else of["owner"] if of else label
     if not (item := item_named(page, owner)) or len(item.nodes) != 1:
         return None
     column = column_named(item, label[len(owned) :] if owned else of["label"]) if owned or of else None  # type: ignore[index]
@@ -256,12 +296,8 @@ def _is(page: Page, found: Parse) -> Claim | None:
     label, value, negated = found["label"], found["value"], found.negated
     if (item := find_item(page, value)) and not item.key and not negated:
         return item_shows(page, item, label, negated=False)
-    if not negated and (every := all_of(page, label)):
-        listing, length = every
-        showing = m.Pick((listing.hop(showing=literal_value(page, value)),))
-        if length.most is None:
-            raise Declined('"all" needs their number', wording=f"all {len(listing.items)} rows are {value.text}")
-        return claim(length, m.Count(length.least, length.most, target=showing))
+    if each := _each_shows(page, Parse({"all": label, "content": value}, negated)):
+        return each
     called = parse("<called> {value}", value)
     marked = parse("marked|shown|listed as {value}", value)
     if (called or marked or find_item(page, label)) and (item := item_named(page, label)):
@@ -324,6 +360,14 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("{all} IS listed ,? starting_with|beginning_with {thing}", _at_an_end),
     ("{thing} ~ comes {end=first|last}", _at_an_end),
     ("{thing} IS listed? {end=first|last}", _at_an_end),
+    ("{thing} IS listed? at|on the? {end=top|bottom|end}", _at_an_edge),
+    ("{thing} IS listed? at|on the? {end=top|bottom|end} of {place}", _at_an_edge),
+    ("{thing} IS the only {items} <in> {place}", _the_only),
+    ("{thing} IS the only {items}", _the_only),
+    ("{thing} IS found|returned", _presence(listed=True)),
+    (f"{{thing}} IS found|left {_IN_PLACE}", _presence()),
+    ("the search|filter|query ~ finds|find|returns|return {thing}", _presence(listed=True)),
+    ("{value} IS <shown> as a heading", _heading),
     ("{thing} remains|remain|is_left|are_left", _presence(listed=True)),
     ("{thing} ~ has|have a|an row|entry <in> {place}", _presence()),
     ("{thing} IS available|offered", _available),
@@ -339,6 +383,9 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("{thing} IS in|inside|within|on|under|among {place}", _presence()),
     ("{label} ~ has|have|shows|holds the? value {value}", _value),
     ("{label} IS set_to|down_to|up_to|at|given_as|filled_with|filled_in_with|prefilled_with {value}", _value),
+    ("{label} ~ has|have? comes_to|come_to|amounts_to|adds_up_to|dropped_to|risen_to|changed_to {value}", _value),
+    ("{source} ~ gives|give|shows|show|lists {label} as {value}", _given_as),
+    ("{all} ~ <shows> {content}", _each_shows),
     ("{value} IS the selected|chosen {label}", _value),
     ("{subject} ~ {verb=<shows>} {content}", _contains),
     (

@@ -75,6 +75,14 @@ def nothing_listed(page: Page, items: Phrase | None, place: Phrase | None) -> Cl
     raise unplaced(" in ".join(phrase.text for phrase in (items, place) if phrase))
 
 
+def _is_a_summary(listing: Listing) -> bool:
+    """A table of labels and their values lists no things."""
+    rows = [[cell for cell in row.children if cell.shown] for row in listing.items if row.text]
+    has_links = any(node.role == "link" for node in listing.container.descendants())
+    is_plain = listing.kind == "table" and not has_links and len(listing.columns) < 2
+    return is_plain and bool(rows) and all(len(cells) == 2 for cells in rows)
+
+
 def counted(page: Page, amount: Amount, place: Phrase | None, *, listed: bool, negated: bool) -> Claim:
     if negated:
         raise Declined("a count cannot be denied", wording='"the list has 3 items", or "at most 2 items are listed"')
@@ -85,7 +93,7 @@ def counted(page: Page, amount: Amount, place: Phrase | None, *, listed: bool, n
     if amount.most == 0:
         return nothing_listed(page, amount.noun, place)
     listing = listing_for(page, amount.noun, place, listed=listed)
-    if not listing:
+    if not listing or (own_terms(amount.noun) and _is_a_summary(listing)):
         reason = unplaced(f"a list of {amount.noun.text}")
         if content_listings(page) or not amount.least or not about_rows:
             raise reason

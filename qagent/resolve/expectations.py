@@ -13,7 +13,8 @@ from qagent.resolve.clauses import PRODUCTIONS, verbless
 from qagent.resolve.grammar import MOST_TOKENS, parse, parses
 from qagent.resolve.natives import about_a_dialog, about_a_download
 from qagent.resolve.page import Page
-from qagent.resolve.words import Phrase, read
+from qagent.resolve.predicates import about_an_item
+from qagent.resolve.words import Phrase, read, within_a_sentence
 
 _JOINERS = frozenset({"and", "but", ",", ";", "while"})
 _RESTING = (
@@ -42,6 +43,8 @@ def _clauses(phrase: Phrase) -> list[Phrase]:
     for left, _, right in phrase.cuts(_JOINERS):
         if right.words[0] in ("starting", "beginning"):
             continue
+        if parse("{thing} IS listed|<shown>", _trimmed(left)) and parse("but? not {thing}", right):
+            return [_trimmed(left), _trimmed(right)]
         first = right.split(_JOINERS)[:1]
         if (
             _is_clause(left)
@@ -56,7 +59,9 @@ def _completed(clause: Phrase, previous: Phrase | None) -> Phrase:
     """ "Ada is listed but Bob is not" says "Bob is not listed"."""
     before = previous and parse("{thing} IS {rest}", previous)
     if before and parse("{thing} IS", clause):
-        return read(f"so {clause.source[clause.tokens[0].start : clause.tokens[-1].end]} {before['rest'].text}")[1:]
+        return within_a_sentence(f"{clause.written} {before['rest'].text}")
+    if before and not before.negated and (other := parse("not {thing}", clause)):
+        return within_a_sentence(f"{other['thing'].written} is not {before['rest'].text}")
     return clause
 
 
@@ -78,6 +83,16 @@ def _read(page: Page, clause: Phrase) -> Claim:
 def _read_of_page(page: Page, clause: Phrase) -> Claim:
     if clause.quoted:
         return claim(m.Shows(clause.text))
+    try:
+        found = _by_grammar(page, clause)
+    except Declined:
+        if not (about := about_an_item(page, clause)):
+            raise
+        return about
+    return (found.unplaced and about_an_item(page, clause)) or found
+
+
+def _by_grammar(page: Page, clause: Phrase) -> Claim:
     fitted = False
     for pattern, build in PRODUCTIONS:
         declined = None

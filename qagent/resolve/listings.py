@@ -9,11 +9,11 @@ from functools import lru_cache
 from qagent.core.moves import Hop
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
-from qagent.resolve.grammar import parse
+from qagent.resolve.grammar import parse, parses
 from qagent.resolve.nouns import noun, own_terms
 from qagent.resolve.page import ITEM_ROLES, Page, around, caption, in_message, is_field, markup
 from qagent.resolve.regions import find_regions
-from qagent.resolve.words import Phrase, bare, has_words, ordinal, senses, terms
+from qagent.resolve.words import Phrase, bare, fold, has_words, ordinal, senses, terms
 
 # How much larger than the next a list must be to be "the list".
 _DOMINANCE = 2
@@ -54,7 +54,9 @@ class Listing:
         siblings = self.container.parent.children if self.container.parent else [self.container]
         before = siblings[: siblings.index(self.container)][-1:]
         titles = [*map(caption, holders), *(one.text for one in before if one.role == "heading"), *self.columns[:2]]
-        return senses(terms(" ".join(titles))).union(*map(markup, [*holders, *self.members[:1]]))
+        return senses(terms(" ".join(titles))).union(
+            *map(markup, [*holders, self.members[0], *self.members[0].children[:1]])
+        )
 
 
 def _signature(node: Node) -> tuple[str, str]:
@@ -109,6 +111,18 @@ def _is_link_bar(members: list[Node]) -> bool:
     return all(len(one.lines) == 1 and one.box.y == members[0].box.y for one in members) and len(members) > 1
 
 
+def _stands_aside(holder: Node, members: list[Node]) -> bool:
+    """In a message, a bar of links, or a form that is laid out as a table."""
+    fields = sum(any(is_field(node) for node in one.descendants()) for one in members)
+    has_columns = any(
+        all(cell.role == "columnheader" for cell in row.children) and len(row.children) > 1
+        for row in holder.descendants()
+        if row.role == "row"
+    )
+    is_form = members[0].role == "row" and not has_columns and fields * 2 > len(members)
+    return in_message(members[0]) or _is_link_bar(members) or is_form
+
+
 def _is_layout(page: Page, listing: Listing, others: list[Listing]) -> bool:
     """Alike wrappers around a table, a few of them around a real list, or any around the page's own title."""
     few = len(listing.members) < 4
@@ -124,7 +138,7 @@ def _is_layout(page: Page, listing: Listing, others: list[Listing]) -> bool:
 def listings(page: Page) -> list[Listing]:
     """Largest first."""
     found = [
-        Listing(holder, tuple(members), kind, page.in_frame(holder) or in_message(members[0]) or _is_link_bar(members))
+        Listing(holder, tuple(members), kind, page.in_frame(holder) or _stands_aside(holder, members))
         for holder, members, kind in _groups(page)
     ]
     found = [one for one in found if not _is_layout(page, one, found)]
@@ -152,6 +166,7 @@ def find_listing(page: Page, phrase: Phrase | None = None, *, any_items: bool = 
     found = content_listings(page)
     if not phrase:
         return _clear_winner(found)
+    phrase = here["list"] if (here := parse("{list} on this|the page", phrase)) else phrase
     named = parse("{kind} of {items}", phrase)
     thing = noun(named["kind"] if named else phrase, v.LISTING_KINDS)
     words = own_terms(thing.name) + (own_terms(named["items"]) if named else [])
@@ -165,7 +180,8 @@ def find_listing(page: Page, phrase: Phrase | None = None, *, any_items: bool = 
             return _clear_winner(labelled)
     if regions := [] if thing.kind else find_regions(page, phrase):
         inside = [one for one in listings(page) if any(region.contains(one.container) for region in regions)]
-        return _clear_winner([one for one in inside if not one.frame] or inside)
+        if inside or not any_items:
+            return _clear_winner([one for one in inside if not one.frame] or inside)
     main = _clear_winner(found)
     return main if main and (wanted <= page.subject | main.labels() or (any_items and len(words) == 1)) else None
 
@@ -195,12 +211,52 @@ class Item:
 
 def listing_with(page: Page, text: str) -> Listing | None:
     """The list in which one item is known by this text."""
-    for found in (content_listings(page), listings(page)):
+    # A table inside a card has the rows that a sentence means.
+    inner_tables = [one for one in listings(page) if one.kind == "table" and one.columns and not one.frame]
+    inner_tables = [
+        one for one in inner_tables if one not in content_listings(page) and page.front.contains(one.container)
+    ]
+    for found in (inner_tables, content_listings(page), listings(page)):
         holding = [one for one in found if one.showing(text)]
         exact = [one for one in holding if any(bare(n.text) == bare(text) for n in one.showing(text)[0].subtree())]
         if holding:
             return _clear_winner(exact or holding)
     return None
+
+
+def _title_of(item: Node) -> str:
+    """Its heading, else its first link with words, else its first line."""
+    worded = [one for one in item.descendants() if one.shown and any(map(str.isalpha, one.text))]
+    titles = [one.text for role in ("heading", "link") for one in worded if one.role == role]
+    return next(iter(titles or item.lines), "")
+
+
+def find_item_about(page: Page, phrase: Phrase, *, any_noun: bool = False) -> Item | None:
+    """Reads "the Compost note" and "the issue about the clock", by words of an item's title.
+
+    Without `any_noun` the page has to call its items so too, or "the Ada invoice" would be found among the members.
+    """
+    found = parse("the {noun} about|regarding|concerning {topic}", phrase) or next(
+        (one for one in parses("the {topic} {noun}", phrase) if len(one["noun"]) == 1), None
+    )
+    if not found or found["noun"].has_name or (set(phrase.words) - {"about"}) & v.QUALIFIERS:
+        return None
+    kind, key = found["noun"].text.lower(), found["topic"].after(v.ARTICLES).text
+    if kind not in v.ITEM_NOUNS and any(kind in known for known in (v.CONTROL_KINDS, v.REGION_KINDS, v.LISTING_KINDS)):
+        return None
+    wanted = senses(own_terms(found["noun"]))
+    for seen in (page, *page.earlier):
+        for listing in content_listings(seen):
+            titled = [item for item in listing.items if has_words(_title_of(item), key)]
+            if titled and (any_noun or wanted <= seen.subject | listing.labels()):
+                if seen is not page:
+                    return None if page.showing(key) else Item(None, key=key)
+                whole = _title_of(titled[0]) if len(titled) == 1 else key
+                return next(
+                    (one for one in (Item(listing, key=key), Item(listing, key=whole)) if one.nodes == titled), None
+                )
+    was_typed = any(fold(node.value or "") == fold(key) for node in page.nodes)
+    return Item(None, key=key) if key and was_typed and not page.showing(key) else None
 
 
 def find_item(page: Page, phrase: Phrase) -> Item | None:

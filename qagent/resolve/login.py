@@ -4,7 +4,7 @@ from qagent.core import moves as m
 from qagent.core.resolver import Answer, Declined
 from qagent.core.snapshot import Node
 from qagent.core.template import credential
-from qagent.resolve.page import Page, common_ancestor, markup
+from qagent.resolve.page import Page, common_ancestor, form_of, markup
 from qagent.resolve.scoring import names
 from qagent.resolve.words import senses, terms
 
@@ -22,10 +22,6 @@ _WIDEST_BOX = 80
 def _words(node: Node) -> frozenset[str]:
     labels = " ".join(name for name, _ in names(node))
     return senses(terms(f"{labels} {node.attributes.get('type', '')} {node.attributes.get('autocomplete', '')}"))
-
-
-def _form_of(node: Node) -> Node | None:
-    return next((one for one in node.ancestors() if one.tag == "form"), None)
 
 
 def _nearest(nodes: list[Node], to: Node) -> Node | None:
@@ -101,16 +97,16 @@ class Login:
     def _password(self) -> Node | None:
         """The field of a login form, and not of a form for signing up."""
         for field in self.passwords:
-            form = _form_of(field)
-            alone = sum(_form_of(other) is form for other in self.passwords) == 1
-            buttons = [node for node in self.pressable if "submits" in node.flags and _form_of(node) is form]
+            form = form_of(field)
+            alone = sum(form_of(other) is form for other in self.passwords) == 1
+            buttons = [node for node in self.pressable if "submits" in node.flags and form_of(node) is form]
             signs_up = buttons and all("signup" in _words(node) or "add" in _words(node) for node in buttons)
             if alone and not signs_up:
                 return field
         return None
 
     def _with_password(self, password: Node) -> Answer:
-        before = [node for node in self.others if node.ref < password.ref and _form_of(node) is _form_of(password)]
+        before = [node for node in self.others if node.ref < password.ref and form_of(node) is form_of(password)]
         likely = [node for node in before if (_words(node) | markup(node)) & _IDENTITY]
         identity = _nearest(likely or before, password)
         name = (self._type(identity, "username"),) if identity and not (self.named and identity.value) else ()
@@ -129,7 +125,7 @@ class Login:
 
     def _submit(self, field: Node, onward: frozenset[str] = _ONWARD) -> m.Move:
         after = [node for node in self.pressable if node.ref > field.ref and node.role == "button"]
-        own = [node for node in after if _form_of(node) is _form_of(field)]
+        own = [node for node in after if form_of(node) is form_of(field)]
         plain = [node for node in own if (words := senses(terms(node.name))) and words <= onward]
         sending = [node for node in own if "submits" in node.flags and node.attributes.get("type") == "submit"]
         button = _nearest(plain or (sending if len(sending) == 1 else []), field)

@@ -43,6 +43,10 @@ def in_message(node: Node) -> bool:
     return any("message" in one.flags for one in around(node))
 
 
+def form_of(node: Node) -> Node | None:
+    return next((one for one in node.ancestors() if one.tag == "form"), None)
+
+
 def is_field(node: Node) -> bool:
     return "editable" in node.flags or node.role in ("combobox", "listbox", "spinbutton", "slider")
 

@@ -9,7 +9,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, find_place, unplaced
 from qagent.resolve.counts import amount_in, counted
 from qagent.resolve.grammar import parse
-from qagent.resolve.listings import content_listings, find_item, find_listing, listing_with
+from qagent.resolve.listings import content_listings, find_item, find_item_about, find_listing, listing_with
 from qagent.resolve.messages import message_kind, message_shown, message_with_text, quoted_message, reported
 from qagent.resolve.nouns import noun
 from qagent.resolve.page import Page, around, in_message
@@ -83,6 +83,8 @@ class Presence:
         page = self.page
         thing = thing.after({"both"})
         verbatim = not thing.quotations and len(thing) > 1 and page.showing(thing.text)
+        if not (verbatim or self.negated) and (but := parse("{shown} ,? but_not {absent}", thing)):
+            return self.of(but["shown"]) + replace(self, negated=True).of(but["absent"])
         parts = thing.split({"and", ",", "or", "nor"} if self.negated else {"and", ","})
         if len(parts) > 1 and not verbatim and not message_with_text(thing):
             return sum((self.of(part) for part in parts[1:]), self.of(parts[0]))
@@ -98,7 +100,9 @@ class Presence:
         absent = replace(self, negated=True)
         if found := absent._of_a_kind(thing[1:]):
             return found
-        if thing.quotations or parse("{kind} <called> {name}", thing):
+        # A page would write "No Data" with a capital, so a small "no" before a name is the writer's.
+        before_a_name = thing.tokens[0].text == "no" and thing.tokens[0].start > 0 and thing[1:2].has_name
+        if thing.quotations or before_a_name or parse("{kind} <called> {name}", thing):
             return absent.of(thing[1:])
         if amount := amount_in(thing):
             return counted(self.page, amount, self.place, listed=True, negated=False)
@@ -139,6 +143,8 @@ class Presence:
         control = noun(head.after({"any"}), v.CONTROL_KINDS)
         if control.kind_word in _PAGE_NOUNS:
             return None
+        if control.kind == "column" and control.name and head is thing:
+            return self._column(control.name)
         if control.kind == "heading" and control.name and head is thing:
             return self._scoped(claim(m.Shows(control.name.text, among="headings", negated=negated)))
         return (
@@ -146,6 +152,17 @@ class Presence:
             if control.kind in (*_CONTROLS, "picture")
             else None
         )
+
+    def _column(self, name: Phrase) -> Claim:
+        seen = [one for page in (self.page, *self.page.earlier) for one in page.snapshot.with_role("columnheader")]
+        # A column that was never there by this name may be there by another.
+        if not any(has_words(one.text, name.text) for one in seen) and not (name.has_name and seen):
+            raise unplaced(f"the {name.text} column")
+        scope = self._scope()
+        if not scope:
+            raise unplaced(self.place.text if self.place else name.text)
+        target = m.Pick.of(scope.listing.container.ref) if scope.listing else scope.target
+        return claim(m.Shows(name.text, among="columns", target=target, negated=self.negated))
 
     def _widget(self, thing: Phrase, widget: m.Widget, name: Phrase) -> Claim:
         any_one = self._scoped(claim(m.Visible(widget, negated=self.negated)))
@@ -246,6 +263,9 @@ class Presence:
 
     def _described(self, thing: Phrase) -> Claim:
         page, negated = self.page, self.negated
+        if (item := find_item_about(page, thing, any_noun=negated)) and item.key:
+            reading = claim(reading=f'"{thing.text}" is the item with "{item.key}"')
+            return replace(self, listed=True)._text(item.key, "words") + reading
         if set(thing.words) & v.QUALIFIERS:
             raise unplaced(thing.text)
         # Whatever else it may be, a thing that starts with a name is not there while that name is not.

@@ -34,6 +34,10 @@ def _pops_up(node: Node) -> bool:
     return {"floating", "new"} <= node.flags and bool(node.text)
 
 
+def _is_an_open_menu(node: Node) -> bool:
+    return node.role in ("menu", "listbox") and "expanded" in node.flags
+
+
 # For each kind of region, the signs of it, surest first.
 _SIGNS: dict[str, tuple[Test, ...]] = {
     "header": (
@@ -49,7 +53,8 @@ _SIGNS: dict[str, tuple[Test, ...]] = {
     ),
     "navigation": (_role("navigation"), _marked("nav navbar breadcrumb menu")),
     "dialog": (lambda node: "dialog" in node.flags, _pops_up),
-    "menu": (_role("menu", "listbox"), _pops_up, _role("navigation", "menubar"), _marked("menu")),
+    "menu": (_is_an_open_menu, _role("menu", "listbox"), _pops_up, _role("navigation", "menubar"), _marked("menu")),
+    "table head": (lambda node: node.role == "row" and any(one.role == "columnheader" for one in node.children),),
     "toolbar": (_role("toolbar"), _marked("toolbar")),
     "pagination": (lambda node: _marked("pagination")(node) or bool(senses(terms(node.name)) & senses(["pagin"])),),
     "form": (_role("form"),),

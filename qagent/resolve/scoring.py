@@ -19,6 +19,8 @@ SCORES = {
     "synonyms": 74,
     "the label, and words of the page around it": 68,
     "part of the label": 62,
+    "part of the label, by a synonym": 61,
+    "what it is for, in other words": 56,
     "the label and the markup together": 54,
     "the only field, and a word in common": 46,
     "no name": 40,
@@ -52,6 +54,10 @@ def _takes_files(node: Node) -> bool:
     return node.attributes.get("type") == "file"
 
 
+def _heads_a_column(node: Node) -> bool:
+    return any(one.role == "columnheader" for one in around(node)[:4])
+
+
 # What each use can be made of.
 USABLE: dict[Use, Callable[[Node], bool]] = {
     "click": lambda node: "clickable" in node.flags or bool(node.own_text) or node.role == "img",
@@ -75,7 +81,9 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
     "tab": (lambda node: node.role == "tab", _pressable),
     "option": (lambda node: node.role.startswith(("option", "menuitem", "radio")), _pressable),
     "suggestion": (lambda node: node.role == "option", lambda node: _pressable(node) and "new" in node.flags),
-    "heading": (lambda node: node.role == "heading", lambda node: False),
+    "section": (lambda node: node.role in ("link", "tab", "menuitem") or node.tag == "summary", lambda node: False),
+    "column": (_heads_a_column, lambda node: False),
+    "heading": (lambda node: node.role == "heading", _heads_a_column),
     "picture": (lambda node: any(one.role == "img" for one in node.subtree()[:12]), lambda node: False),
     "file": (_takes_files, lambda node: False),
     "item": (lambda node: not is_field(node) and not is_tick(node), lambda node: False),
@@ -83,8 +91,19 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
 }
 
 
+def _cell_before(field: Node) -> str:
+    """In a form that is laid out as a table, where a row may have several fields, each after its label."""
+    cell = next((one for one in around(field)[:4] if one.role == "cell"), None)
+    if not cell or not cell.parent or next(filter(is_field, cell.descendants()), None) is not field:
+        return ""
+    before = cell.parent.children[: cell.parent.children.index(cell)][-1:]
+    return next((one.text for one in before if len(one.text) < 60 and not any(map(is_field, one.descendants()))), "")
+
+
 def text_beside(node: Node) -> str:
     """What a user takes for the label of a field or a tick box that has none: the one text that shares its box."""
+    if label := _cell_before(node):
+        return label
     for holder in list(node.ancestors())[:7]:
         if any(
             other is not node and other.shown and (is_field(other) or is_tick(other)) for other in holder.descendants()
@@ -105,6 +124,8 @@ def names(node: Node) -> Iterator[tuple[str, int]]:
         yield node.name, 0
         if node.attributes.get("label", node.text) == node.text:
             yield text_beside(node), SCORES["text that stands beside a field"]
+        if node.role == "combobox" and "editable" not in node.flags:
+            yield node.text, SCORES["text that stands beside a field"]
     elif "clickable" in node.flags or node.role == "img":
         yield from ((node.name, 0), (node.text, 0))
     else:
@@ -116,7 +137,7 @@ def _without_counts(label: str) -> str:
     return bare(re.sub(r"\s*[(\[]\s*(\d+|\w|optional|required)\s*[)\]]", "", fold(label)))
 
 
-def _context(page: Page, node: Node) -> frozenset[str]:
+def context_of(page: Page, node: Node) -> frozenset[str]:
     holders = [one for one in node.ancestors() if one.parent and one.role != "main"][:6]
     titles = senses(terms(" ".join(caption(one) for one in holders if len(one.text) < 2000)))
     return titles.union(page.subject, *map(markup, holders[:3]))
@@ -136,6 +157,8 @@ def _match(page: Page, node: Node, label: str, thing: Noun) -> str | None:
         return "the label without its marks and counts"
     if bare(said) and bare(said).replace(" ", "") == bare(label).replace(" ", "") and not re.search(r"\d", said):
         return "the same words in another form"
+    if bare(said) and bare(said).replace("-", " ") == bare(label) and not thing.name.has_name:
+        return "synonyms"
     if "clickable" in node.flags and len(node.lines) > 1 and label == node.text and bare(node.lines[0]) == bare(said):
         return "the first line of a card or an option"
     ours, theirs = set(terms(said)), set(terms(label if re.search(r"\d", said) else _without_counts(label)))
@@ -157,10 +180,12 @@ def _match(page: Page, node: Node, label: str, thing: Noun) -> str | None:
     if thing.name.quoted or ("clickable" not in node.flags and node.role != "img") or len(label) > 120:
         return None
     missing = senses(ours) - senses(theirs)
-    if theirs and not extra and missing <= _context(page, node) and (is_field(node) or not thing.name.has_name):
+    if not missing:
+        return "part of the label, by a synonym"
+    if theirs and not extra and missing <= context_of(page, node) and (is_field(node) or not thing.name.has_name):
         return "the label, and words of the page around it"
     if missing <= _hints(node) or (
-        is_field(node) and missing != senses(ours) and missing <= _hints(node) | _context(page, node)
+        is_field(node) and missing != senses(ours) and missing <= _hints(node) | context_of(page, node)
     ):
         return "the label and the markup together"
     return None
@@ -181,7 +206,7 @@ def name_score(page: Page, node: Node, thing: Noun, *, alone: bool = False) -> i
 def other_score(page: Page, node: Node, thing: Noun, use: Use) -> int | None:
     """What the kind and the circumstances of an element add, or None if they rule it out."""
     exact, near = KINDS.get(thing.kind or "", (lambda _: True, lambda _: True))
-    if not exact(node) and not near(node):
+    if not exact(node) and not (near(node) and (thing.name or thing.kind != "heading")):
         return None
     holders = around(node)
     facts = {

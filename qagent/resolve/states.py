@@ -6,7 +6,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import Claim, at_least, claim, unplaced
 from qagent.resolve.counts import amount_in, listing_for
 from qagent.resolve.grammar import parse
-from qagent.resolve.listings import Listing
+from qagent.resolve.listings import Listing, listing_with
 from qagent.resolve.page import Page, is_tick
 from qagent.resolve.presence import text_named
 from qagent.resolve.scoring import Use
@@ -40,6 +40,12 @@ def _every_ticked(listing: Listing, length: m.Count, *, negated: bool) -> Claim:
     return claim(length, m.InState("checked", every=True, target=family, negated=negated))
 
 
+def _has_a_tick_box(page: Page, key: str) -> bool:
+    listing = listing_with(page, key)
+    items = listing.showing(key) if listing and not listing.frame else []
+    return [sum(map(is_tick, item.descendants())) for item in items] == [1]
+
+
 def in_state(page: Page, thing: Phrase, words: Phrase, *, negated: bool) -> Claim:
     state, denied = v.STATES[" ".join(words.words)]
     if state == "checked" and not negated and (every := all_of(page, thing) if "and" not in thing.words else None):
@@ -56,6 +62,9 @@ def in_state(page: Page, thing: Phrase, words: Phrase, *, negated: bool) -> Clai
         if len(places) != 1:
             raise unplaced(thing.text)
         return claim(m.InState(state, target=m.Pick.of(places[0].ref), negated=negated != denied))
+    # A row is selected by its tick box.
+    if state == "selected" and named and _has_a_tick_box(page, named[0]):
+        state = "checked"
     try:
         found = Finder(page, _USES.get(state, "any")).find(thing)
     except Declined as reason:

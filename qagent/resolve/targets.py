@@ -10,12 +10,24 @@ from qagent.core.resolver import Declined
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.grammar import MOST_TOKENS, parse
-from qagent.resolve.listings import find_item, find_listing, listings
+from qagent.resolve.listings import Item, find_item, find_item_about, find_listing, listings
 from qagent.resolve.nouns import Noun, nouns
-from qagent.resolve.page import Page, answers_clicks, around, common_ancestor, innermost, is_field, is_tick
+from qagent.resolve.page import (
+    Page,
+    answers_clicks,
+    around,
+    common_ancestor,
+    form_of,
+    in_message,
+    innermost,
+    is_field,
+    is_tick,
+)
+from qagent.resolve.purposes import serving
 from qagent.resolve.regions import find_regions
+from qagent.resolve.rewording import rewordings
 from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
-from qagent.resolve.words import Phrase, bare, read
+from qagent.resolve.words import Phrase, bare, fold, has_words, read, terms
 
 _PLACES = frozenset(
     {"in", "inside", "within", "on", "of", "under", "below", "above", "over", "among", "from", "at", "for"}
@@ -24,12 +36,14 @@ _NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
 _PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of", "about"})
 _CUTS = _PLACES | _NEIGHBOURS | _PURPOSES
 _FRESH = "that|which appears|appeared|opens|opened|pops_up|shows_up"
+_EDGE = "the? far|very? {edge=top|bottom|left|right|end|top_left|top_right|bottom_left|bottom_right} corner?"
 _FOCUSED = (
     "the? focused|active|current field|input|box",
     "the? {thing} being_edited|with_focus|that_has_focus|in_focus",
 )
 # A reading that cuts the phrase up must not beat one that takes it whole.
 _COST_OF_A_CUT = 6
+_MOST_REWORDINGS = 2
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,8 @@ class Finder:
     def __init__(self, page: Page, use: Use) -> None:
         self.page = page
         self.use = use
+        # A check may not read a phrase as loosely as an action, which the checks after it put to the test.
+        self.acts = use not in ("any", "value")
         usable = [node for node in page.front.subtree() if USABLE[use](node) and (node.shown or self._reachable(node))]
         if page.front is not page.root:
             # A list that drops down from a dialog is often drawn outside it.
@@ -89,7 +105,9 @@ class Finder:
                 self.page, node, thing, alone=self.use in ("fill", "select") and len(self.candidates) == 1
             )
             other = None if name is None else other_score(self.page, node, thing, self.use)
-            if name is not None and other is not None:
+            # A word in a sentence is no reason to click that sentence.
+            idle = self.use == "click" and thing.name and not thing.name.has_name and not answers_clicks(node)
+            if name is not None and other is not None and not (idle and name < LITERAL):
                 found.append(Found(node, name + other, literal=name >= LITERAL - MARGIN * 2))
         return found
 
@@ -101,9 +119,9 @@ class Finder:
         for head, word, purpose in phrase.cuts(_PURPOSES):
             thing = next(nouns(head, v.CONTROL_KINDS))
             if thing.kind and (not thing.name or thing.kind == "icon") and (word != "of" or thing.kind == "picture"):
-                yield from self._for_purpose(thing, purpose)
+                yield from self._for_purpose(thing, word, purpose)
 
-    def _for_purpose(self, thing: Noun, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
+    def _for_purpose(self, thing: Noun, word: str, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
         """ "The button that opens the settings" is named by what it is for."""
         usable = [node for node in self.candidates if answers_clicks(node)]
         shorter = parse("<leads>? the? list_of|page_of|page_for? {name} page|screen?", purpose)
@@ -112,14 +130,31 @@ class Finder:
             if found := self._named(named, usable):
                 yield named, [replace(one, literal=False) for one in found]
                 return
+        if word in ("that", "which", "to") or (word == "for" and purpose.words[0].endswith("ing")):
+            others = {node: other_score(self.page, node, thing, self.use) for node in usable}
+            scores = {
+                node: SCORES["what it is for, in other words"] + other
+                for node, other in others.items()
+                if other is not None
+            }
+            shown = [node for node in scores if node.shown]
+            yield thing, [Found(node, scores[node], literal=False) for node in serving(self.page, shown, purpose)]
 
     def _readings(self, phrase: Phrase) -> Iterator[list[Found]]:
+        if column := parse("the? heading|header|title of {column}", phrase):
+            phrase = column["column"] if phrase.words[-1] == "column" else phrase
         whole = Noun(phrase)
-        yield [one for one in self._named(whole, self.candidates) if one.literal]
+        literal = [one for one in self._named(whole, self.candidates) if one.literal]
+        yield literal
+        # "Orders by customer" on a link is that link, and not the Orders beside a customer.
+        if len(phrase) > 2 and any(fold(one.node.name) == fold(phrase.text) and one.node.shown for one in literal):
+            return
         for thing, found in self._heads(phrase):
             yield self._by_position(thing, [replace(one, score=one.score - 1) for one in found])
         if fresh := parse(f"{{head}} {_FRESH}", phrase):
             for thing, found in self._heads(fresh["head"]):
+                if thing.kind == "field" and not found and not thing.name.has_name:
+                    found = self._named(replace(thing, name=thing.name[:0]), self.candidates)
                 yield self._by_position(thing, [one for one in found if "new" in one.node.flags])
         for head, word, place in phrase.cuts(_CUTS):
             for thing, found in self._heads(head):
@@ -128,7 +163,7 @@ class Finder:
         for placed, _, purpose in phrase.cuts({"that", "which"}):
             for head, word, place in placed.cuts(_PLACES | _NEIGHBOURS):
                 kind = next(nouns(head, v.CONTROL_KINDS))
-                for _, found in self._for_purpose(kind, purpose) if kind.kind and not kind.name else ():
+                for _, found in self._for_purpose(kind, "that", purpose) if kind.kind and not kind.name else ():
                     yield self._narrowed(found, word, place.after({"to"}))
         owners = [at for at, word in enumerate(phrase.words[:-1]) if word.endswith("'s")]
         owned = phrase[owners[0] + 1 :] if owners else next((head for head, _, _ in phrase.cuts({"of"})), None)
@@ -140,13 +175,26 @@ class Finder:
                 if one.literal
             ]
         if self.use == "tick" and (phrase.has_name or phrase.text[0].isupper()):
-            yield self._item(read(f'the row for "{phrase.text}"'))
+            yield self._item(find_item(self.page, read(f'the row for "{phrase.text}"')))
         if any(parse(pattern, phrase) for pattern in _FOCUSED):
             focused = [node for node in self.candidates if "focused" in node.flags]
             yield [Found(node, SCORES["synonyms"], literal=False) for node in focused]
         if contrast := parse("{head} ,? and|but? not {other}", phrase):
             yield [one for _, found in self._heads(contrast["head"]) for one in found if one.literal]
-        yield self._item(phrase)
+        yield self._item(find_item(self.page, phrase))
+
+    def _in_a_cell(self, phrase: Phrase) -> list[Found]:
+        """ "The number in the row for Ada" is what that row has in the Number column."""
+        for head, _, place in phrase.cuts({"in", "of", "on"}):
+            item, wanted = find_item(self.page, place), terms(head.text)
+            if not (item and item.listing and wanted and len(item.nodes) == 1):
+                continue
+            headers = [node for node in item.listing.container.descendants() if node.role == "columnheader"]
+            spans = [one.box for one in headers if terms(one.text) == wanted]
+            inside = [node for node in self.candidates if item.nodes[0].contains(node) and "control" in node.flags]
+            under = [node for node in inside if any(box.x <= node.box.x < box.x + box.width for box in spans)]
+            return [Found(node, SCORES["synonyms"], (item.hop,), literal=False) for node in under if node.shown]
+        return []
 
     def _placed_loosely(self, phrase: Phrase) -> list[Found]:
         """ "The summary box under the editor" needs no editor to be found when there is one summary box."""
@@ -154,13 +202,14 @@ class Finder:
             said = set(place.words)
             could_be_missing = any(v.REGION_KINDS.get(word) in ("dialog", "menu", "message") for word in said)
             picks_one = place.has_name or said & (v.ITEM_NOUNS | v.QUALIFIERS | set(v.ORDINALS))
-            if could_be_missing or picks_one or find_regions(self.page, place):
+            refers_back = parse("it|them", place) or (place.words[0] == "that" and not place.has_name)
+            if could_be_missing or (not refers_back and (picks_one or find_regions(self.page, place))):
                 continue
             found = [one for thing, found in self._heads(head) if thing.name and thing.nth is None for one in found]
-            if (
-                len(best := self._distinct(_best(found))) == 1
-                and best[0].score > SCORES["the label and the markup together"]
-            ):
+            best = self._distinct(_best(found))
+            # The markup alone is enough only for a field that has no label.
+            sure = best and best[0].score > SCORES["the label and the markup together"]
+            if len(best) == 1 and (sure or (is_field(best[0].node) and not best[0].node.name)):
                 return [replace(best[0], literal=False)]
         return []
 
@@ -178,33 +227,42 @@ class Finder:
     def _narrowed(self, found: list[Found], word: str, place: Phrase) -> list[Found]:
         """Those that stand where the rest of the phrase says."""
         page = self.page
-        if edge := parse("the? far|very? {edge=top|bottom|left|right}", place):
-            return self._at_edge(found, edge["edge"].words[0])
-        if (edge := parse("the? far|very? {edge=top|bottom|left|right} of {place}", place)) and word in ("at", "on"):
-            return self._at_edge(self._narrowed(found, "in", edge["place"]), edge["edge"].words[0])
+        if edge := parse(_EDGE, place):
+            middle = page.root.box.x + page.root.box.width / 2
+            sides = [(one, "left" if one.node.box.x < middle else "right") for one in found]
+            said = {"left", "right"}.intersection(edge["edge"].words)
+            return self._at_edge([one for one, side in sides if said <= {side}], edge["edge"])
+        if (edge := parse(f"{_EDGE} of {{place}}", place)) and word in ("at", "on", "in"):
+            return self._at_edge(self._narrowed(found, "in", edge["place"]), edge["edge"])
         if word not in _PLACES | _NEIGHBOURS:
             return []
         if (item := find_item(page, place)) and len(item.nodes) == 1:
             return [replace(one, via=(item.hop,)) for one in found if one.node in item.nodes[0].descendants()]
         listing = find_listing(page, place, any_items="list" in place.words)
         regions = find_regions(page, place) or ([listing.container] if listing else [])
-        if word in ("above", "below") and listing:
+        beneath = word == "under" and listing and place.words[-1] in v.LISTING_KINDS
+        if listing and (
+            word in ("above", "below") or (beneath and not any(listing.container.contains(one.node) for one in found))
+        ):
             return [one for one in found if (one.node.ref < listing.container.ref) == (word == "above")]
         inside = [one for one in found if any(region.contains(one.node) for region in regions)]
         if inside and word not in _NEIGHBOURS | {"for", "above", "below"}:
             return inside
         if beside := self._beside(found, place):
             return beside
+        if (item := find_item_about(page, place, any_noun=self.acts)) and len(item.nodes) == 1:
+            return [replace(one, via=(item.hop,), literal=False) for one in found if item.nodes[0].contains(one.node)]
         for near, link, far in place.cuts(_PLACES | _NEIGHBOURS):
             if both := self._narrowed(self._narrowed(found, link, far.after({"to"})), word, near):
                 return both
         return []
 
     @staticmethod
-    def _at_edge(found: list[Found], edge: str) -> list[Found]:
+    def _at_edge(found: list[Found], edge: Phrase) -> list[Found]:
         def distance(one: Found) -> int:
             box = one.node.box
-            return {"top": box.y, "bottom": -box.y, "left": box.x, "right": -box.x}[edge]
+            sides = {"top": box.y, "bottom": -box.y, "end": -box.y, "left": box.x, "right": -box.x}
+            return sum(sides[side] for side in edge.words)
 
         shown = [one for one in _best(found) if one.node.shown]
         return [one for one in shown if distance(one) <= min(map(distance, shown)) + 4]
@@ -233,13 +291,9 @@ class Finder:
                     )
         return nearest
 
-    def _item(self, phrase: Phrase) -> list[Found]:
+    def _item(self, item: Item | None) -> list[Found]:
         """To click "the first result" is to click its own link."""
-        if (
-            self.use not in ("click", "point", "tick")
-            or not (item := find_item(self.page, phrase))
-            or len(item.nodes) != 1
-        ):
+        if self.use not in ("click", "point", "tick") or not item or len(item.nodes) != 1:
             return []
         row = item.nodes[0]
         score = SCORES["synonyms"] if item.key is None else SCORES["part of the label"]
@@ -247,6 +301,7 @@ class Finder:
         if self.use == "tick":
             return [Found(node, score, (item.hop,)) for node in inside]
         links = [node for node in inside if node.role == "link" and node.text and node.text in row.lines[0]]
+        links = [node for node in inside if node.role == "link" and has_words(node.text, item.key or "")] or links
         titles = [node for node in inside if node.own_text and "control" not in node.flags]
         whole = self.use == "point" or "clickable" in row.flags
         chosen = (
@@ -264,15 +319,42 @@ class Finder:
                 kept.append(one)
         return kept
 
-    def search(self, phrase: Phrase) -> list[Found]:
+    def _loosely(self, phrase: Phrase, rewordings_left: int) -> list[Found]:
+        """For a phrase whose own words find nothing."""
+        if self.acts and (
+            found := self._in_a_cell(phrase)
+            or self._placed_loosely(phrase)
+            or self._item(find_item_about(self.page, phrase, any_noun=True))
+        ):
+            return found
+        for plainer in (
+            rewordings(self.page, phrase, of_a_field=self.use in ("fill", "select")) if rewordings_left else ()
+        ):
+            if found := self.search(plainer, rewordings_left - 1):
+                return [replace(one, literal=False) for one in found]
+        return []
+
+    def _meant_among(self, tied: list[Found]) -> list[Found]:
+        """The one that a person means without saying so, if there is one."""
+        # "The search box" is the page's own, and not the one that filters its navigation.
+        content = [one for one in tied if not self.page.in_frame(one.node)]
+        if len(content) == 1 and is_field(content[0].node):
+            return content
+        if self.use != "click" or len({one.node.name for one in tied}) > 1:
+            return []
+        typing_in = [form_of(node) for node in self.page.snapshot.flagged("focused") if is_field(node) or is_tick(node)]
+        sending = [one for one in tied if "submits" in one.node.flags and form_of(one.node) in typing_in]
+        # A message repeats the way to a page. Its buttons, such as Undo, are its own.
+        lasting = [one for one in tied if not (one.node.role == "link" and in_message(one.node))]
+        return next(([replace(some[0], literal=False)] for some in (sending, lasting) if len(some) == 1), [])
+
+    def search(self, phrase: Phrase, rewordings_left: int = _MOST_REWORDINGS) -> list[Found]:
         """The winner, or those that tie."""
         if not phrase or len(phrase) > MOST_TOKENS:
             return []
         best = self._distinct(_best([one for reading in self._readings(phrase) for one in reading]))
-        best = best or ([] if self.use in ("any", "value") else self._placed_loosely(phrase))
-        content = [one for one in best if not self.page.in_frame(one.node)]
-        # "The search box" is the page's own, and not the one that filters its navigation.
-        return content if len(content) == 1 and is_field(content[0].node) else best
+        best = best or self._loosely(phrase, rewordings_left if self.acts else 0)
+        return (len(best) > 1 and self._meant_among(best)) or best
 
     def find(self, phrase: Phrase) -> Found:
         best = self.search(phrase)

@@ -10,14 +10,19 @@ from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, unpla
 from qagent.resolve.listings import Item, find_item, listing_with
 from qagent.resolve.page import Page, around, innermost, is_field, markup
 from qagent.resolve.presence import text_named
+from qagent.resolve.regions import find_regions
 from qagent.resolve.targets import Finder, Found
-from qagent.resolve.words import Phrase, bare, fold, has_words, number, senses, terms
+from qagent.resolve.words import Phrase, bare, fold, has_words, number, read, senses, terms
 
 _LONGEST_VALUE = 300
 
 
 def find_field(page: Page, label: Phrase) -> Found | None:
-    found = [one for one in Finder(page, "value").search(label) if one.literal or not label.has_name]
+    finder = Finder(page, "value")
+    found = [one for one in finder.search(label) if one.literal or not label.has_name]
+    # Fields under a heading of their column often have no label but their markup.
+    if not found and page.showing(label.text) and label.text.replace(" ", "").isalpha():
+        found = [one for one in finder.search(read(label.text.lower())) if not one.node.name]
     return found[0] if len(found) == 1 else None
 
 
@@ -42,7 +47,8 @@ def _value_after(mark: Node) -> Node | None:
             return node.parent
         following = node.parent.children[node.parent.children.index(node) + 1 :]
         if value := next((one for one in following if one.text), None):
-            return value
+            # Headings side by side are over columns.
+            return None if value.role == node.role == "heading" and value.tag == node.tag else value
     return None
 
 
@@ -52,8 +58,17 @@ def _in_wide_row(node: Node) -> bool:
 
 
 def find_labelled(page: Page, label: Phrase) -> Node | None:
+    if found := _labelled_in(page, page.front, label):
+        return found
+    for name, _, place in label.cuts({"in", "on"}):
+        if len(regions := find_regions(page, place)) == 1:
+            return _labelled_in(page, regions[0], name)
+    return None
+
+
+def _labelled_in(page: Page, region: Node, label: Phrase) -> Node | None:
     wanted = senses(terms(label.text))
-    written = [node for node in page.front.subtree() if node.own_text and node.shown and wanted]
+    written = [node for node in region.subtree() if node.own_text and node.shown and wanted]
     written = [
         node
         for node in written
@@ -69,7 +84,9 @@ def find_labelled(page: Page, label: Phrase) -> Node | None:
     found = [node for node in dict.fromkeys(holders) if node and len(node.text) < _LONGEST_VALUE]
     if not found and wanted and not label.quoted:
         marked = [
-            node for node in page.nodes if wanted <= markup(node) and 0 < len(node.text) < 80 and len(node.lines) < 3
+            node
+            for node in region.subtree()
+            if node.shown and wanted <= markup(node) and 0 < len(node.text) < 80 and len(node.lines) < 3
         ]
         found = innermost(node for node in marked if "control" not in node.flags)
     return found[0] if len(found) == 1 and not any(map(is_field, found[0].subtree())) else None
@@ -124,6 +141,8 @@ def column_named(item: Item, label: Phrase) -> str | None:
 
 def _cell(page: Page, item: Item, content: Phrase) -> tuple[str, str | None]:
     content = content if page.showing(content.text) else content.after(v.ARTICLES)
+    if content.text.endswith(("'s", "’s")) and not page.knows(content.text):
+        return content.text[:-2], None
     columns = item.listing.columns if item.listing else []
     if placed := column_value(item, content):
         return placed

@@ -54,6 +54,7 @@ COMPOUNDS = (
     "sign up",
     "check out",
     "user name",
+    "e mail",
     "magnifying glass",
 )
 # Words that an interface uses for one and the same thing. A pair that ever differs, such as delete and archive, is out.
@@ -80,6 +81,10 @@ SYNONYMS = (
     "account profile avatar",
     "pagination paginator pager",
 )
+# Verbs that a purpose may put for one another, though two labels with them can be two controls. The first send a form.
+ALIKE_VERBS = ("submit save apply send run post", "copy duplicate clone", "add put", "cancel discard abandon")
+# In a purpose these say only that the control has to do with what follows.
+IDLE_VERBS = _set("open show list display reveal view see lead link go goes take let say read hold enter type search")
 # A label with one of these beyond what the step says is another control: "Delete all" is not "Delete".
 CHANGES_MEANING = NEGATORS | _set("all and or another other as except every undo cancel confirm forgot reset")
 # They add nothing to the name of a control.
@@ -96,10 +101,12 @@ CONTROL_KINDS = _by_word(
         "field": "field input box textbox text_box text_field input_field input_box bar",
         "editor": "editor text_editor rich_text_editor textarea text_area editing_area",
         "tick": "checkbox check_box tickbox tick_box tick radio radio_button switch toggle",
-        "dropdown": "dropdown drop-down drop_down select select_box selector combobox combo_box",
+        "dropdown": "dropdown drop-down drop_down select select_box selector combobox combo_box picker",
         "tab": "tab",
         "option": "option menu_item menu_entry menu_option choice",
         "suggestion": "suggestion",
+        "section": "section category",
+        "column": "column column_heading column_header",
         "heading": "heading headline",
         "picture": "image picture photo thumbnail logo",
         "file": "file_picker file_input file_field file_chooser",
@@ -117,6 +124,7 @@ REGION_KINDS = _by_word(
         "dialog": "dialog dialogue modal popup pop-up overlay dialog_box modal_dialog lightbox",
         "menu": "menu dropdown drop-down dropdown_menu fly-out flyout popover",
         "toolbar": "toolbar",
+        "table head": "table_header table_head header_row",
         "pagination": "pagination pager paginator",
         "form": "form",
         "message": "message toast notification alert banner notice snackbar",
@@ -178,10 +186,10 @@ CLASSES = {
     ),
     "appears": _set("appear appears appeared exist exists show_up shows_up pop_up pops_up open opens load loads"),
     "gone": _set("gone hidden absent invisible missing closed dismissed filtered_out"),
-    "vanishes": _set("disappear disappears disappeared vanish vanishes go_away goes_away close closes"),
+    "vanishes": _set("disappear disappears disappeared vanish vanishes go_away goes_away close closes closed"),
     "shows": _set(
         "show shows showing display displays displaying contain contains containing include includes has have"
-        " lists names mention mentions give gives offer offers"
+        " include hold holds carry carries lists names mention mentions give gives offer offers"
     ),
     "says": _set("say says saying read reads confirm confirms confirming reports states counts tells_me"),
     "leads": _set("opens shows lists displays reveals leads_to goes_to links_to says reads"),

@@ -62,6 +62,11 @@ class Phrase:
     def text(self) -> str:
         if self.quoted or not self.tokens:
             return "".join(self.quotations)
+        return self.written
+
+    @property
+    def written(self) -> str:
+        """With its quotation marks."""
         return self.source[self.tokens[0].start : self.tokens[-1].end]
 
     def after(self, leading: Container[str]) -> "Phrase":
@@ -112,6 +117,11 @@ def read(sentence: str) -> Phrase:
     return Phrase(sentence, tuple(tokens))
 
 
+def within_a_sentence(words: str) -> Phrase:
+    """Read words whose first capital marks a name, and not the start of a sentence."""
+    return read(f"so {words}")[1:]
+
+
 @lru_cache(maxsize=50_000)
 def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).casefold().split())
@@ -135,7 +145,8 @@ def has_words(text: str, wanted: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return str(_STEMMER.stemWord(v.IRREGULAR.get(word, word)))
+    american = re.sub(r"(?<=\w{3})is(?=e[ds]?$|ing$|ations?$)", "iz", word)
+    return str(_STEMMER.stemWord(v.IRREGULAR.get(word, american)))
 
 
 @lru_cache(maxsize=50_000)

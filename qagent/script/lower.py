@@ -170,7 +170,8 @@ def _assertion(check: m.Check) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
         case m.Shows():
             kind = None if check.match == "words" else check.match
             options: dict[str, Any] = {"match": kind, "among": check.among, "column": check.column}
-            return "toLack" if negated else "toShow", (check.text,), options | {"many": check.many or None}
+            options |= {"many": check.many or None, "every": check.every or None}
+            return "toLack" if negated else "toShow", (check.text,), options
         case m.Message():
             options = {"tone": check.tone, "words": list(check.words) or None, "denies": check.denies}
             return "toLackMessage" if negated else "toShowMessage", (), options

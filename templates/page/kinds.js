@@ -46,7 +46,7 @@ const LOADING_TEXT = /^(loading|please wait|saving|processing|searching|fetching
 function isSpinner(element) {
   if (element.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
   if (!element.firstElementChild && LOADING_TEXT.test(element.textContent.trim())) {
-    return !element.closest('td, li, a, h1, h2, h3') || /\.\.\.|…/.test(element.textContent);
+    return !element.closest('td, li, a, h1, h2, h3, button:enabled, [role=tab]') || /\.\.\.|…/.test(element.textContent);
   }
   if (!/\b(spinner|spin|loader|loading|skeleton|throbber)\b/.test(markupWords(element).replace(/_/g, ' '))) return false;
   const animated = element.getAnimations({ subtree: true }).length > 0;
