@@ -19,6 +19,12 @@ EXPECTATIONS = {
     "every row has the kind Repair": ["every row has the stage ready", "all jobs are waiting"],
     "the table has a Stage column": ["the table has no Stage column", "the table has a Repair column"],
     "there is no Saddle on the page": ["there is no Tube on the page"],
+    "nobody called Tomas is in the Customer section": [
+        "nobody called Leeds is in the Customer section",
+        "no one called Tube is shown",
+    ],
+    '"Mark unread" is shown': ['"read" is shown'],
+    "the Paint dropdown is set to gloss": ["the Paint dropdown is set to matt"],
     "Front brakes squeal is selected": ["Chain skips uphill is selected"],
     '"Quantity" has the value "3"': ['"Quantity" has the value "4"'],
     "the Tyre width field holds 28": ["the Tyre width field holds 32"],
@@ -30,11 +36,19 @@ EXPECTATIONS = {
 NEVER_PASSED = [
     "the brakes job is due in July",
     "the chain invoice is listed",
+    "the newer one is ready",
+    "the chain job is open",
     "the job about the saddle is not listed",
     "the table has no mechanic column",
     "the Customer section holds two products",
     "every row has the kind Repair except one",
     "the Parts section is shown",
+    "nobody is called Tube",
+    "nothing named Repair is listed",
+    "none of the parts called Tube is shown",
+    "nowhere is Tube shown",
+    "neither part called Tube is shown",
+    "a message says that the order was confirmed",
     "the chain job is not waiting for long",
 ]
 TARGETS = {
@@ -64,7 +78,12 @@ UNCLEAR_TARGETS = [
     "Ada's Printing tab",
     "the tube thing",
 ]
-FIELDS = {"Frame size": "input _size", "Tyre width": "input bike[tyre]", "the daytime phone box": "input"}
+FIELDS = {
+    "Frame size": "input _size",
+    "Tyre width": "input bike[tyre]",
+    "the daytime phone box": "input",
+    "their phone number": "input",
+}
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +129,15 @@ def test_an_unclear_action_is_declined_and_not_tried(walker, step):
 def test_of_two_controls_with_one_label_the_button_of_the_form_being_filled_is_meant(walker):
     outcome = walker.walk("/", fill("the password box below it", "x"), click("Sign in"))
     assert (outcome.verdict, walker.evaluate("window.actedOn")) == ("passed", "button Sign in"), outcome.message
+
+
+def test_a_dialog_is_confirmed_by_its_one_button_that_does_not_back_out(walker, module_server):
+    for path, buttons in (("/sure", ["Keep it", "Erase"]), ("/unsure", ["Cancel", "Erase", "Archive"])):
+        row = "".join(f"<button onclick='window.pressed = innerText'>{label}</button>" for label in buttons)
+        module_server.page(path, f"<dialog id=d>Sure? {row}</dialog><script>d.showModal()</script>")
+    step = click("the button that confirms it")
+    assert (walker.walk("/sure", step).verdict, walker.evaluate("window.pressed")) == ("passed", "Erase")
+    assert (walker.walk("/unsure", step).verdict, walker.evaluate("window.pressed")) == ("declined", None)
 
 
 def test_a_tab_called_saving_is_no_sign_that_the_page_is_loading(walker):

@@ -247,6 +247,12 @@ CASES = {
         "<table><tr><th>Who<th>State<tr><td>Ada<td>Open<tr><td>Bo<td>Paid</table>",
         "Open",
     ),
+    "every row shows": Case(
+        [m.Shows("State", among="columns"), m.Shows("Paid", column="State", every=True, target=css("tr:has(td)"))],
+        "<table><tr><th>Who<th>State<tr><td>Ada<td>Paid<tr><td>Bo<td>Paid</table>",
+        "<table><tr><th>Who<th>State<tr><td>Ada<td>Paid<tr><td>Paid<td>Open</table>",
+        "1 of 2",
+    ),
     "shows in a frame": Case([m.Shows("Home")], "<iframe src='/'></iframe>"),
     "lacks": Case([m.Shows("Ada", negated=True, anchor="Team")], "<h1>Team</h1>", "<h1>Team</h1>Ada", "it is shown"),
     "lacks on another page": Case([m.Shows("Ada", negated=True, anchor="Team")], bad="<h1>Oops</h1>", reason="Team"),

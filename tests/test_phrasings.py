@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+import test_own_words as own_words
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import Reply, click, fill, redirect, verify
@@ -202,7 +203,10 @@ def test_every_phrasing_in_the_manual_is_tried_here():
     rows = [line.split("|")[2] for line in manual.splitlines() if line.startswith("| ") and line.count("|") == 3]
     examples = [example for row in rows for example in re.findall(r"`(.+?)`", row)]
     assert len(examples) > 40
-    assert set(examples) - {*EXPECTATIONS, *TARGETS, *FIELDS, *SENTENCES} == set()
+    assert (
+        set(examples) - {*EXPECTATIONS, *TARGETS, *FIELDS, *SENTENCES, *own_words.EXPECTATIONS, *own_words.TARGETS}
+        == set()
+    )
 
 
 PASSWORD = '<label>Password <input type="password" name="password"></label><button>Continue</button>'

@@ -17,9 +17,10 @@ from qagent.resolve.explicit import element
 from qagent.resolve.grammar import parse
 from qagent.resolve.login import code_boxes, pick_of
 from qagent.resolve.page import Page, around
+from qagent.resolve.placing import Found
 from qagent.resolve.remember import remember
 from qagent.resolve.scoring import Use
-from qagent.resolve.targets import Ambiguous, Finder, Found, find
+from qagent.resolve.targets import Ambiguous, Finder, find
 from qagent.resolve.words import bare, fold, read
 
 _ADDRESS = re.compile(r"(https?://|[/?#]|\.\.?/|\$\{|\{\{|secret:)\S*|[\w-]+(/\S*|\.\w{2,5})|\.")

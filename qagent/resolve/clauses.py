@@ -1,23 +1,22 @@
 """The grammar of one clause of an expectation. The first production that fits, and does not pass, reads it."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from qagent.core import moves as m
 from qagent.core.resolver import Declined
+from qagent.resolve import lineups, whereabouts
 from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, find_place, unplaced
 from qagent.resolve.counts import amount_in, counted, nothing_listed
 from qagent.resolve.grammar import Parse, parse
-from qagent.resolve.listings import Item, find_item, find_item_about, listing_with
+from qagent.resolve.listings import find_item
 from qagent.resolve.messages import message_kind, quoted_message, reported
 from qagent.resolve.nouns import noun
 from qagent.resolve.page import Page
-from qagent.resolve.predicates import item_spoken_of
 from qagent.resolve.presence import Presence, on_page, text_named
 from qagent.resolve.regions import is_whole_page
-from qagent.resolve.states import all_of, in_state
+from qagent.resolve.states import in_state
 from qagent.resolve.values import (
     column_named,
     column_value,
@@ -29,54 +28,12 @@ from qagent.resolve.values import (
     labelled_is,
     literal_value,
 )
-from qagent.resolve.words import Phrase, fold, has_words, read, senses, terms, within_a_sentence
+from qagent.resolve.words import Phrase, has_words, read, senses, terms, within_a_sentence
 
 # A builder passes by returning None.
 Builder = Callable[[Page, Parse], Claim | None]
 # Sources of reported speech that name no place on the page.
 _SPEAKERS = senses(terms("counter text label summary search result status total"))
-
-
-def _address(page: Page, found: Parse) -> Claim | None:
-    value, verb = found["value"], found.get("verb")
-    if len(value) != 1:
-        return None
-    if verb:
-        return claim(
-            m.Address(
-                "url", value.text, "ends" if verb.words[0].startswith("end") else "contains", negated=found.negated
-            )
-        )
-    return claim(m.Address("url", value.text, "is", negated=found.negated))
-
-
-def _arrived(page: Page, found: Parse) -> Claim | None:
-    where = found["where"]
-    if len(where) == 1 and where.text.startswith(("/", "http", "#")):
-        return claim(m.Address("url", where.text, "is", negated=found.negated))
-    if arrived := on_page(page, where, negated=found.negated):
-        return arrived
-    raise Declined(
-        f'nothing shows that this page is "{where.text}"', wording='the URL contains "/orders"', page_may_help=True
-    )
-
-
-def _title(page: Page, found: Parse) -> Claim | None:
-    text, title = literal_value(page, found["value"]), page.snapshot.title
-    # A site adds its own name to a page's title.
-    whole = not found.get("verb") and fold(text) not in [
-        fold(part) for part in re.split(r" [|–—·:-] ", title) if part != title
-    ]
-    return claim(m.Address("title", text, "is" if whole else "contains", negated=found.negated))
-
-
-def _bare_title(page: Page, found: Parse) -> Claim | None:
-    """ "The title" is a field of that name, else a heading, else the tab's."""
-    if find_field(page, read("Title")):
-        return None
-    text = literal_value(page, found["value"])
-    in_tab = has_words(page.snapshot.title, text) and not any(has_words(one.text, text) for one in page.headings)
-    return _title(page, found) if in_tab or not page.headings else _heading(page, found)
 
 
 def _available(page: Page, found: Parse) -> Claim | None:
@@ -91,42 +48,6 @@ def _listed_with(page: Page, found: Parse) -> Claim | None:
     if item := item_named(page, found["thing"]):
         return item_shows(page, item, found["content"], negated=False)
     return replace(Presence(page, listed=True).of(found["thing"]), unplaced=unplaced(found["thing"].text))
-
-
-def _at_an_end(page: Page, found: Parse) -> Claim | None:
-    end = "last" if found.get("end") and found["end"].words[0] in ("last", "bottom", "end") else "first"
-    place = f" of {found['place'].text}" if found.get("place") else ""
-    item = find_item(page, read(f"the {end} item{place}"))
-    if not item or found.negated:
-        raise unplaced("the list")
-    counted_too = Presence(page, listed=True).of(found["all"]) if found.get("all") else claim()
-    about = None if text_named(page, found["thing"]) else find_item_about(page, found["thing"])
-    thing = read(f'"{about.key}"') if about else found["thing"]
-    return counted_too + item_shows(page, item, thing, negated=False)
-
-
-def _at_an_edge(page: Page, found: Parse) -> Claim | None:
-    """ "At the top" is about a list only for what is in one."""
-    return _at_an_end(page, found) if item_spoken_of(page, found["thing"]) else None
-
-
-def _the_only(page: Page, found: Parse) -> Claim | None:
-    things = found["thing"]
-    count = 1 if page.showing(things.text) else len(things.split({"and", ","}))
-    items = found["items"].before({"listed", "shown", "left", "found"})
-    if found.negated or not (amount := amount_in(read(f"{count} {items.text}"))):
-        return None
-    place = found.get("place")
-    return counted(page, amount, place, listed=True, negated=False) + Presence(page, False, place, True).of(things)
-
-
-def _each_shows(page: Page, found: Parse) -> Claim | None:
-    if found.negated or not (every := all_of(page, found["all"])):
-        return None
-    listing, length = every
-    placed = column_value(Item(listing), found["content"])
-    text, column = placed or (literal_value(page, found["content"]), None)
-    return claim(length, m.Shows(text, "stated", column=column, every=True, target=length.target))
 
 
 def _given_as(page: Page, found: Parse) -> Claim | None:
@@ -154,11 +75,6 @@ def _in_a_column(page: Page, label: Phrase, value: Phrase, *, negated: bool) -> 
     row = m.Pick((item.hop,))
     check = m.Shows(placed[0], "words" if negated else "stated", column=placed[1], target=row, negated=negated)
     return claim(*([m.Count(1, 1, target=row)] if negated else []), check)
-
-
-def _heading(page: Page, found: Parse) -> Claim | None:
-    match: m.Match = "words" if found.get("verb") else "exact"
-    return claim(m.Shows(literal_value(page, found["value"]), match, "headings", negated=found.negated))
 
 
 def _signed_in(page: Page, found: Parse) -> Claim | None:
@@ -224,16 +140,6 @@ def _shown_with(page: Page, found: Parse) -> Claim | None:
     return None if found.negated else Presence(page).of(found["thing"]) + Presence(page).of(found["other"])
 
 
-def _order(page: Page, found: Parse) -> Claim | None:
-    first, second = text_named(page, found["first"]), text_named(page, found["second"])
-    if not first or not second or found.negated:
-        raise Declined("an order needs two texts of the page", wording='"Ada" is listed before "Bob"')
-    texts = (first[0], second[0]) if found["way"].words[0] in ("before", "above") else (second[0], first[0])
-    listing = listing_with(page, texts[0])
-    within = listing if listing and listing.showing(texts[1]) else None
-    return claim(m.Order(texts, target=m.Pick((within.hop(),)) if within else None))
-
-
 def _state(page: Page, found: Parse) -> Claim | None:
     return in_state(page, found["thing"], found["state"], negated=found.negated)
 
@@ -296,7 +202,7 @@ def _is(page: Page, found: Parse) -> Claim | None:
     label, value, negated = found["label"], found["value"], found.negated
     if (item := find_item(page, value)) and not item.key and not negated:
         return item_shows(page, item, label, negated=False)
-    if each := _each_shows(page, Parse({"all": label, "content": value}, negated)):
+    if each := lineups.each_shows(page, Parse({"all": label, "content": value}, negated)):
         return each
     called = parse("<called> {value}", value)
     marked = parse("marked|shown|listed as {value}", value)
@@ -330,26 +236,26 @@ def _with_verb(builder: Builder, verb: str) -> Builder:
 
 _IN_PLACE = "<in>|from {place}"
 PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
-    ("<url> IS {value}", _address),
-    ("<url> ~ {verb=<shows>|ends_with|end_with|ends_in} {value}", _address),
-    ("<reader> IS back? on|at|redirected_to|taken_to|sent_to {where}", _arrived),
-    ("<reader>|the_page? ~ land_on|lands_on|redirect_to|redirects_to|redirected_to {where}", _arrived),
-    ("<title> IS {value}", _title),
-    ("<title> ~ {verb=<shows>|<says>} {value}", _title),
-    ("the? page|main? heading|headline IS {value}", _heading),
-    ("the? page|main? heading|headline ~ {verb=<shows>|<says>} {value}", _heading),
-    ("the title IS {value}", _bare_title),
-    ("the title ~ {verb=<shows>|<says>} {value}", _bare_title),
-    ("<address> ~ {verb=ends_with|ends_in} {value}", _address),
-    ("still|now|back on {where}", _arrived),
+    ("<url> IS {value}", whereabouts.address),
+    ("<url> ~ {verb=<shows>|ends_with|end_with|ends_in} {value}", whereabouts.address),
+    ("<reader> IS back? on|at|redirected_to|taken_to|sent_to {where}", whereabouts.arrived),
+    ("<reader>|the_page? ~ land_on|lands_on|redirect_to|redirects_to|redirected_to {where}", whereabouts.arrived),
+    ("<title> IS {value}", whereabouts.title),
+    ("<title> ~ {verb=<shows>|<says>} {value}", whereabouts.title),
+    ("the? page|main? heading|headline IS {value}", whereabouts.heading),
+    ("the? page|main? heading|headline ~ {verb=<shows>|<says>} {value}", whereabouts.heading),
+    ("the title IS {value}", whereabouts.bare_title),
+    ("the title ~ {verb=<shows>|<says>} {value}", whereabouts.bare_title),
+    ("<address> ~ {verb=ends_with|ends_in} {value}", whereabouts.address),
+    ("still|now|back on {where}", whereabouts.arrived),
     ("<reader> IS logged_in|signed_in", _signed_in),
     ("the? hint|placeholder in|of {field} ~ <says>|<shows> {value}", _hint),
     ("the? hint|placeholder in|of {field} IS {value}", _hint),
     ("<reader>? ~ <see> {thing}", _seen),
     ("there IS {thing}", _seen),
-    ("{source} ~ {verb=says|say|confirms|reports|tells_me} that? {content}", _says),
-    ("{first} IS listed|shown|displayed? {way=before|above|after|below} {second}", _order),
-    ("{first} ~ comes|come|appears|appear {way=before|above|after|below} {second}", _order),
+    ("{source} ~ {verb=says|say|confirms|reports|tells_me|warns|explains} that? {content}", _says),
+    ("{first} IS listed|shown|displayed? {way=before|above|after|below} {second}", lineups.order),
+    ("{first} ~ comes|come|appears|appear {way=before|above|after|below} {second}", lineups.order),
     ("{thing} IS {state=<state>}", _state),
     ("{thing} IS empty|blank", _empty),
     ("{thing} IS <shown>", _presence()),
@@ -357,17 +263,17 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("{thing} IS <gone>", _presence(absent=True)),
     ("{thing} IS listed", _presence(listed=True)),
     ("{thing} IS listed with {content}", _listed_with),
-    ("{all} IS listed ,? starting_with|beginning_with {thing}", _at_an_end),
-    ("{thing} ~ comes {end=first|last}", _at_an_end),
-    ("{thing} IS listed? {end=first|last}", _at_an_end),
-    ("{thing} IS listed? at|on the? {end=top|bottom|end}", _at_an_edge),
-    ("{thing} IS listed? at|on the? {end=top|bottom|end} of {place}", _at_an_edge),
-    ("{thing} IS the only {items} <in> {place}", _the_only),
-    ("{thing} IS the only {items}", _the_only),
+    ("{all} IS listed ,? starting_with|beginning_with {thing}", lineups.at_an_end),
+    ("{thing} ~ comes {end=first|last}", lineups.at_an_end),
+    ("{thing} IS listed? {end=first|last}", lineups.at_an_end),
+    ("{thing} IS listed? at|on the? {end=top|bottom|end}", lineups.at_an_edge),
+    ("{thing} IS listed? at|on the? {end=top|bottom|end} of {place}", lineups.at_an_edge),
+    ("{thing} IS the only {items} <in> {place}", lineups.the_only),
+    ("{thing} IS the only {items}", lineups.the_only),
     ("{thing} IS found|returned", _presence(listed=True)),
     (f"{{thing}} IS found|left {_IN_PLACE}", _presence()),
     ("the search|filter|query ~ finds|find|returns|return {thing}", _presence(listed=True)),
-    ("{value} IS <shown> as a heading", _heading),
+    ("{value} IS <shown> as a heading", whereabouts.heading),
     ("{thing} remains|remain|is_left|are_left", _presence(listed=True)),
     ("{thing} ~ has|have a|an row|entry <in> {place}", _presence()),
     ("{thing} IS available|offered", _available),
@@ -385,7 +291,7 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
     ("{label} IS set_to|down_to|up_to|at|given_as|filled_with|filled_in_with|prefilled_with {value}", _value),
     ("{label} ~ has|have? comes_to|come_to|amounts_to|adds_up_to|dropped_to|risen_to|changed_to {value}", _value),
     ("{source} ~ gives|give|shows|show|lists {label} as {value}", _given_as),
-    ("{all} ~ <shows> {content}", _each_shows),
+    ("{all} ~ <shows> {content}", lineups.each_shows),
     ("{value} IS the selected|chosen {label}", _value),
     ("{subject} ~ {verb=<shows>} {content}", _contains),
     (

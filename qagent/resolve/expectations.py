@@ -5,6 +5,7 @@ import contextlib
 from msgspec.structs import replace
 
 from qagent.core import moves as m
+from qagent.core.flow import texts_in
 from qagent.core.resolver import Answer, Declined
 from qagent.resolve import explicit
 from qagent.resolve import vocabulary as v
@@ -14,9 +15,13 @@ from qagent.resolve.grammar import MOST_TOKENS, parse, parses
 from qagent.resolve.natives import about_a_dialog, about_a_download
 from qagent.resolve.page import Page
 from qagent.resolve.predicates import about_an_item
-from qagent.resolve.words import Phrase, read, within_a_sentence
+from qagent.resolve.words import Phrase, read, stem, terms, within_a_sentence
 
 _JOINERS = frozenset({"and", "but", ",", ";", "while"})
+# After a negation, these make a positive claim: "is not hidden".
+_NEGATIVE_THEMSELVES = {"removed", "empty", "blank", *v.CLASSES["gone"], *v.CLASSES["vanishes"]} | {
+    phrase.split()[-1] for phrase, (_, denies) in v.STATES.items() if denies
+}
 _RESTING = (
     "the? page|it ~ load|loads|settle|settles|finish_loading|finishes_loading",
     "the? page IS loaded|ready|idle",
@@ -63,6 +68,17 @@ def _completed(clause: Phrase, previous: Phrase | None) -> Phrase:
     if before and not before.negated and (other := parse("not {thing}", clause)):
         return within_a_sentence(f"{other['thing'].written} is not {before['rest'].text}")
     return clause
+
+
+def _keeps_negation(clause: Phrase, found: Claim) -> bool:
+    """The last guard against a reading that takes a word such as "nobody" for part of a name."""
+    said = set(clause.words)
+    if not said & v.NEGATORS or said & _NEGATIVE_THEMSELVES:
+        return True
+    checks = [one for one in found.checks if isinstance(one, m.BaseCheck)]
+    texts = " ".join(texts_in([[getattr(one, key, ()) for key in ("text", "value", "words")] for one in checks]))
+    denies = any(one.negated or one.is_absence or getattr(one, "denies", False) for one in checks)
+    return denies or bool(set(terms(texts)) & set(map(stem, v.NEGATORS)))
 
 
 def _read(page: Page, clause: Phrase) -> Claim:
@@ -130,6 +146,8 @@ def expect(page: Page, sentence: str, done: tuple[m.Move, ...], *, waits: bool) 
     clauses = [phrase] if about_a_download(phrase) else _clauses(phrase)
     for previous, clause in zip([None, *clauses], clauses, strict=False):
         found = _read(page, _completed(clause, previous))
+        if not _keeps_negation(clause, found):
+            raise Declined(f'it is not plain what "{clause.text}" denies', wording="'\"Ada\" is not listed'")
         if waits or parse("{thing} ~ has|have? <vanishes>", clause):
             checks = [
                 replace(one, passing=True) if isinstance(one, m.BaseCheck) and one.negated else one

@@ -17,6 +17,7 @@ from qagent.resolve.words import Phrase, bare, fold, has_words, ordinal, senses,
 
 # How much larger than the next a list must be to be "the list".
 _DOMINANCE = 2
+_ABOUT = ("the|a|an {noun} about|regarding|concerning|with {topic}", "the {topic} {noun}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,7 +226,9 @@ def listing_with(page: Page, text: str) -> Listing | None:
 
 
 def _title_of(item: Node) -> str:
-    """Its heading, else its first link with words, else its first line."""
+    """Its heading, else its first link with words, else its first line. A link or a row is all title."""
+    if item.role in ("link", "row"):
+        return item.text
     worded = [one for one in item.descendants() if one.shown and any(map(str.isalpha, one.text))]
     titles = [one.text for role in ("heading", "link") for one in worded if one.role == role]
     return next(iter(titles or item.lines), "")
@@ -236,9 +239,8 @@ def find_item_about(page: Page, phrase: Phrase, *, any_noun: bool = False) -> It
 
     Without `any_noun` the page has to call its items so too, or "the Ada invoice" would be found among the members.
     """
-    found = parse("the {noun} about|regarding|concerning {topic}", phrase) or next(
-        (one for one in parses("the {topic} {noun}", phrase) if len(one["noun"]) == 1), None
-    )
+    readings = (one for pattern in _ABOUT for one in parses(pattern, phrase))
+    found = next((one for one in readings if len(one["noun"]) == 1), None)
     if not found or found["noun"].has_name or (set(phrase.words) - {"about"}) & v.QUALIFIERS:
         return None
     kind, key = found["noun"].text.lower(), found["topic"].after(v.ARTICLES).text
@@ -248,7 +250,9 @@ def find_item_about(page: Page, phrase: Phrase, *, any_noun: bool = False) -> It
     for seen in (page, *page.earlier):
         for listing in content_listings(seen):
             titled = [item for item in listing.items if has_words(_title_of(item), key)]
-            if titled and (any_noun or wanted <= seen.subject | listing.labels()):
+            if titled and (
+                any_noun or wanted <= seen.subject | listing.labels() | senses(terms(" ".join(listing.columns)))
+            ):
                 if seen is not page:
                     return None if page.showing(key) else Item(None, key=key)
                 whole = _title_of(titled[0]) if len(titled) == 1 else key

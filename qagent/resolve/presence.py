@@ -25,7 +25,13 @@ def text_named(page: Page, thing: Phrase) -> tuple[str, m.Match] | None:
     """The words that a phrase stands for, when it can only be the page's own words."""
     if thing.quoted:
         return thing.text, "words"
-    if (called := parse("{kind} <called> {name}", thing)) and not called["kind"].has_name and len(called["kind"]) < 4:
+    called = parse("{kind} <called> {name}", thing)
+    if (
+        called
+        and not called["kind"].has_name
+        and len(called["kind"]) < 4
+        and not set(called["kind"].words) & v.NEGATORS
+    ):
         return called["name"].text, "exact"
     plain = thing.after(v.ARTICLES)
     if len(plain) == 2 and len(plain.quotations) == 1 and not set(plain.words) & v.QUALIFIERS:
@@ -88,6 +94,12 @@ class Presence:
         parts = thing.split({"and", ",", "or", "nor"} if self.negated else {"and", ","})
         if len(parts) > 1 and not verbatim and not message_with_text(thing):
             return sum((self.of(part) for part in parts[1:]), self.of(parts[0]))
+        if not (verbatim or self.negated) and (
+            nobody := parse("nobody|no_one|no-one|nothing <called>|from|by|with {name}", thing)
+        ):
+            if not nobody["name"].has_name:
+                raise unplaced(thing.text)
+            return replace(self, negated=True).of(nobody["name"])
         if thing.words[:1] == ("no",) and len(thing) > 1 and not verbatim and not self.negated:
             return self._none_of(thing)
         if (amount := amount_in(thing)) and not (verbatim and not self.listed and not self.place):
@@ -263,7 +275,9 @@ class Presence:
 
     def _described(self, thing: Phrase) -> Claim:
         page, negated = self.page, self.negated
-        if (item := find_item_about(page, thing, any_noun=negated)) and item.key:
+        # That an item is in its list does not show that it is open, or closed.
+        item = find_item_about(page, thing, any_noun=negated) if self.listed or self.place else None
+        if item and item.key:
             reading = claim(reading=f'"{thing.text}" is the item with "{item.key}"')
             return replace(self, listed=True)._text(item.key, "words") + reading
         if set(thing.words) & v.QUALIFIERS:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
+from qagent.resolve.grammar import parse
 from qagent.resolve.page import Page
 from qagent.resolve.scoring import context_of, names
 from qagent.resolve.words import Phrase, has_words, senses, terms
@@ -17,6 +18,7 @@ def _senses(text: str) -> Senses:
 
 _COMMITS, *_OTHER_DEEDS = map(_senses, v.ALIKE_VERBS)
 _IDLE = _senses(" ".join(v.IDLE_VERBS))
+_BACKING_OUT = _senses("cancel close back keep") | _senses(" ".join(v.NEGATORS))
 _GRAVE = _senses(" ".join(v.CHANGES_MEANING) + " delete logout discard clear")
 
 
@@ -31,7 +33,7 @@ def _shared(page: Page, node: Node, label: str, purpose: Phrase) -> Senses:
     submits = _COMMITS in deeds and "submits" in node.flags
     done = [group for group in deeds if group & theirs or (submits and group is _COMMITS)]
     shared = (ours & theirs).union(*(group & verbs for group in done))
-    unsaid = theirs.difference(ours, *done)
+    unsaid = theirs.difference(ours, *done) - _senses("go")
     named = all(has_words(label, token.text) for token in purpose.tokens if purpose.is_name(token))
     does_more = unsaid & _GRAVE or (unsaid and has_words(label, "and"))
     if not named or verbs - shared - _IDLE or does_more or len(label) > 120:
@@ -45,6 +47,9 @@ def serving(page: Page, candidates: Iterable[Node], purpose: Phrase) -> list[Nod
     """For "applies the filter": the controls that account for all that any other does. It starts with its verb."""
     if set(purpose.words) & v.QUALIFIERS or not _verbs(purpose):
         return []
+    if page.front is not page.root and parse("confirms|confirm|confirming it|this|that?", purpose):
+        buttons = [node for node in candidates if node.role == "button" and any(map(str.isalpha, node.text))]
+        return [node for node in buttons if not _senses(node.name) & _BACKING_OUT]
     shares = {
         node: max((_shared(page, node, label, purpose) for label, _ in names(node)), key=len) for node in candidates
     }

@@ -10,9 +10,11 @@ from qagent.resolve.words import Phrase, ordinal, within_a_sentence
 # Each pattern with what it comes to.
 _REWORDINGS = (
     ("{thing} again", "{thing}"),
+    ("{thing} back to {name}", "{thing} to {name}"),
     ("{name} column's heading|header|title", "{name} column"),
     ("the {region=sidebar|header|footer|toolbar|navigation|dialog} {thing}", "the {thing} in the {region}"),
     ("{thing} ,? which|that shows|says|reads {name}", "{name}"),
+    ("the|their|his|her|my? {thing=email|e-mail|phone|telephone} address|number field|box?", "the {thing} field"),
     ("the list|table of {name}", "the {name} link"),
     ("the {thing} of the {owner}", "the {owner} {thing}"),
 )

@@ -1,42 +1,36 @@
 """Finds the element that a phrase names, and only when it is the clear winner."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rapidfuzz import fuzz, process, utils
 
-from qagent.core.moves import Hop, Pick
+from qagent.core.moves import Hop
 from qagent.core.resolver import Declined
 from qagent.core.snapshot import Node
 from qagent.resolve import vocabulary as v
 from qagent.resolve.grammar import MOST_TOKENS, parse
-from qagent.resolve.listings import Item, find_item, find_item_about, find_listing, listings
+from qagent.resolve.listings import Item, find_item, find_item_about, listings
 from qagent.resolve.nouns import Noun, nouns
 from qagent.resolve.page import (
     Page,
     answers_clicks,
     around,
-    common_ancestor,
     form_of,
     in_message,
-    innermost,
     is_field,
     is_tick,
 )
+from qagent.resolve.placing import NEIGHBOURS, PLACES, Found, Placing, best_of
 from qagent.resolve.purposes import serving
 from qagent.resolve.regions import find_regions
 from qagent.resolve.rewording import rewordings
 from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
 from qagent.resolve.words import Phrase, bare, fold, has_words, read, terms
 
-_PLACES = frozenset(
-    {"in", "inside", "within", "on", "of", "under", "below", "above", "over", "among", "from", "at", "for"}
-)
-_NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
 _PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of", "about"})
-_CUTS = _PLACES | _NEIGHBOURS | _PURPOSES
+_CUTS = PLACES | NEIGHBOURS | _PURPOSES
 _FRESH = "that|which appears|appeared|opens|opened|pops_up|shows_up"
-_EDGE = "the? far|very? {edge=top|bottom|left|right|end|top_left|top_right|bottom_left|bottom_right} corner?"
 _FOCUSED = (
     "the? focused|active|current field|input|box",
     "the? {thing} being_edited|with_focus|that_has_focus|in_focus",
@@ -46,28 +40,8 @@ _COST_OF_A_CUT = 6
 _MOST_REWORDINGS = 2
 
 
-@dataclass(frozen=True)
-class Found:
-    node: Node
-    score: int
-    # The list items through which it was reached, outermost first.
-    via: tuple[Hop, ...] = ()
-    literal: bool = True
-    # The element and its like, when the phrase picks one by position.
-    family: Hop | None = None
-
-    @property
-    def pick(self) -> Pick:
-        return Pick((*self.via, self.family or Hop((self.node.ref,))))
-
-
 class Ambiguous(Declined):
     pass
-
-
-def _best(found: list[Found]) -> list[Found]:
-    top = max((one.score for one in found), default=0)
-    return [one for one in found if one.score > top - MARGIN]
 
 
 class Finder:
@@ -76,6 +50,7 @@ class Finder:
         self.use = use
         # A check may not read a phrase as loosely as an action, which the checks after it put to the test.
         self.acts = use not in ("any", "value")
+        self._placing = Placing(page, self.acts)
         usable = [node for node in page.front.subtree() if USABLE[use](node) and (node.shown or self._reachable(node))]
         if page.front is not page.root:
             # A list that drops down from a dialog is often drawn outside it.
@@ -124,7 +99,7 @@ class Finder:
     def _for_purpose(self, thing: Noun, word: str, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
         """ "The button that opens the settings" is named by what it is for."""
         usable = [node for node in self.candidates if answers_clicks(node)]
-        shorter = parse("<leads>? the? list_of|page_of|page_for? {name} page|screen?", purpose)
+        shorter = parse("<leads>? the|this? list_of|page_of|page_for|page's? {name} page|screen?", purpose)
         for name in (purpose, *([shorter["name"]] if shorter and len(shorter["name"]) < len(purpose) else [])):
             named = replace(thing, name=name.after(v.ARTICLES))
             if found := self._named(named, usable):
@@ -158,13 +133,13 @@ class Finder:
                 yield self._by_position(thing, [one for one in found if "new" in one.node.flags])
         for head, word, place in phrase.cuts(_CUTS):
             for thing, found in self._heads(head):
-                narrowed = self._narrowed(found, word, place.after({"to"})) if found else []
+                narrowed = self._placing.narrowed(found, word, place.after({"to"})) if found else []
                 yield self._by_position(thing, [replace(one, score=one.score - _COST_OF_A_CUT) for one in narrowed])
         for placed, _, purpose in phrase.cuts({"that", "which"}):
-            for head, word, place in placed.cuts(_PLACES | _NEIGHBOURS):
+            for head, word, place in placed.cuts(PLACES | NEIGHBOURS):
                 kind = next(nouns(head, v.CONTROL_KINDS))
                 for _, found in self._for_purpose(kind, "that", purpose) if kind.kind and not kind.name else ():
-                    yield self._narrowed(found, word, place.after({"to"}))
+                    yield self._placing.narrowed(found, word, place.after({"to"}))
         owners = [at for at, word in enumerate(phrase.words[:-1]) if word.endswith("'s")]
         owned = phrase[owners[0] + 1 :] if owners else next((head for head, _, _ in phrase.cuts({"of"})), None)
         if self.use in ("fill", "select") and owned and not phrase.has_name:
@@ -198,7 +173,7 @@ class Finder:
 
     def _placed_loosely(self, phrase: Phrase) -> list[Found]:
         """ "The summary box under the editor" needs no editor to be found when there is one summary box."""
-        for head, _, place in phrase.cuts(_PLACES - {"for", "of"}):
+        for head, _, place in phrase.cuts(PLACES - {"for", "of"}):
             said = set(place.words)
             could_be_missing = any(v.REGION_KINDS.get(word) in ("dialog", "menu", "message") for word in said)
             picks_one = place.has_name or said & (v.ITEM_NOUNS | v.QUALIFIERS | set(v.ORDINALS))
@@ -206,7 +181,7 @@ class Finder:
             if could_be_missing or (not refers_back and (picks_one or find_regions(self.page, place))):
                 continue
             found = [one for thing, found in self._heads(head) if thing.name and thing.nth is None for one in found]
-            best = self._distinct(_best(found))
+            best = self._distinct(best_of(found))
             # The markup alone is enough only for a field that has no label.
             sure = best and best[0].score > SCORES["the label and the markup together"]
             if len(best) == 1 and (sure or (is_field(best[0].node) and not best[0].node.name)):
@@ -218,78 +193,11 @@ class Finder:
             return found
         top = max(one.score for one in found)
         alike = [one for one in found if one.score >= top - 3 * MARGIN and one.node.shown]
-        alike = [one for one in alike if one.node.role == _best(found)[0].node.role] if not thing.name else alike
+        alike = [one for one in alike if one.node.role == best_of(found)[0].node.role] if not thing.name else alike
         chosen = alike[thing.nth :][:1]
         same = len({one.node.name for one in alike}) == 1 and len(alike) > 1
         family = Hop(tuple(one.node.ref for one in alike), family=True, nth=thing.nth) if same else None
         return [replace(one, score=top, family=family) for one in chosen]
-
-    def _narrowed(self, found: list[Found], word: str, place: Phrase) -> list[Found]:
-        """Those that stand where the rest of the phrase says."""
-        page = self.page
-        if edge := parse(_EDGE, place):
-            middle = page.root.box.x + page.root.box.width / 2
-            sides = [(one, "left" if one.node.box.x < middle else "right") for one in found]
-            said = {"left", "right"}.intersection(edge["edge"].words)
-            return self._at_edge([one for one, side in sides if said <= {side}], edge["edge"])
-        if (edge := parse(f"{_EDGE} of {{place}}", place)) and word in ("at", "on", "in"):
-            return self._at_edge(self._narrowed(found, "in", edge["place"]), edge["edge"])
-        if word not in _PLACES | _NEIGHBOURS:
-            return []
-        if (item := find_item(page, place)) and len(item.nodes) == 1:
-            return [replace(one, via=(item.hop,)) for one in found if one.node in item.nodes[0].descendants()]
-        listing = find_listing(page, place, any_items="list" in place.words)
-        regions = find_regions(page, place) or ([listing.container] if listing else [])
-        beneath = word == "under" and listing and place.words[-1] in v.LISTING_KINDS
-        if listing and (
-            word in ("above", "below") or (beneath and not any(listing.container.contains(one.node) for one in found))
-        ):
-            return [one for one in found if (one.node.ref < listing.container.ref) == (word == "above")]
-        inside = [one for one in found if any(region.contains(one.node) for region in regions)]
-        if inside and word not in _NEIGHBOURS | {"for", "above", "below"}:
-            return inside
-        if beside := self._beside(found, place):
-            return beside
-        if (item := find_item_about(page, place, any_noun=self.acts)) and len(item.nodes) == 1:
-            return [replace(one, via=(item.hop,), literal=False) for one in found if item.nodes[0].contains(one.node)]
-        for near, link, far in place.cuts(_PLACES | _NEIGHBOURS):
-            if both := self._narrowed(self._narrowed(found, link, far.after({"to"})), word, near):
-                return both
-        return []
-
-    @staticmethod
-    def _at_edge(found: list[Found], edge: Phrase) -> list[Found]:
-        def distance(one: Found) -> int:
-            box = one.node.box
-            sides = {"top": box.y, "bottom": -box.y, "end": -box.y, "left": box.x, "right": -box.x}
-            return sum(sides[side] for side in edge.words)
-
-        shown = [one for one in _best(found) if one.node.shown]
-        return [one for one in shown if distance(one) <= min(map(distance, shown)) + 4]
-
-    def _beside(self, found: list[Found], place: Phrase) -> list[Found]:
-        """Those that share the smallest box with a text, and never across the edge of a list's item."""
-        readings = [place, *(thing.name for thing in nouns(place, v.CONTROL_KINDS) if thing.name)]
-        marks = next((marks for one in readings if (marks := self.page.named(one.text, self.page.front))), [])
-        members = {member for listing in listings(self.page) for member in listing.members}
-        nearest: list[Found] = []
-        for mark in marks:
-            own = next((one for one in around(mark) if one in members), None)
-            boxes = {
-                one: common_ancestor(one.node, mark)
-                for one in found
-                if not one.node.contains(mark) or len(one.node.lines) > 1
-            }
-            for one, box in boxes.items():
-                theirs = next((up for up in around(one.node) if up in members), None)
-                titles = any(up.role == "heading" or up.tag in ("summary", "legend", "caption") for up in around(mark))
-                apart = (own and not own.contains(one.node)) or (theirs and not theirs.contains(mark) and not titles)
-                small = len(box.text) < 400 or (own and own.contains(box)) or (titles and box is not self.page.root)
-                if small and not apart and box in innermost(boxes.values()):
-                    nearest.append(
-                        replace(one, score=one.score + (MARGIN if own and not self.page.in_frame(own) else 0))
-                    )
-        return nearest
 
     def _item(self, item: Item | None) -> list[Found]:
         """To click "the first result" is to click its own link."""
@@ -352,7 +260,7 @@ class Finder:
         """The winner, or those that tie."""
         if not phrase or len(phrase) > MOST_TOKENS:
             return []
-        best = self._distinct(_best([one for reading in self._readings(phrase) for one in reading]))
+        best = self._distinct(best_of([one for reading in self._readings(phrase) for one in reading]))
         best = best or self._loosely(phrase, rewordings_left if self.acts else 0)
         return (len(best) > 1 and self._meant_among(best)) or best
 

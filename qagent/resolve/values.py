@@ -9,9 +9,10 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.claims import QUOTE_IT, Claim, Place, at_least, claim, unplaced
 from qagent.resolve.listings import Item, find_item, listing_with
 from qagent.resolve.page import Page, around, innermost, is_field, markup
+from qagent.resolve.placing import Found
 from qagent.resolve.presence import text_named
 from qagent.resolve.regions import find_regions
-from qagent.resolve.targets import Finder, Found
+from qagent.resolve.targets import Finder
 from qagent.resolve.words import Phrase, bare, fold, has_words, number, read, senses, terms
 
 _LONGEST_VALUE = 300
@@ -159,6 +160,9 @@ def _cell(page: Page, item: Item, content: Phrase) -> tuple[str, str | None]:
 
 def item_shows(page: Page, item: Item, content: Phrase, *, negated: bool, exact: bool = False) -> Claim:
     if item.key and not item.nodes:
+        # "The newer one" describes its row, and does not quote it.
+        if item.key.isalpha() and item.key.islower() and not page.knows(item.key):
+            raise unplaced(f"the row for {item.key}")
         return at_least(page, item.key, unplaced(f"the row for {item.key}"))
     if not item.listing or (item.key and len(item.nodes) > 1):
         raise Declined(f'{len(item.nodes)} rows show "{item.key}"', wording="a text that only one of them shows")
@@ -176,7 +180,8 @@ def item_shows(page: Page, item: Item, content: Phrase, *, negated: bool, exact:
 
 
 def field_holds(page: Page, field: Found, value: Phrase, *, negated: bool, partly: bool = False) -> Claim:
-    text = literal_value(page, value)
+    is_an_option = not value.quoted and fold(value.text) in map(fold, field.node.options)
+    text = value.text if is_an_option else literal_value(page, value)
     # An unquoted value is not held to its capitals.
     if not value.quoted and fold(text) == fold(field.node.value or ""):
         text = field.node.value or ""

@@ -14,7 +14,7 @@ def _by_word(groups: dict[str, str]) -> dict[str, str]:
 ARTICLES = _set("the a an its their his her my your our this")
 PRONOUNS = _set("me my you your it its their them i s")
 STOP_WORDS = ARTICLES | _set("of to for that which is are was were be been has have had in on at with as by please")
-NEGATORS = _set("not no never without nothing none neither nor cannot unable")
+NEGATORS = _set("not no never without nothing nobody no-one noone nowhere none neither nor cannot unable")
 # A sentence with one of these says more than its names and numbers do.
 QUALIFIERS = NEGATORS | _set(
     "or only more less fewer than least most except unless if when before after above below under over between"
@@ -82,7 +82,13 @@ SYNONYMS = (
     "pagination paginator pager",
 )
 # Verbs that a purpose may put for one another, though two labels with them can be two controls. The first send a form.
-ALIKE_VERBS = ("submit save apply send run post", "copy duplicate clone", "add put", "cancel discard abandon")
+ALIKE_VERBS = (
+    "submit save apply send run post",
+    "copy duplicate clone",
+    "add put file",
+    "cancel discard abandon",
+    "back return",
+)
 # In a purpose these say only that the control has to do with what follows.
 IDLE_VERBS = _set("open show list display reveal view see lead link go goes take let say read hold enter type search")
 # A label with one of these beyond what the step says is another control: "Delete all" is not "Delete".
@@ -191,7 +197,9 @@ CLASSES = {
         "show shows showing display displays displaying contain contains containing include includes has have"
         " include hold holds carry carries lists names mention mentions give gives offer offers"
     ),
-    "says": _set("say says saying read reads confirm confirms confirming reports states counts tells_me"),
+    "says": _set(
+        "say says saying read reads confirm confirms confirming reports states counts tells_me warns explains"
+    ),
     "leads": _set("opens shows lists displays reveals leads_to goes_to links_to says reads"),
     "see": _set("see sees"),
     "reader": _set("i we you user the_user"),
@@ -203,7 +211,7 @@ CLASSES = {
     "state": frozenset(STATES),
 }
 COPULAS = _set("is are am was were be been being get gets become becomes remain remains stay stays")
-AUXILIARIES = _set("should must will can does do did to still now also again then already longer yet currently")
+AUXILIARIES = _set("should must will can does do did to still now also again then already longer yet currently both")
 # At the end of a sentence these change nothing.
 AFTERTHOUGHTS = (("any", "more"), ("anymore",), ("now",), ("again",), ("too",), ("as", "well"), ("anywhere",), ("yet",))
 KEYS = {

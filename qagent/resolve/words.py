@@ -152,7 +152,8 @@ def stem(word: str) -> str:
 @lru_cache(maxsize=50_000)
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning. "Sign in" is one term, since "in" alone carries none."""
-    words = [word for word in _TERM.findall(fold(text).replace("n't", " not")) if word not in v.PRONOUNS]
+    spelt_out = fold(text).replace("n't", " not").replace("no-one", "nobody")
+    words = [word for word in _TERM.findall(spelt_out) if word not in v.PRONOUNS]
     found: list[str] = []
     for previous, word in zip(["", *words], words, strict=False):
         if found and (joined := _COMPOUNDS.get((stem(previous), word))):

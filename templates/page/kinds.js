@@ -21,6 +21,9 @@ function messagesIn(view, root) {
     if (!element.matches('[role=alert], [role=status], output')) {
       if (!MESSAGE_MARKUP.test(words) || NOT_MESSAGE_MARKUP.test(words)) return false;
       if (element.closest('a, button, nav, td') || element.matches('body, main, label, input, textarea, select, tr')) return false;
+      // An inbox, whose every entry is a link, says nothing itself.
+      const entries = Array.from(element.querySelectorAll('a[href]')).filter((link) => view.text(link).trim().includes('\n'));
+      if (entries.length) return false;
     }
     const length = view.text(element).trim().length;
     return length > 0 && length < 800 && !element.querySelector('input:not([type=hidden]), textarea, select, table, h1');

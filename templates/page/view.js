@@ -87,7 +87,7 @@ class View {
         if (child.nodeType === Node.ELEMENT_NODE) {
           this.visit(child, inside, nextAbsolute, faded);
           entry.content.push(child);
-        } else if (child.nodeType === Node.TEXT_NODE && readable) {
+        } else if (child.nodeType === Node.TEXT_NODE && child.data && readable) {
           if (!child.data.trim()) this.addText(entry, ' ');
           else if (this.canRead(child, style, inside)) this.addText(entry, child.data.replace(/\s+/g, ' '));
         }
