@@ -65,6 +65,13 @@ new IntersectionObserver(async ([{isIntersecting}]) => {
   for (let n = 0; n < 10; n++) feed.insertAdjacentHTML('beforeend',
     `<li style="height:100px"><button onclick="say('Liked ' + this.textContent)">Post ${feed.children.length + 1}</button>`);
 }).observe(end)</script>"""
+# Timers run while no frame is drawn, as on a busy machine. An interval ends it, since QAgent would wait for a timeout.
+STALLED = """<h1>Stalled</h1><ul id=feed></ul><div id=end style="height:9px"></div><script>
+const stall = (work) => document.startViewTransition(() => (fetch('/slow').then(work), new Promise((end) => setInterval(end, 900))));
+const grow = ([{isIntersecting}]) => isIntersecting && feed.insertAdjacentHTML('beforeend',
+  `<li style="height:2000px">Batch ${feed.children.length + 1}`)</script>
+<button onclick="stall(() => requestAnimationFrame(() => say('Refused')))">Send</button>
+<button onclick="stall(() => new IntersectionObserver(grow).observe(end))">Load</button>"""
 DIALOGS = """<h1>Draft</h1><button onclick="say(confirm('Discard it?') ? 'Discarded' : 'Kept')">Discard</button>
 <button onclick="say('Named ' + prompt('Name?', 'old'))">Rename</button><button onclick="alert('All saved')">Save</button>"""
 DOWNLOADS = """<h1>Files</h1><a href=/report>Export</a> <a href=/report target=_blank>In a tab</a>
@@ -119,6 +126,7 @@ PAGES = {
     "material": MATERIAL,
     "virtual": VIRTUAL,
     "endless": ENDLESS,
+    "stalled": STALLED,
     "controls": CONTROLS,
     "late handlers": "<button id=b>Start</button><script>setTimeout(() => (b.onclick = () => say('Started')), 1900)</script>",
     "restless": RESTLESS,
@@ -183,6 +191,7 @@ TRUE = {
         verify("'Parcel 7' is shown and 'Parcel 500' is not shown"),
     ],
     "endless": ["scroll to the bottom", shown("Post 20"), click("Post 45", expect="'Liked Post 45' is shown")],
+    "stalled": [click("Load"), "scroll to the bottom", shown("Batch 2")],
     "controls": [
         click("Refresh", expect="'Refreshed' is shown"),
         click("the trash icon", expect="'Binned' is shown"),
@@ -216,6 +225,7 @@ UNTRUE = [
     ("virtual", [verify("'Parcel 90' is not shown")]),
     ("virtual", [verify("Parcel 90 is not listed")]),
     ("virtual", [verify("at most 30 items are listed")]),
+    ("stalled", [click("Send", expect="'Refused' is not shown")]),
     ("typing", [fill("Due", "03/04/2027")]),
 ]
 

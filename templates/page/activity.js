@@ -3,7 +3,7 @@
 // There are four degrees of rest, each asking more than the one before:
 //   saved    no navigation, and no request that changes state
 //   ready    the document has loaded, and no request is open
-//   settled  also no short timer, animation or loading indicator, and the DOM has been still for a moment
+//   settled  also no late frame, short timer, animation or loading indicator, and the DOM has been still for a moment
 //   certain  the same, with no allowance for a request or an indicator that is taking long
 const DEGREES = ['saved', 'ready', 'settled', 'certain'];
 
@@ -13,6 +13,7 @@ const STILL_MS = 50;
 // A page that never stops changing, such as a clock, gets this long after the last action or response.
 const RESTLESS_MS = 500;
 const OVERDUE_MS = 5000;
+const LATEST_FRAME_MS = 2000;
 // A timer or request that renews itself this often with no action in between is background work.
 const TIMER_RENEWALS = 3;
 const REQUEST_RENEWALS = 5;
@@ -31,6 +32,7 @@ const activity = (() => {
   let stirredAt = 0;
   let changedAt = 0;
   let framesDue = 0;
+  let framesUndrawn = 0;
   let leaving = false;
   let textBefore = null;
   let textReadAt = -1;
@@ -43,15 +45,24 @@ const activity = (() => {
   function stir() {
     stirredAt = now();
     framesDue++;
+    framesUndrawn++;
     let done = false;
     const finish = () => {
       if (!done) framesDue--;
       done = true;
       wake();
     };
-    nextFrame(() => later(finish));
+    nextFrame(() =>
+      later(() => {
+        finish();
+        // One task more, since intersection observers hear of the frame only after it.
+        later(() => (framesUndrawn--, wake()));
+      }));
     later(finish, 50);
   }
+
+  // A busy machine runs timers long before it draws. A hidden tab, or a frame out of view, may never draw.
+  const frameIsLate = () => framesUndrawn > 0 && window === top && !document.hidden && now() - stirredAt < LATEST_FRAME_MS;
 
   function pageText() {
     const shadowed = [...shadowRoots].flatMap((root) => Array.from(root.childNodes, (node) => node.innerText ?? node.data));
@@ -212,6 +223,7 @@ const activity = (() => {
     const longest = level >= 2 && idle < OVERDUE_MS ? LONGEST_TIMER_MS : idle < RESTLESS_MS ? INSTANT_TIMER_MS : -1;
     if (framesDue || [...timers.values()].some((ms) => ms <= longest)) return 'the page is still at work';
     if (level < 2) return null;
+    if (frameIsLate()) return 'the page is still at work';
     if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return 'the page is changing';
     if (idle < OVERDUE_MS && animating()) return 'the page is changing';
     return (level === 3 || idle < OVERDUE_MS) && spinning() ? 'the page says that it is loading' : null;
@@ -242,8 +254,12 @@ const activity = (() => {
     change,
     rest,
     pause: (ms) => new Promise((resolve) => later(resolve, ms)),
-    // What the page does next is an answer to QAgent's scrolling, and no background work.
-    renew: () => (renewals.clear(), stir()),
+    // The page hears of QAgent's scrolling with the next frame. What it does then is an answer, and no background work.
+    async scrolled() {
+      renewals.clear();
+      stir();
+      while (frameIsLate()) await change(15);
+    },
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     // Counts the requests, and while discovering the handlers, that the page has added.

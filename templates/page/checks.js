@@ -247,7 +247,9 @@ const MATCHERS = {
   async toReach({ view }, text) {
     const verdict = { expected: `to scroll to ${quoted(text)}`, seen: 'it is not in anything that scrolls' };
     if (!text) {
-      for (const box of scrollers(view)) await scrollBox(box, box.scrollHeight, 'ready');
+      // Rows that are still to come would move the end.
+      await activity.rest('settled', OVERDUE_MS);
+      for (const box of scrollers(new View())) await scrollBox(box, box.scrollHeight, 'ready');
       return { ...verdict, holds: true, early: true };
     }
     const place = view.find(view.root, (one) => hasWords(view.text(one), text)).at(-1);

@@ -27,7 +27,7 @@ function isVirtual(view, box) {
 
 async function scrollBox(box, top, degree) {
   box.scrollTo({ top, behavior: 'instant' });
-  activity.renew();
+  await activity.scrolled();
   await activity.rest(degree, 2 * OVERDUE_MS);
   const view = new View();
   return view.text(contentOf(view, box));
