@@ -262,6 +262,12 @@ CASES = {
         "<p role=alert>Order could not be saved",
         "could not be saved",
     ),
+    "no error, where the error is all link": Case(
+        [m.Message("error", negated=True, anchor="Pay")],
+        "<h1>Pay</h1>",
+        "<h1>Pay</h1><div class='toast error'><a href=#more><p>Payment failed</p><p>See details</p></a></div>",
+        "Payment failed",
+    ),
     "visible": Case(
         [m.Visible(target=css("#a")), m.Visible(target=css("#b"), negated=True, anchor="One")],
         "<p id=a>One<p id=b hidden>Two",

@@ -47,16 +47,24 @@ function whatIsThere(scene, text, texts) {
 }
 
 function describeMessages(view, roots) {
-  const all = roots.flatMap((root) => messagesIn(view, root));
-  const outer = outermost(all);
+  const all = roots.flatMap((root) => possibleMessagesIn(view, root));
+  const outer = outermost(all.map(({ element }) => element));
   const warns = (message) => TONE_MARKUP.warning.test(markupWords(message));
-  return all.map((one) => ({ text: view.text(one), tone: toneOf(view, one), warns: warns(one), outer: outer.includes(one) }));
+  return all.map(({ element, doubtful }) => ({
+    text: view.text(element),
+    tone: toneOf(view, element),
+    warns: warns(element),
+    outer: outer.includes(element),
+    doubtful,
+  }));
 }
 
-function searchMessages({ view, roots, frames }, { tone, words = [], denies } = {}) {
+// A doubtful message proves no claim that there is one, yet spoils a claim that there is none.
+function searchMessages({ view, roots, frames }, { tone, words = [], denies } = {}, { doubtfulToo = false } = {}) {
   const own = describeMessages(view, roots);
   const all = [...own, ...frames.flatMap((frame) => frame.messages)];
-  const found = all.filter(({ text, tone: actual, warns }) => {
+  const found = all.filter(({ text, tone: actual, warns, doubtful }) => {
+    if (doubtful && !doubtfulToo) return false;
     if (tone && actual !== tone && !(tone === 'warning' && warns)) return false;
     if (!words.every((word) => hasWords(text, word))) return false;
     if (denies === undefined || !words.length) return true;
@@ -129,7 +137,7 @@ const MATCHERS = {
   },
 
   toLackMessage(scene, options = {}) {
-    const { found, inThisFrame, kind, seen } = searchMessages(scene, options);
+    const { found, inThisFrame, kind, seen } = searchMessages(scene, options, { doubtfulToo: true });
     const final = !options.passing && inThisFrame.some((message) => broughtUp(message.text));
     return { holds: !found.length, final, expected: `no ${kind}`, seen };
   },

@@ -15,15 +15,15 @@ const TONE_WORDING = {
   success: /\b(success\w*|saved|created|added|updated|changed|deleted|removed|sent|submitted|published|placed|uploaded|thanks?|completed?|confirmed|done)\b/,
 };
 
-function messagesIn(view, root) {
+const LIVE_REGION = '[role=alert], [role=status], output';
+
+// An inbox and a clickable toast look alike: each has a link of several lines. So such a message is `doubtful`.
+function possibleMessagesIn(view, root) {
   const marked = view.find(root, (element) => {
     const words = markupWords(element);
-    if (!element.matches('[role=alert], [role=status], output')) {
+    if (!element.matches(LIVE_REGION)) {
       if (!MESSAGE_MARKUP.test(words) || NOT_MESSAGE_MARKUP.test(words)) return false;
       if (element.closest('a, button, nav, td') || element.matches('body, main, label, input, textarea, select, tr')) return false;
-      // An inbox, whose every entry is a link, says nothing itself.
-      const entries = Array.from(element.querySelectorAll('a[href]')).filter((link) => view.text(link).trim().includes('\n'));
-      if (entries.length) return false;
     }
     const length = view.text(element).trim().length;
     return length > 0 && length < 800 && !element.querySelector('input:not([type=hidden]), textarea, select, table, h1');
@@ -31,9 +31,13 @@ function messagesIn(view, root) {
   // A list of messages is not one itself, or words from two of them would add up to a third.
   return marked.flatMap((element) => {
     const items = Array.from(element.querySelectorAll('li, [role=alert], [role=status]')).filter((item) => view.shows(item));
-    return items.length > 1 ? items : [element];
+    const links = element.matches(LIVE_REGION) ? [] : Array.from(element.querySelectorAll('a[href]'));
+    const doubtful = links.some((link) => view.text(link).trim().includes('\n'));
+    return (items.length > 1 ? items : [element]).map((item) => ({ element: item, doubtful }));
   });
 }
+
+const messagesIn = (view, root) => possibleMessagesIn(view, root).flatMap(({ element, doubtful }) => (doubtful ? [] : [element]));
 
 function toneOf(view, message) {
   const text = folded(view.text(message));
