@@ -8,12 +8,7 @@ from qagent.resolve import vocabulary as v
 from qagent.resolve.grammar import parse
 from qagent.resolve.listings import find_item, find_item_about, find_listing, listings
 from qagent.resolve.nouns import nouns
-from qagent.resolve.page import (
-    Page,
-    around,
-    common_ancestor,
-    innermost,
-)
+from qagent.resolve.page import Page, around, common_ancestor, innermost
 from qagent.resolve.regions import find_regions
 from qagent.resolve.scoring import MARGIN
 from qagent.resolve.words import Phrase
@@ -111,12 +106,13 @@ class Placing:
                 for one in found
                 if not one.node.contains(mark) or len(one.node.lines) > 1
             }
+            smallest = innermost(boxes.values())
+            titles = any(up.role == "heading" or up.tag in ("summary", "legend", "caption") for up in around(mark))
             for one, box in boxes.items():
                 theirs = next((up for up in around(one.node) if up in members), None)
-                titles = any(up.role == "heading" or up.tag in ("summary", "legend", "caption") for up in around(mark))
                 apart = (own and not own.contains(one.node)) or (theirs and not theirs.contains(mark) and not titles)
                 small = len(box.text) < 400 or (own and own.contains(box)) or (titles and box is not self.page.root)
-                if small and not apart and box in innermost(boxes.values()):
+                if small and not apart and box in smallest:
                     nearest.append(
                         replace(one, score=one.score + (MARGIN if own and not self.page.in_frame(own) else 0))
                     )

@@ -8,10 +8,7 @@ from qagent.resolve.claims import Claim, claim
 from qagent.resolve.grammar import Parse
 from qagent.resolve.page import Page
 from qagent.resolve.presence import on_page
-from qagent.resolve.values import (
-    find_field,
-    literal_value,
-)
+from qagent.resolve.values import find_field, literal_value
 from qagent.resolve.words import fold, has_words, read
 
 
@@ -32,18 +29,18 @@ def arrived(page: Page, found: Parse) -> Claim | None:
     where = found["where"]
     if len(where) == 1 and where.text.startswith(("/", "http", "#")):
         return claim(m.Address("url", where.text, "is", negated=found.negated))
-    if arrived := on_page(page, where, negated=found.negated):
-        return arrived
+    if here := on_page(page, where, negated=found.negated):
+        return here
     raise Declined(
         f'nothing shows that this page is "{where.text}"', wording='the URL contains "/orders"', page_may_help=True
     )
 
 
 def title(page: Page, found: Parse) -> Claim | None:
-    text, title = literal_value(page, found["value"]), page.snapshot.title
+    text, tab_title = literal_value(page, found["value"]), page.snapshot.title
     # A site adds its own name to a page's title.
     whole = not found.get("verb") and fold(text) not in [
-        fold(part) for part in re.split(r" [|–—·:-] ", title) if part != title
+        fold(part) for part in re.split(r" [|–—·:-] ", tab_title) if part != tab_title
     ]
     return claim(m.Address("title", text, "is" if whole else "contains", negated=found.negated))
 
