@@ -1,0 +1,49 @@
+// Written by `qagent compile`. JSON as variables, and conditions on them.
+export type Values = Record<string, string>;
+export type Condition = { path: string; relation: string; value?: string; negated?: boolean };
+
+const LINK = /https?:\/\/[^\s"'<>]*[^\s"'<>.,;:!?)\]]/;
+const NUMBER = /^-?\d+(\.\d+)?$/;
+const DEEPEST = 12;
+
+export const escapeRegExp = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+
+/** The JSON that a text holds, else the text. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text.trim();
+  }
+}
+
+/** Each value by its dotted path. A list also has a `length`, and a text its first `link`. */
+export function flattened(data: unknown, path = '', values: Values = Object.create(null)): Values {
+  const inside = path && `${path}.`;
+  values[path] = typeof data === 'string' ? data : JSON.stringify(data);
+  const link = typeof data === 'string' && LINK.exec(data);
+  if (link) values[`${inside}link`] = link[0].replaceAll('&amp;', '&');
+  if (Array.isArray(data)) values[`${inside}length`] = String(data.length);
+  if (data && typeof data === 'object' && path.split('.').length <= DEEPEST) {
+    for (const [key, item] of Object.entries(data)) flattened(item, inside + key, values);
+  }
+  return values;
+}
+
+/** Only `exists` can hold of a path that is missing, so that a renamed field never satisfies a denial. */
+export function holds(values: Values, { path, relation, value = '', negated = false }: Condition): boolean {
+  if (!(path in values)) return relation === 'exists' && negated;
+  const actual = values[path];
+  const numeric = NUMBER.test(actual) && NUMBER.test(value);
+  if (relation.startsWith('at ') && !numeric) return false;
+  const whole = (/^\w/.test(value) ? '(?<!\\w)' : '') + escapeRegExp(value) + (/\w$/.test(value) ? '(?!\\w)' : '');
+  const outcomes: Record<string, boolean> = {
+    exists: true,
+    is: actual === value || (numeric && Number(actual) === Number(value)),
+    contains: !!value && new RegExp(whole).test(actual),
+    'is empty': ['', '[]', '{}', 'null'].includes(actual),
+    'at least': Number(actual) >= Number(value),
+    'at most': Number(actual) <= Number(value),
+  };
+  return outcomes[relation] !== negated;
+}

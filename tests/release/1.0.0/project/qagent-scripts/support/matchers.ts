@@ -1,0 +1,76 @@
+// Written by `qagent compile`. Web-first assertions that judge what a user can see. Their meaning is in page.js.
+import { expect as base, type Locator, type Page } from '@playwright/test';
+import { redact } from './env';
+import { assertOnLimits, isNavigating } from './flow';
+import { natives } from './natives';
+import { settings } from './settings';
+
+type Subject = Page | Locator;
+type Options = Record<string, unknown>;
+
+async function frameReports(page: Page) {
+  const reports = page.frames().filter((frame) => frame.parentFrame()).map(async (frame) =>
+    frame.url() && (await (await frame.frameElement()).isVisible()) ? frame.evaluate('window.__qagent?.frameReport()') : null,
+  );
+  return (await Promise.all(reports)).filter(Boolean);
+}
+
+async function look(subject: Subject, matcher: string, args: unknown[]) {
+  const frame = 'mainFrame' in subject && subject.mainFrame();
+  try {
+    if ('evaluateAll' in subject) {
+      return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
+    }
+    const frames = await frameReports(subject);
+    const outside = ['toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(matcher) ? { natives } : {};
+    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
+  } catch (error) {
+    // A pop-up may close itself, and the check is then about the page that opened it.
+    if (isNavigating(error) || (frame && frame !== (subject as Page).mainFrame())) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
+    throw error;
+  }
+}
+
+/** Repeats a check until it has a verdict. The time for `expect` does not run while the page loads. */
+export async function judge(subject: Subject, name: string, args: unknown[]) {
+  const { timeout, waits } = (args.at(-1) ?? {}) as Options;
+  const limit = (timeout as number) ?? settings.timeouts.step;
+  const patience = timeout || waits ? limit : settings.timeouts.expect;
+  const began = Date.now();
+  let loadedAt = began;
+  for (;;) {
+    const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
+    assertOnLimits(verdict.offLimits);
+    if (verdict.loading) loadedAt = Date.now();
+    if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
+      const message = () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`);
+      return { pass: !!verdict.passed, value: verdict.value as string, message };
+    }
+  }
+}
+
+const matcher = (name: string) =>
+  async function (this: { isNot: boolean }, subject: Subject, ...args: unknown[]) {
+    if (this.isNot) throw new Error(`not.${name} would pass on a page that is still loading. Use a toLack matcher.`);
+    return judge(subject, name, args);
+  };
+
+export const expect = base.extend({
+  toShow: matcher('toShow'),
+  toLack: matcher('toLack'),
+  toShowMessage: matcher('toShowMessage'),
+  toLackMessage: matcher('toLackMessage'),
+  toShowAny: matcher('toShowAny'),
+  toLackAny: matcher('toLackAny'),
+  toBeShown: matcher('toBeShown'),
+  toBeGone: matcher('toBeGone'),
+  toNumber: matcher('toNumber'),
+  toShowInOrder: matcher('toShowInOrder'),
+  toHold: matcher('toHold'),
+  toBeInState: matcher('toBeInState'),
+  toBeAt: matcher('toBeAt'),
+  toRaiseDialog: matcher('toRaiseDialog'),
+  toDownload: matcher('toDownload'),
+  toBeFreeOf: matcher('toBeFreeOf'),
+  toBeSignedIn: matcher('toBeSignedIn'),
+});

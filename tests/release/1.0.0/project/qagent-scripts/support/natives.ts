@@ -1,0 +1,51 @@
+// Written by `qagent compile`. Native dialogs, downloads and faults since the last action.
+import type { BrowserContext, Dialog, Download } from '@playwright/test';
+import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const MOST_BYTES_READ = 5_000_000;
+
+/** A worker runs one flow at a time, so this is that flow's. */
+export const natives = {
+  dialogs: [] as object[],
+  downloads: [] as object[],
+  faults: [] as object[],
+  accept: true,
+  answer: undefined as string | undefined,
+};
+
+export const forgetNatives = () => void Object.assign(natives, { dialogs: [], downloads: [], faults: [], accept: true, answer: undefined });
+
+async function onDialog(dialog: Dialog): Promise<void> {
+  const leaving = dialog.type() === 'beforeunload';
+  if (!leaving) natives.dialogs.push({ text: dialog.message(), answered: natives.accept ? 'accepted' : 'dismissed' });
+  await (natives.accept || leaving ? dialog.accept(natives.answer ?? dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
+}
+
+async function onDownload(download: Download): Promise<void> {
+  const file = { name: download.suggestedFilename(), arriving: true, size: 0, text: null as string | null };
+  natives.downloads.push(file);
+  const folder = mkdtempSync(join(tmpdir(), 'qagent-download-'));
+  const path = join(folder, 'download');
+  await download.saveAs(path).then(() => {
+    file.size = statSync(path).size;
+    const content = file.size <= MOST_BYTES_READ ? readFileSync(path) : null;
+    file.text = !content || content.includes(0) ? null : content.toString();
+  }, () => {});
+  rmSync(folder, { recursive: true, force: true });
+  file.arriving = false;
+}
+
+export function watchNatives(context: BrowserContext): void {
+  forgetNatives();
+  context.on('dialog', onDialog).on('download', onDownload);
+  context.on('weberror', (event) => {
+    const { message, stack } = event.error();
+    natives.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1] });
+  });
+  context.on('response', (response) => {
+    const [status, request] = [response.status(), response.request()];
+    if (status >= 400) natives.faults.push({ status, url: response.url(), method: request.method(), type: request.resourceType() });
+  });
+}

@@ -1,0 +1,27 @@
+// Written by `qagent compile`, from qagent.json.
+import { env, secret } from './env';
+
+type FlowSettings = { lock?: string; quarantine?: string; ignore?: string[] };
+
+const compiled = () => ({
+  allowedHosts: [],
+  args: [],
+  context: { locale: 'en-US', ignoreHTTPSErrors: false },
+  device: '',
+  engine: 'chromium',
+  headers: {  },
+  ignore: [],
+  network: true,
+  testIdAttribute: 'data-testid',
+  timeouts: { step: 15000, flow: 60000, expect: 500, app: 30000 },
+  hooks: { before: [], after: [] } as Record<'before' | 'after', string[]>,
+  flows: {
+    ['join']: { lock: 'roll' },
+  } as Record<string, FlowSettings>,
+});
+
+// `qagent test` hands over the settings as they are now.
+const current = process.env.QAGENT_SETTINGS;
+export const settings: ReturnType<typeof compiled> = current ? JSON.parse(current) : compiled();
+
+export const flowSettings = (name: string): FlowSettings => (Object.hasOwn(settings.flows, name) ? settings.flows[name] : {});

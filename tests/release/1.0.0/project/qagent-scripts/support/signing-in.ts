@@ -1,0 +1,73 @@
+// Written by `qagent compile`. The ways to log in that are more than typing into a form.
+import type { Locator } from '@playwright/test';
+import { createHmac } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import { CouldNotTest, conceal, projectFolder } from './env';
+import type { Flow } from './flow';
+
+const STATE_FORMAT = 1;
+const MS_TO_TYPE_A_CODE = 3000;
+
+export async function useCookies(flow: Flow, app: URL, header: string): Promise<void> {
+  const cookies = header.split(';').filter((pair) => pair.includes('=')).map((pair) => {
+    const [name, ...value] = pair.trim().split('=');
+    return { name, value: conceal(value.join('=')), url: app.origin };
+  });
+  if (!cookies.length) throw new CouldNotTest('The cookie to log in with is empty');
+  await flow.page.context().addCookies(cookies);
+}
+
+export async function useState(flow: Flow, app: URL, file: string): Promise<void> {
+  let state;
+  try {
+    state = JSON.parse(readFileSync(resolve(projectFolder, file), 'utf8').trim());
+  } catch {
+    throw new CouldNotTest(`${file} is missing, or is not a storage state. Save a login with: qagent auth`);
+  }
+  if (state.format > STATE_FORMAT) throw new CouldNotTest(`${file} is in a newer format. Compile the flows again`);
+  await flow.page.context().setStorageState({ cookies: state.cookies, origins: state.origins });
+  const restoring = await flow.page.addInitScript(([origin, entries]) => {
+    if (window === top && location.origin === origin) for (const [key, value] of entries) sessionStorage.setItem(key, value);
+  }, [app.origin, state.sessionStorage ?? []] as [string, [string, string][]]);
+  await flow.goto(app.href);
+  await restoring.dispose();
+}
+
+/** RFC 6238, from a base32 secret or an otpauth link. */
+function generator(secret: string) {
+  const settings = secret.startsWith('otpauth://') ? new URL(secret).searchParams : new URLSearchParams({ secret });
+  const letters = (settings.get('secret') ?? '').replace(/[\s=-]/g, '').toUpperCase();
+  if (!/^[A-Z2-7]+$/.test(letters)) throw new CouldNotTest('The totp secret is neither base32 nor an otpauth://totp link');
+  const bits = Array.from(letters, (letter) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(letter).toString(2).padStart(5, '0'));
+  const key = Buffer.from((bits.join('').match(/.{8}/g) ?? []).map((byte) => parseInt(byte, 2)));
+  const [period, digits] = [1000 * Number(settings.get('period') ?? 30), Number(settings.get('digits') ?? 6)];
+  const now = () => {
+    const counter = Buffer.alloc(8);
+    counter.writeBigUInt64BE(BigInt(Math.floor(Date.now() / period)));
+    const mac = createHmac(settings.get('algorithm') ?? 'sha1', key).update(counter).digest();
+    return String((mac.readUInt32BE(mac.at(-1)! & 15) & 0x7fffffff) % 10 ** digits).padStart(digits, '0');
+  };
+  return { period, now };
+}
+
+/** An app may refuse a code that was used before, so one that is refused is followed by the next. */
+export async function enterCode(flow: Flow, boxes: Locator, secret: string, submit: Locator | null, submits: boolean) {
+  const { period, now } = generator(conceal(secret));
+  const stillAsked = () => flow.offers(boxes);
+  let used = '';
+  for (let attempt = 0; attempt < 2; attempt++) {
+    await flow.assertAllowed(boxes.first());
+    const left = period - (Date.now() % period);
+    if (now() === used || left < Math.min(MS_TO_TYPE_A_CODE, period / 2)) await pause(left + 50);
+    used = now();
+    const parts = (await boxes.count()) > 1 ? [...used] : [used];
+    for (const [place, part] of parts.entries()) await flow.type(boxes.nth(place), part, 'all');
+    if (!submits || !(await stillAsked())) return;
+    if (!submit) await boxes.last().press('Enter');
+    else if (await submit.isEnabled()) await submit.click();
+    if (!(await stillAsked())) return;
+  }
+  throw new Error('Expected the one-time code to be accepted, but two in a row were refused');
+}
