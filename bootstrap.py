@@ -83,7 +83,7 @@ def ensure_package(for_tests: bool) -> None:
 
 
 def has_browser() -> bool:
-    return output_of([PYTHON, "-m", "qagent.browser.find"]) is not None
+    return output_of([PYTHON, "-m", "qagent.browser.connect.find"]) is not None
 
 
 def install_playwright_browser() -> bool:

@@ -31,7 +31,7 @@ def shortfalls(app: str, rows: dict[str, Any], floors: dict[str, int]) -> Iterat
 
 def scorer_environment() -> dict[str, str]:
     """Name the browser that QAgent would use, since the scorer looks for one only on the PATH."""
-    found = subprocess.run([sys.executable, "-m", "qagent.browser.find"], stdout=subprocess.PIPE, text=True)
+    found = subprocess.run([sys.executable, "-m", "qagent.browser.connect.find"], stdout=subprocess.PIPE, text=True)
     return dict(os.environ) | ({"QAGENT_BROWSER_PATH": found.stdout.strip()} if found.returncode == 0 else {})
 
 

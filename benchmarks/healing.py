@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from healing_changes import OPPOSITE, SAME, SCRIPT, UNRELATED
 
-from qagent.browser.launch import Launcher
+from qagent.browser.connect.launch import Launcher
 from qagent.browser.observe import observe
 from qagent.browser.session import Session
 from qagent.browser.site import Site
@@ -27,8 +27,8 @@ from qagent.config.load import load_config
 from qagent.core.fingerprint import Fingerprint
 from qagent.core.moves import Pick
 from qagent.core.snapshot import Node, Snapshot
-from qagent.resolve.fingerprints import take
-from qagent.resolve.healing import NoHeal, find_again
+from qagent.heal.fingerprints import take
+from qagent.heal.search import NoHeal, find_again
 from qagent.resolve.page import Page, is_field, is_tick
 
 PAGES = {path.name.split(".")[0]: path for path in sorted((Path(__file__).parent / "pages").glob("*.html.gz"))}

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from qagent.config.load import load_config
 from qagent.config.model import Changelog, ChangelogSource
-from qagent.plan.changelog import read_changes
-from qagent.plan.impact import assess
+from qagent.plan.changes.changelog import read_changes
+from qagent.plan.impact.assess import assess
 
 
 @dataclass

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from qagent.browser.find import find_browser
+from qagent.browser.connect.find import find_browser
 
 APPS = Path(__file__).resolve().parent / "corpus/apps"
 QAGENT = [sys.executable, "-m", "qagent"]

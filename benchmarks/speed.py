@@ -23,7 +23,7 @@ def record_page_loads(app: Served, names: list[str]) -> None:
     from qagent.browser.session import Session
     from qagent.config.load import load_config
     from qagent.config.selection import named_flows
-    from qagent.run.options import Minds, Options
+    from qagent.run.options import Options, Resolvers
     from qagent.run.suite import run_suite
 
     walks, urls = [], defaultdict(list)
@@ -47,7 +47,7 @@ def record_page_loads(app: Served, names: list[str]) -> None:
     config = load_config(app.folder / "qagent.json")
     Session._adopt, Session.close = adopting, closing
     try:
-        asyncio.run(run_suite(config, named_flows(config, names), Options(Minds(config))))
+        asyncio.run(run_suite(config, named_flows(config, names), Options(Resolvers(config))))
     finally:
         Session._adopt, Session.close = adopt, close
     (app.folder / "loads.json").write_text(json.dumps(walks))

@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.connect.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.config.load import load_config
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.script.hashing import flow_hash

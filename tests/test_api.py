@@ -76,14 +76,14 @@ def test_a_sound_api_passes_and_one_that_refuses_everything_does_not(project, se
     ids=["a page", "no version", "a reference to an address"],
 )
 def test_what_is_no_usable_description_is_refused(text, said):
-    from qagent.explore.api_cases import describe
+    from qagent.explore.api.cases import describe
 
     with pytest.raises(QAgentError, match=said):
         describe(text, "api.json", None)
 
 
 def test_swagger_2_is_read_with_its_references_to_other_files(tmp_path):
-    from qagent.explore.api_cases import describe
+    from qagent.explore.api.cases import describe
 
     (tmp_path / "book.json").write_text(json.dumps(BOOK))
 

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 
 from qagent.config import limits
 from qagent.config.load import config_for_url, find_config, load_config
-from qagent.config.schema import config_schema, step_schema_problems
+from qagent.config.validate.schema import config_schema, step_schema_problems
 from qagent.core.errors import QAgentError
 from qagent.core.files import shipped
 from qagent.core.flow import KNOWN_ACTIONS, Step

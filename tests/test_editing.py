@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.edit.flows import Edit, apply_edits, written_flow
 from qagent.config.load import load_config
 from qagent.core.errors import QAgentError
 

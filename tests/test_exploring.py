@@ -9,12 +9,12 @@ import pytest
 from buggy_app import BUGS, PASSWORD, BuggyApp
 from support import Reply, redirect
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.connect.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.browser.site import Site
 from qagent.config.load import load_config
-from qagent.explore import expedition
-from qagent.explore.atlas import route_of
+from qagent.explore import runner as expedition
 from qagent.explore.guard import Guard, as_scope
+from qagent.explore.site_map import route_of
 from qagent.mcp.tools import Tools
 from qagent.run.options import Minds, Options
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from support import QAGENT, Reply, flow, go, shown
 
-from qagent.config.editing import Edit, apply_edits
+from qagent.config.edit.flows import Edit, apply_edits
 from qagent.config.load import load_config
 from qagent.core.moves import Shows
 from qagent.core.script import ScriptStep

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import flow, go, shown
 
-from qagent.browser.find import find_browser
+from qagent.browser.connect.find import find_browser
 from qagent.config.load import load_config
 from qagent.config.model import ReporterSettings
 from qagent.core.run import Attempt, FlowResult, Heal, Run, StepResult

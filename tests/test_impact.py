@@ -5,14 +5,14 @@ import time
 import pytest
 from support import Reply, click, flow, go, shown
 
-from qagent.browser.coverage import Coverage
+from qagent.browser.record.coverage import Coverage
 from qagent.config.load import load_config
 from qagent.core.changes import ChangedFile, Changes, Hunk, Reason
 from qagent.core.moves import Shows
 from qagent.core.script import ScriptStep
 from qagent.core.touched import TOUCHED_FORMAT, Source, Touched, mark
-from qagent.plan.globs import Globs
-from qagent.plan.impact import assess
+from qagent.plan.impact.assess import assess
+from qagent.plan.impact.globs import Globs
 from qagent.script.store import Store, script_digest
 
 SCRIPT = """function pay() {

@@ -7,7 +7,7 @@ import threading
 from playwright.sync_api import expect, sync_playwright
 from support import QAGENT, Reply
 
-from qagent.browser.find import find_browser
+from qagent.browser.connect.find import find_browser
 
 HEAD = "<html lang=en><title>App</title>"
 SECONDS = 120

@@ -9,7 +9,7 @@ import pyotp
 import pytest
 from support import Reply, click, fill, flow, go, redirect, shown
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.connect.find import BROWSER_PATH_VARIABLE, find_browser
 
 PASSWORD = "correct-horse-battery"
 SEED = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP"

@@ -20,7 +20,7 @@ from support import QAGENT, add_login, flow, go, shown, verify
 from typer.main import get_command
 
 from qagent.cli.app import app
-from qagent.resolve.tools import TOOLS
+from qagent.resolve.model.tools import TOOLS
 
 ROOT = Path(__file__).parent.parent
 PASSWORD = "correct-horse-battery"

@@ -13,8 +13,8 @@ from support import flow, verify
 
 from qagent.config.load import load_config
 from qagent.core.errors import QAgentError
-from qagent.explore.missions import Mission, read_missions
-from qagent.knowledge.shelf import Shelf
+from qagent.explore.missions.mission import Mission, read_missions
+from qagent.knowledge.base import Shelf
 
 TOKEN = "prices-key-99120"
 SERVER = {"command": sys.executable, "args": [str(Path(__file__).with_name("price_server.py"))]}

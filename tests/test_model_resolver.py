@@ -10,7 +10,7 @@ from walker import Walker
 
 from qagent.core.run import Usage
 from qagent.models.choose import models_for
-from qagent.resolve.model import ModelResolver
+from qagent.resolve.model.resolver import ModelResolver
 
 PASSWORD = "tide-Pool-77"
 

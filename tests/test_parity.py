@@ -96,9 +96,9 @@ CASES = {
     "request": Case(
         [
             *asks(
-                m.Condition("a.0", "is", "1.0"),
-                m.Condition("a.length", "at least", "1"),
-                m.Condition("b", "contains", "Do"),
+                m.ReplyCondition("a.0", "is", "1.0"),
+                m.ReplyCondition("a.length", "at least", "1"),
+                m.ReplyCondition("b", "contains", "Do"),
             ),
             m.Shows("{{reply.c}}"),
         ],
@@ -108,7 +108,7 @@ CASES = {
         hangs=True,
     ),
     "request for a missing field": Case(
-        asks(m.Condition("a", "is", "1", True)), bad=api("{}"), reason="has none", hangs=True
+        asks(m.ReplyCondition("a", "is", "1", True)), bad=api("{}"), reason="has none", hangs=True
     ),
     "request that is refused": Case(asks(), bad=api("{}", 403), reason="2xx", hangs=True),
     "run": Case([prints('{"word": "Done"}'), m.Shows("{{word}}")], "Done", "Here", "Done"),

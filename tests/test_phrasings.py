@@ -14,7 +14,7 @@ from walker import Walker
 from qagent.browser.observe import observe
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
-from qagent.resolve import vocabulary
+from qagent.language import vocabulary
 from qagent.resolve.builtin import BuiltinResolver
 
 HERE = Path(__file__).parent

@@ -10,8 +10,8 @@ from model_api import ModelApi, call, in_order
 from qagent.config.load import load_config
 from qagent.core.changes import Hunk
 from qagent.core.git import current_branch
-from qagent.plan.changelog import read_changes
-from qagent.plan.planner import Scope, make_plan
+from qagent.plan.changes.changelog import read_changes
+from qagent.plan.planner import PlanScope, make_plan
 
 
 def git(folder, *arguments):
@@ -131,7 +131,7 @@ FLASK = 'app = Flask("a")\n@app.route({})\ndef page():\n    return "<h1>Plans</h
 )
 def test_only_what_is_plain_is_inferred(repo, name, text, inferred):
     commit(repo, "Fix it", {name: text})
-    assert [one.name for one in make_plan(load_config(repo / "qagent.json"), [], Scope()).inferred] == inferred
+    assert [one.name for one in make_plan(load_config(repo / "qagent.json"), [], PlanScope()).inferred] == inferred
 
 
 def test_affected_runs_nothing_or_everything(repo, project):

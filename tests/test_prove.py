@@ -7,10 +7,11 @@ import pytest
 from rich.console import Console
 from support import click, flow, go, redirect, shown
 
+from qagent.core.errors import ElementNotFound, EnvironmentFault, Hindered, StepError
 from qagent.core.events import FlowFinished
 from qagent.core.run import FlowResult, Heal, StepResult
 from qagent.report.console import ConsoleReporter
-from qagent.run.cause import cause_of
+from qagent.run.cause import cause_of, first_cause
 from qagent.run.retries import outcome
 
 
@@ -66,19 +67,23 @@ def issue(step, severity):
 LOST = StepResult("s2", "click", "failed", expected="one element", lost=True)
 
 
+NOT_FOUND = ElementNotFound("one element", "there is none")
+
+
 @pytest.mark.parametrize(
-    ("result", "cause"),
+    ("problem", "result", "cause"),
     [
-        (ended("failed", LOST), "page-changed"),
-        (ended("failed", issue("s1", "low"), LOST, issue("a1", "high")), "page-changed"),
-        (ended("failed", issue("s1", "medium"), LOST), "app"),
-        (ended("failed", StepResult("s1", "click", "failed", expected="to click it")), None),
-        (ended("error", observation="the hook failed"), "environment"),
-        (ended("error", observation="its script is missing"), None),
+        (NOT_FOUND, ended("failed", LOST), "page-changed"),
+        (NOT_FOUND, ended("failed", issue("s1", "low"), LOST, issue("a1", "high")), "page-changed"),
+        (NOT_FOUND, ended("failed", issue("s1", "medium"), LOST), "app"),
+        (Hindered("to click it", "it is covered"), ended("failed", StepResult("s1", "click", "failed")), None),
+        (EnvironmentFault("the hook failed"), ended("error"), "environment"),
+        (StepError("its script is missing"), ended("error"), None),
     ],
 )
-def test_cause(result, cause):
-    assert cause_of(result, "the hook failed") == cause
+def test_cause(problem, result, cause):
+    result.cause = first_cause(problem)
+    assert cause_of(result) == cause
 
 
 def test_a_retry_that_is_cut_short_hides_no_failure():

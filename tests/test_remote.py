@@ -16,7 +16,7 @@ from urllib.request import urlopen
 import pytest
 from support import Project, flow, go, shown
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.connect.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.core.files import shipped
 from qagent.demo.shop import ACCOUNTS, Shop
 

@@ -7,7 +7,7 @@ import json
 import pytest
 from support import Reply, click, flow, go, redirect, shown, verify
 
-from qagent.browser.launch import Launcher
+from qagent.browser.connect.launch import Launcher
 from qagent.browser.session import Session
 from qagent.browser.site import Site
 from qagent.config.load import load_config
@@ -93,9 +93,9 @@ def test_a_permission_does_not_carry_over(project, server):
     config, granted = load_config(project.config_path), []
 
     async def visit_twice():
-        async with Launcher(config) as launcher, launcher.seat() as seat:
+        async with Launcher(config) as launcher, launcher.worker() as worker:
             for first in (True, False):
-                session = Session(Site(config), seat)
+                session = Session(Site(config), worker)
                 await session.switch_to("")
                 # A page cannot grant itself one.
                 if first:

@@ -12,7 +12,7 @@ import time
 import pytest
 from support import NODE_MODULES, QAGENT, Reply, Server, flow, go, shown
 
-from qagent.browser.find import BROWSER_PATH_VARIABLE, find_browser
+from qagent.browser.connect.find import BROWSER_PATH_VARIABLE, find_browser
 from qagent.cli.last_failed import failed_before
 from qagent.config.load import load_config
 from qagent.config.selection import select_flows
@@ -259,8 +259,8 @@ def test_pause_keeps_the_page_open_at_the_failing_step(project, server):
 
 
 def test_time_at_a_pause_is_not_the_sessions(project):
+    from qagent.run.context import Stage
     from qagent.run.options import Minds, Options
-    from qagent.run.stage import Stage
 
     project.write([HOME], timeouts={"session": 0.2})
     options = Options(Minds(load_config(project.config_path)), print, pause=lambda _: asyncio.sleep(0.3))

@@ -6,7 +6,7 @@ from support import Project, add_login, flow, shown
 from qagent.config.load import load_config
 from qagent.core.moves import Shows
 from qagent.core.script import ScriptStep
-from qagent.plan.changelog import read_changes
+from qagent.plan.changes.changelog import read_changes
 from qagent.script.store import Store
 
 NAMES = ["Café / menu", "Sign in", "sign in"]

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from qagent.browser.launch import Launcher
+from qagent.browser.connect.launch import Launcher
 from qagent.browser.session import Session
 from qagent.browser.site import Site
 from qagent.config.load import load_config
 from qagent.core.errors import StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.resolve.builtin import BuiltinResolver
-from qagent.run.discovery import Discovery
-from qagent.run.live import Live
+from qagent.run.discover.discovery import Discovery
+from qagent.run.discover.live import Live
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Walker(contextlib.AbstractContextManager):
         try:
             for step in steps:
                 parsed = Step(step) if isinstance(step, str) else msgspec.convert(step, Step)
-                compiled.append(await live.step(parsed, None))
+                compiled.append((await live.step(parsed, None)).step)
         except (StepFailed, StepError) as problem:
             return Outcome("failed" if isinstance(problem, StepFailed) else "declined", str(problem), compiled)
         return Outcome("passed", steps=compiled)

@@ -1,22 +1,14 @@
 """Repeats a check in the page until it has a verdict. `templates/spec/matchers.ts.j2` is its twin."""
 
 import asyncio
-import re
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playwright.async_api import Error, Frame, Locator, Page
 
+from qagent.browser.errors import is_navigating
+from qagent.browser.session import Session
 from qagent.core.errors import ElementNotFound, Hindered, StepFailed
-
-if TYPE_CHECKING:
-    from qagent.browser.session import Session
-
-_NAVIGATING = re.compile("context was destroyed|navigat|detached|find context", re.IGNORECASE)
-
-
-def is_navigating(error: Error) -> bool:
-    return bool(_NAVIGATING.search(error.message))
 
 
 async def _frame_report(frame: Frame) -> Any:
@@ -30,10 +22,10 @@ async def shown_text(page: Page) -> str:
     return "\n".join(line for report in filter(None, reports) for line in report["text"].splitlines() if line.strip())
 
 
-async def _look(session: "Session", subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
+async def _look(session: Session, subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
     page = session.page
     if call["matcher"] in ("toRaiseDialog", "toDownload", "toBeFreeOf"):
-        call["natives"] = session.natives.record()
+        call["natives"] = session.events.record()
     try:
         if subject:
             verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)
@@ -45,16 +37,19 @@ async def _look(session: "Session", subject: Locator | None, call: dict[str, Any
         # A pop-up may close itself, and the check is then about the page that opened it.
         if not is_navigating(error) and (subject or session.page is page):
             raise
-        return {"loading": True, "restless": True, "expected": "the page to stay", "seen": "it keeps navigating"}
-    return verdict or {"expected": "a page", "seen": "there is none"}
+        return {"loading": True, "restless": True, "unread": True} | {
+            "expected": "the page to stay",
+            "seen": "it keeps navigating",
+        }
+    return verdict or {"unread": True, "expected": "a page", "seen": "there is none"}
 
 
 async def judge(
-    session: "Session", subject: Locator | None, matcher: str, args: list[Any], *, patience: float = 0
+    session: Session, subject: Locator | None, matcher: str, args: list[Any], *, patience: float = 0
 ) -> dict[str, Any]:
     """Return the verdict that holds, or raise `StepFailed`. The time for `expect` does not run while the page loads."""
     options = args[-1] if args and isinstance(args[-1], dict) else {}
-    timeouts = session.site.config.timeouts
+    timeouts = session.timeouts
     limit = options.get("timeout", 0) / 1000 or timeouts.step
     patience = patience or (limit if "timeout" in options or "waits" in options else timeouts.expect)
     began = loaded_at = time.monotonic()
@@ -67,4 +62,5 @@ async def judge(
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):
             kind = ElementNotFound if verdict.get("lost") else Hindered if verdict.get("restless") else StepFailed
-            raise kind(verdict["expected"], verdict["seen"])
+            compared = not verdict.get("unread") and matcher not in ("toBeSignedIn", "toReach")
+            raise kind(verdict["expected"], verdict["seen"], wrong_value=compared)

@@ -8,9 +8,9 @@ from typing import Any
 
 from playwright.async_api import Error, Frame
 
+from qagent.browser.connect.reuse import origin_of
+from qagent.browser.errors import is_navigating
 from qagent.browser.evidence import note_session_cookies
-from qagent.browser.judge import is_navigating
-from qagent.browser.reuse import origin_of
 from qagent.browser.session import Session
 from qagent.core.errors import StepError
 from qagent.core.redaction import DISTINCTIVE_LENGTH

@@ -1,25 +1,23 @@
 """Executes lowered calls: the same ones that a spec prints."""
 
-import asyncio
-import builtins
 import contextlib
 import re
-from collections.abc import AsyncIterator
 from typing import Any
 
 from playwright.async_api import Error, Locator, TimeoutError
 
+from qagent.browser.actions import Actions
+from qagent.browser.errors import as_step_problem
 from qagent.browser.judge import judge
-from qagent.browser.session import Session
-from qagent.core.errors import ElementNotFound, Hindered, StepError, StepFailed
+from qagent.browser.session import Session, unfrozen
+from qagent.core.errors import ElementNotFound, Hindered
 from qagent.core.moves import Move
+from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
 from qagent.script.lower import WORD_END, WORD_START, Assertion, Call, Chain, Query, Words, lower
 from qagent.script.page_code import escape_pattern
 
-_GRACE_SECONDS = 3
-_CRASHED = re.compile("crashed|has been closed|Connection closed", re.IGNORECASE)
 _LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
 _OBSTACLE = re.compile(
     r"element is not \w+|intercepts pointer events|did not find some options|outside of the viewport"
@@ -54,14 +52,6 @@ def locator_for(session: Session, chain: Chain) -> Locator:
     return found  # type: ignore[no-any-return]
 
 
-def as_step_problem(error: Error) -> StepError | StepFailed:
-    """What a Playwright error that is about no element means for the step."""
-    cause = error.message.partition("\n")[0].partition(": ")[2] or error.message
-    if isinstance(error, TimeoutError) or "net::ERR_" in cause:
-        return Hindered("the page to load", cause)
-    return StepError(f"the browser {'crashed or was closed' if _CRASHED.search(cause) else 'refused'}: {cause}")
-
-
 async def _explain(session: Session, call: Call, error: Error) -> Exception:
     chain = next((part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)), None)
     if not chain or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
@@ -83,34 +73,26 @@ async def _explain(session: Session, call: Call, error: Error) -> Exception:
     return Hindered(f"to {call.query.method.replace('_', ' ')} {written}", plainly.get(obstacle, obstacle))
 
 
-async def _execute(session: Session, call: Call) -> None:
-    receiver: Any = session
+async def _execute(session: Session, call: Call) -> Any:
+    receiver: Any
     if isinstance(call.receiver, Chain):
         receiver = locator_for(session, call.receiver)
-    elif call.receiver != "flow":
+    elif call.receiver == "flow":
+        receiver = Actions(session)
+    else:
         receiver = session.page if call.receiver == "page" else session.page.keyboard
     try:
         if call.opens_page:
-            await session.opens(lambda: _invoke(session, receiver, call.query))
-        else:
-            await _invoke(session, receiver, call.query)
+            return await session.opens(lambda: _invoke(session, receiver, call.query))
+        return await _invoke(session, receiver, call.query)
     except Error as error:
         session.assert_sound({})
         raise await _explain(session, call, error) from None
 
 
-@contextlib.asynccontextmanager
-async def unfrozen(session: Session) -> AsyncIterator[None]:
-    """Every wait inside has a limit of its own, except a call into a page whose script never returns."""
-    try:
-        async with asyncio.timeout(2 * max(session.timeout, session.site.config.timeouts.step) + _GRACE_SECONDS):
-            yield
-    except builtins.TimeoutError:
-        raise StepError("the page is frozen: it stopped answering") from None
-
-
-async def perform(session: Session, move: Move, step: ScriptStep) -> None:
+async def perform(session: Session, move: Move, step: ScriptStep) -> MoveResult:
     """Perform one action, or evaluate one check. Raises `StepFailed`, `StepError`, or Playwright's `Error`."""
+    returned = None
     for lowered in lower(move, step):
         async with contextlib.nullcontext() if isinstance(lowered, Call) and lowered.self_timed else unfrozen(session):
             if isinstance(lowered, Assertion):
@@ -118,6 +100,5 @@ async def perform(session: Session, move: Move, step: ScriptStep) -> None:
                 args = _value(session, [*lowered.args, lowered.options] if lowered.options else lowered.args)
                 await judge(session, subject, lowered.matcher, args)
             else:
-                await _execute(session, lowered)
-                if lowered.query.method in ("ready", "settled"):
-                    session.natives.forget()
+                returned = await _execute(session, lowered)
+    return returned if isinstance(returned, HttpReply | Opinion) else None

@@ -1,15 +1,12 @@
 """What a login left in the browser, kept in memory so that another context can start from it."""
 
 import json
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
+from qagent.browser.connect.reuse import origin_of
+from qagent.browser.connect.worker import SavedLogin
 from qagent.browser.judge import judge
-from qagent.browser.reuse import origin_of
+from qagent.browser.session import Session
 from qagent.core.errors import StepFailed
-
-if TYPE_CHECKING:
-    from qagent.browser.session import Session
 
 _READ = "[localStorage, sessionStorage].map((storage) => Object.entries(storage))"
 _WRITE = """([origin, stored]) => {
@@ -19,21 +16,13 @@ _WRITE = """([origin, stored]) => {
 _SECONDS_TO_LOOK_SIGNED_IN = 0.3
 
 
-@dataclass(frozen=True, repr=False)
-class SavedLogin:
-    url: str
-    cookies: list[Any]
-    # The entries of local storage, and those of session storage.
-    stored: list[list[list[str]]]
-
-
-async def save_login(session: "Session") -> SavedLogin:
+async def save_login(session: Session) -> SavedLogin:
     await session.ready()
     page = session.page
     return SavedLogin(page.url, await page.context.cookies(), await page.evaluate(_READ))
 
 
-async def open_with_storage(session: "Session", url: str, stored: list[list[list[str]]]) -> None:
+async def open_with_storage(session: Session, url: str, stored: list[list[list[str]]]) -> None:
     """The entries are in place before the page's own scripts run."""
     if not any(stored):
         return await session.goto(url)
@@ -41,7 +30,7 @@ async def open_with_storage(session: "Session", url: str, stored: list[list[list
         return await session.goto(url)
 
 
-async def resume_login(session: "Session", saved: SavedLogin) -> bool:
+async def resume_login(session: Session, saved: SavedLogin) -> bool:
     """Open the page that the login led to. False when that is no longer what the app gives."""
     page = session.page
     await page.context.add_cookies(saved.cookies)
@@ -49,7 +38,7 @@ async def resume_login(session: "Session", saved: SavedLogin) -> bool:
     try:
         await judge(session, None, "toBeSignedIn", [], patience=_SECONDS_TO_LOOK_SIGNED_IN)
     except StepFailed:
-        if session.watch.grave:
+        if session.watch.fatal:
             raise
         return False
     return page.url == saved.url

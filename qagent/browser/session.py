@@ -1,30 +1,30 @@
-"""One walk through the app: its contexts and pages, and its values. `templates/spec/flow.ts.j2` is its twin."""
+"""One run through the app: its contexts and pages, and its values. `runtime/spec/flow.ts` is its twin."""
 
 import asyncio
 import contextlib
 import random
 import string
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error, Locator, Page, Request, Response
 
-from qagent.browser import beyond, signing_in
-from qagent.browser.judge import is_navigating, judge
-from qagent.browser.natives import Natives
-from qagent.browser.reuse import ReusablePage, is_challenge, origin_of
-from qagent.browser.seat import Seat
-from qagent.browser.site import Site, off_limits
+from qagent.browser.connect.reuse import ReusablePage, is_challenge
+from qagent.browser.connect.worker import Worker
+from qagent.browser.errors import is_navigating
+from qagent.browser.page_events import PageEvents
+from qagent.browser.site import Site
 from qagent.browser.watch import Watch
-from qagent.core.errors import Hindered, QAgentError, StepError, StepFailed
+from qagent.core.errors import Hindered, OffLimits, QAgentError, StepError, StepFailed
 
 if TYPE_CHECKING:
-    from qagent.browser.recorder import Recorder
+    from qagent.browser.record.recorder import Recorder
 
 _CLOSING_SECONDS = 10
+_GRACE_SECONDS = 3
 
 
 def new_unique() -> str:
@@ -38,24 +38,31 @@ async def _note_ended_navigation(request: Request) -> None:
 
 
 class Session:
-    def __init__(self, site: Site, seat: Seat, *, discovering: bool = False, tracing: bool = False) -> None:
+    def __init__(
+        self,
+        site: Site,
+        worker: Worker,
+        *,
+        discovering: bool = False,
+        tracing: bool = False,
+        recorder: "Recorder | None" = None,
+        server_errors_fail: bool = True,
+    ) -> None:
         self.site = site
-        self.seat = seat
+        self.worker = worker
         self.discovering = discovering
         self.tracing = tracing
         self.values = {"unique": new_unique()}
-        self.watch = Watch(site)
-        self.natives = Natives()
+        self.watch = Watch(site, server_errors_fail=server_errors_fail)
+        self.events = PageEvents()
         # The address of the page, when it asks for HTTP authentication.
         self.challenged_at: str | None = None
         self.axe: Path | None = None
-        # Why a model last found that a claim holds.
-        self.opinion: str | None = None
-        # The status and the body that the last `request` step got.
-        self.last_reply = 0, ""
-        self.recorder: Recorder | None = None
+        self.recorder = recorder
         self.role = ""
-        self.timeout = site.config.timeouts.step
+        self.timeouts = site.config.timeouts
+        # What the running step's actions may take.
+        self.timeout = self.timeouts.step
         self._pages_by_role: dict[str, list[Page]] = {}
         self._contexts: list[BrowserContext] = []
         self._reusable: ReusablePage | None = None
@@ -83,7 +90,7 @@ class Session:
 
     @property
     def _may_reuse(self) -> bool:
-        return self.seat.can_reuse and not (self.discovering or self.tracing or self.recorder)
+        return self.worker.can_reuse and not (self.discovering or self.tracing or self.recorder)
 
     async def close(self, *, sound: bool = False) -> None:
         """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
@@ -91,7 +98,7 @@ class Session:
             self._let_go(self._reusable.page.context)
             if await self._reusable.reset():
                 self._contexts.remove(self._reusable.page.context)
-                self.seat.spare = self._reusable
+                self.worker.spare = self._reusable
         closing = asyncio.gather(*(context.close() for context in self._contexts), return_exceptions=True)
         # Playwright never answers when a remote browser is lost meanwhile.
         with contextlib.suppress(TimeoutError):
@@ -120,7 +127,7 @@ class Session:
     async def _first_page(self) -> Page:
         if self._contexts or not self._may_reuse:
             return await self._new_page(await self._new_context())
-        spare, self.seat.spare = self.seat.spare, None
+        spare, self.worker.spare = self.worker.spare, None
         if spare and not spare.page.is_closed():
             self._adopt(spare.page.context)
         else:
@@ -129,7 +136,7 @@ class Session:
         return spare.page
 
     def _listeners(self) -> list[tuple[Any, Any]]:
-        return [*self.watch.listeners(), *self.natives.listeners(), ("response", self._on_response_seen)]
+        return [*self.watch.listeners(), *self.events.listeners(), ("response", self._on_response_seen)]
 
     def _adopt(self, context: BrowserContext) -> None:
         self._contexts.append(context)
@@ -149,13 +156,13 @@ class Session:
         self._pages_by_role[self.role] = [page]
 
     async def _new_page(self, context: BrowserContext) -> Page:
-        page = await self.seat.new_page(context)
+        page = await self.worker.new_page(context)
         if self.recorder:
             await self.recorder.measure(page)
         return page
 
     async def _new_context(self, **options: Any) -> BrowserContext:
-        context = await self.seat.new_context(**options)
+        context = await self.worker.new_context(**options)
         self._adopt(context)
         context.on("requestfailed", _note_ended_navigation)
         if self.recorder:
@@ -167,16 +174,16 @@ class Session:
 
     def allow(self, seconds: float | None) -> None:
         """Set the time that an action may take, or put it back."""
-        self.timeout = seconds or self.site.config.timeouts.step
+        self.timeout = seconds or self.timeouts.step
         for context in self._contexts:
             context.set_default_timeout(self.timeout * 1000)
 
     def assert_sound(self, report: dict[str, Any]) -> None:
         """End the step if the page has left the allowed hosts or met a server error."""
         if host := report.get("offLimits"):
-            raise off_limits(host)
-        if self.watch.grave:
-            raise StepFailed("no server error", self.watch.grave.text)
+            raise OffLimits(host)
+        if self.watch.fatal:
+            raise StepFailed("no server error", self.watch.fatal.text)
 
     async def _rest(self, degree: str) -> None:
         deadline = time.monotonic() + self.timeout
@@ -205,37 +212,6 @@ class Session:
     async def certain(self) -> None:
         """The same, with no allowance for a request or an indicator that is taking long."""
         await self._rest("certain")
-
-    async def wait(self) -> None:
-        await self.settled()
-
-    async def wired(self, button: Locator) -> bool:
-        """Wait for the page to listen to the button, and say whether it does."""
-        ms = self.site.config.timeouts.expect * 1000
-        return bool(await button.evaluate("(button, ms) => window.__qagent?.wired(button, ms)", ms))
-
-    async def answer_dialogs(self, *, accept: bool = True, text: str | None = None) -> None:
-        self.natives.accept, self.natives.answer = accept, text
-
-    async def scroll_to(self, text: str) -> None:
-        await judge(self, None, "toReach", [text])
-
-    async def tab_through(self) -> None:
-        begin = True
-        while key := await self.page.evaluate("begin => window.__qagent?.nextKey(begin)", begin):
-            begin = False
-            await self.page.keyboard.press(key)
-
-    async def load_axe(self) -> None:
-        if not self.axe:
-            raise StepError("axe-core was not found. Run: npm install axe-core")
-        await self.settled()
-        await self.page.evaluate(f"{self.axe.read_text(encoding='utf-8')};0")
-
-    async def ask_model(self, claim: str) -> None:
-        from qagent.browser.eyes import judge_by_model
-
-        self.opinion = await judge_by_model(self, claim)
 
     async def goto(self, link: str) -> None:
         try:
@@ -270,66 +246,11 @@ class Session:
         while frame and frame.url.startswith("about:") and frame.parent_frame:
             frame = frame.parent_frame
         if not frame or not self.site.allows(frame.url):
-            raise off_limits((frame and urlsplit(frame.url).hostname) or "This page")
-
-    async def fill_secret(self, field: Locator, value: str, keys: str = "") -> None:
-        await self.assert_allowed(field)
-        await self.type(field, value, keys)
-
-    async def type(self, field: Locator, value: str, keys: str) -> None:
-        """A line break is never pressed, since Enter may send the form."""
-        pressed = "" if "\n" in value else {"all": value, "last": value[-1:]}.get(keys, "")
-        await field.fill(value.removesuffix(pressed))
-        if pressed:
-            await field.press_sequentially(pressed)
-
-    async def check(self, box: Locator, checked: bool = True) -> None:
-        """Unlike Playwright's own, this allows for a box that changes only after a request, or leaves with its row."""
-        if await box.is_checked() != checked:
-            await box.click()
-            await judge(self, box, "toBeInState", ["checked", {"negated": not checked, "orGone": True}])
-
-    async def uncheck(self, box: Locator) -> None:
-        await self.check(box, checked=False)
-
-    async def upload(self, control: Locator, file: str) -> None:
-        path = self.site.config.folder / file
-        if not path.is_file():
-            raise StepError(f'there is no file "{file}" to upload. Its path is relative to the config')
-        if await control.evaluate("element => element.matches('input[type=file]')"):
-            await control.set_input_files(path)
-            return
-        async with self.page.expect_file_chooser() as choosing:
-            await control.click()
-        await (await choosing.value).set_files(path)
-
-    async def use_cookies(self, header: str) -> None:
-        await signing_in.use_cookies(self, header)
-
-    async def use_state(self, file: str) -> None:
-        await signing_in.use_state(self, file)
-
-    async def use_http_auth(self, username: str, password: str) -> None:
-        link = self.site.address(self.challenged_at or "")
-        await self.start_over(
-            link, http_credentials={"username": username, "password": password, "origin": origin_of(link)}
-        )
-
-    async def enter_code(self, boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
-        await signing_in.enter_code(self, boxes, secret, submit, submits)
-
-    async def remember(self, name: str, source: Locator | None, pattern: str) -> None:
-        beyond.save(self, name, (await judge(self, source, "toRead", [pattern]))["value"])
-
-    async def request(self, method: str, link: str, **options: Any) -> None:
-        self.last_reply = await beyond.request(self, method, link, options)
-
-    async def run(self, argv: list[str], name: str = "") -> None:
-        await beyond.run(self, argv, name)
+            raise OffLimits((frame and urlsplit(frame.url).hostname) or "This page")
 
     async def start_afresh(self, role: str) -> None:
         """For `after` steps: a blank page in the role's context, whatever became of the flow's own."""
-        self.watch.grave = None
+        self.watch.forgive()
         self.role = role if self.has_context(role) else self.role
         try:
             self._pages_by_role[self.role].append(await self._new_page(self.page.context))
@@ -340,3 +261,13 @@ class Session:
         """Whether the settled page shows the element."""
         await self.settled()
         return await element.filter(visible=True).count() > 0
+
+
+@contextlib.asynccontextmanager
+async def unfrozen(session: Session) -> AsyncIterator[None]:
+    """Every wait inside has a limit of its own, except a call into a page whose script never returns."""
+    try:
+        async with asyncio.timeout(2 * max(session.timeout, session.timeouts.step) + _GRACE_SECONDS):
+            yield
+    except TimeoutError:
+        raise StepError("the page is frozen: it stopped answering") from None

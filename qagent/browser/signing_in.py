@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Locator
 
-from qagent.browser.reuse import origin_of
+from qagent.browser.connect.reuse import origin_of
+from qagent.browser.controls import type_into
 from qagent.browser.saved_login import open_with_storage
+from qagent.browser.session import Session
 from qagent.config.problems import shown_path
 from qagent.core.errors import StepError, StepFailed
 from qagent.core.flow import texts_in
@@ -19,13 +21,12 @@ from qagent.core.redaction import DISTINCTIVE_LENGTH
 if TYPE_CHECKING:
     from pyotp import TOTP
 
-    from qagent.browser.session import Session
 
 STATE_FORMAT = 1
 _SECONDS_TO_TYPE_A_CODE = 3
 
 
-async def use_cookies(session: "Session", header: str) -> None:
+async def use_cookies(session: Session, header: str) -> None:
     pairs = re.findall(r"\s*([^=;]+)=([^;]*)", header)
     if not pairs:
         raise StepError("the cookie to log in with is empty. Set it, or compile the flow again to use a password")
@@ -33,7 +34,7 @@ async def use_cookies(session: "Session", header: str) -> None:
     await session.page.context.add_cookies([{"name": name, "value": value, "url": origin} for name, value in pairs])
 
 
-async def state_of(session: "Session") -> dict[str, Any]:
+async def state_of(session: Session) -> dict[str, Any]:
     """Playwright's storage state, and the session storage of the app's page, which that leaves out."""
     state: dict[str, Any] = dict(await session.page.context.storage_state(indexed_db=True))
     on_app = [page for page in session.page.context.pages if origin_of(page.url) == origin_of(session.site.url)]
@@ -41,7 +42,7 @@ async def state_of(session: "Session") -> dict[str, Any]:
     return state | {"format": STATE_FORMAT, "sessionStorage": kept}
 
 
-async def use_state(session: "Session", file: str) -> None:
+async def use_state(session: Session, file: str) -> None:
     path, again = session.site.config.folder / file, f"Save a login with: qagent auth {session.role}"
     try:
         state = json.loads(path.read_bytes())
@@ -76,7 +77,7 @@ def _generator(secret: str) -> "TOTP":
     raise StepError("the totp secret is neither base32 nor an otpauth://totp link. Copy it from the app's set-up page")
 
 
-async def enter_code(session: "Session", boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
+async def enter_code(session: Session, boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
     """An app may refuse a code that was used before, so one that is refused is followed by the next."""
     totp, used = _generator(secret), None
     for _ in range(2):
@@ -86,7 +87,7 @@ async def enter_code(session: "Session", boxes: Locator, secret: str, submit: Lo
             await asyncio.sleep(left + 0.05)
         used = totp.now()
         for place, part in enumerate(used if await boxes.count() > 1 else [used]):
-            await session.type(boxes.nth(place), part, "all")
+            await type_into(boxes.nth(place), part, "all")
         if not submits or not await session.offers(boxes):
             return
         if not submit:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from qagent.config.model import Config
-from qagent.core.errors import StepError
+from qagent.core.errors import OffLimits
 from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 from qagent.script.page_code import page_code, wildcard_source
 
@@ -35,10 +35,6 @@ def _worth_hiding(secrets: Mapping[str, str], words: set[str]) -> dict[str, str]
 
 def redactor_for(config: Config) -> Redactor:
     return Redactor(_worth_hiding(config.environment.secrets(), _plain_words(config)))
-
-
-def off_limits(host: str) -> StepError:
-    return StepError(f'{host} is not an allowed host. If the flow belongs there, add it to "app.allowed_hosts"')
 
 
 class Site:
@@ -72,7 +68,7 @@ class Site:
         """Resolve a link against the app's URL, and refuse one that leaves the allowed hosts."""
         url = urljoin(self.url, link)
         if not self.allows(url):
-            raise off_limits(urlsplit(url).hostname or url)
+            raise OffLimits(urlsplit(url).hostname or url)
         return url
 
     def ignores(self, text: str, also: Iterable[str] = ()) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from playwright.async_api import ConsoleMessage, Request, Response, WebError
 
-from qagent.browser.natives import source_of
+from qagent.browser.page_events import source_of
 from qagent.browser.site import Site
 from qagent.core.redaction import DISTINCTIVE_LENGTH
 from qagent.core.run import Severity
@@ -24,13 +24,14 @@ class Observed:
 
 
 class Watch:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, *, server_errors_fail: bool) -> None:
+        self._server_errors_fail = server_errors_fail
         self._site = site
         self._observed: dict[Observed, None] = {}
         # The running flow's own patterns.
         self.ignored: tuple[str, ...] = ()
         # The first error that fails the flow.
-        self.grave: Observed | None = None
+        self.fatal: Observed | None = None
 
     def listeners(self) -> Iterator[tuple[Any, Any]]:
         yield "response", self._note_tokens
@@ -42,6 +43,10 @@ class Watch:
     @property
     def has_news(self) -> bool:
         return bool(self._observed)
+
+    def forgive(self) -> None:
+        """For a step that is tried whatever became of the one before it."""
+        self.fatal = None
 
     def drain(self) -> list[Observed]:
         """What was observed since the last call. It is redacted only now, when more of the session is known."""
@@ -61,8 +66,8 @@ class Watch:
         if any(self._site.ignores(one, self.ignored) for one in (text, source) if one):
             return
         observed = Observed(severity, text)
-        if severity == "high":
-            self.grave = self.grave or self._redacted(observed)
+        if severity == "high" and self._server_errors_fail:
+            self.fatal = self.fatal or self._redacted(observed)
         if severity == "high" or len(self._observed) < _MOST_KEPT:
             self._observed[observed] = None
 

@@ -132,7 +132,7 @@ def test(
     quiet: Quiet = False,
 ) -> None:
     """Run the flows."""
-    from qagent.browser.driver import driver_loading
+    from qagent.browser.connect.driver import driver_loading
 
     context.with_resource(driver_loading())
     from qagent.cli.common import Invocation
@@ -140,7 +140,7 @@ def test(
     from qagent.cli.test import run_tests
     from qagent.config.selection import select_flows
     from qagent.core.errors import QAgentError
-    from qagent.plan.planner import Scope
+    from qagent.plan.planner import PlanScope
     from qagent.plan.shards import parse_shard
 
     if where and "://" in where:
@@ -163,7 +163,7 @@ def test(
     flows = select_flows(invocation.config, flow or [], tag or [], exclude_tag or []) if selecting else []
     if last_failed is not None:
         flows = failed_before(invocation.config, last_failed, flows)
-    scope = Scope(base, pr, affected) if affected or not chosen else None
+    scope = PlanScope(base, pr, affected) if affected or not chosen else None
     raise Exit(
         run_tests(
             invocation,
@@ -191,9 +191,9 @@ def plan(
     """Show what would run and why, with no browser."""
     from qagent.cli.common import Invocation
     from qagent.cli.plan import show_plan
-    from qagent.plan.planner import Scope
+    from qagent.plan.planner import PlanScope
 
-    show_plan(Invocation.load(config, url), Scope(base, pr), as_json=as_json)
+    show_plan(Invocation.load(config, url), PlanScope(base, pr), as_json=as_json)
 
 
 @app.command()
@@ -294,8 +294,8 @@ def explore(
 ) -> None:
     """Look for bugs and new flows. Exit 1 on a confirmed finding of high severity that is not accepted."""
     from qagent.cli import explore as exploring
-    from qagent.explore.expedition import Brief
-    from qagent.explore.missions import read_missions
+    from qagent.explore.missions.mission import read_missions
+    from qagent.explore.runner import Brief
 
     from_changes = bool(affected or base or pr)
     ways: dict[str, object] = {
@@ -312,13 +312,13 @@ def explore(
     invocation = exploring.invocation_for(config, url, role, headed=headed or interactive, quiet=quiet)
     if export_model or clear:
         return exploring.tend_memory(invocation, export_model, clear)
-    minds = invocation.minds()
-    if from_changes and (not (due := exploring.write_missions(invocation, minds, base, pr)) or dry_run):
+    resolvers = invocation.resolvers()
+    if from_changes and (not (due := exploring.write_missions(invocation, resolvers, base, pr)) or dry_run):
         return None
     budget = exploring.budget_for(deep, minutes, steps)
     brief = Brief(role, tuple(scope or ()), budget, allow_writes, allowed, resume, regression, tuple(due), api)
     explore_so = exploring.explore_together if interactive else exploring.explore_alone
-    raise Exit(explore_so(invocation, brief, minds, watched=watch_live))
+    raise Exit(explore_so(invocation, brief, resolvers, watched=watch_live))
 
 
 @app.command()

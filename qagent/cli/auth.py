@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from qagent.browser.launch import Launcher
+from qagent.browser.connect.launch import Launcher
 from qagent.browser.session import Session
 from qagent.browser.signing_in import state_of
 from qagent.browser.site import Site
@@ -21,10 +21,10 @@ from qagent.core.files import write_atomically
 
 
 async def _log_in_by_hand(site: Site, role: str) -> dict[str, Any]:
-    async with Launcher(site.config, headed=True) as launcher, launcher.seat() as seat:
-        session = Session(site, seat)
+    async with Launcher(site.config, headed=True) as launcher, launcher.worker() as worker:
+        session = Session(site, worker)
         # With none of QAgent's code in the page, since a person's login may lead through any host.
-        session.take_over(await seat.new_page(await seat.new_context()))
+        session.take_over(await worker.new_page(await worker.new_context()))
         await session.goto(site.url)
         print(f"Log in as {role} in the browser, then press Enter here.", flush=True)
         await line_typed()

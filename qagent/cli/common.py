@@ -22,7 +22,7 @@ from qagent.core.template import literal
 
 if TYPE_CHECKING:
     from qagent.report.console import ConsoleReporter
-    from qagent.run.options import Minds, Options
+    from qagent.run.options import Options, Resolvers
 
 # The configs of this process, whose secrets a traceback must not show.
 _loaded: list[Config] = []
@@ -90,15 +90,15 @@ class Invocation:
         with ConsoleReporter(Console(highlight=False), again, quiet=self.quiet) as reporter:
             yield reporter
 
-    def minds(self) -> "Minds":
-        from qagent.run.options import Minds
+    def resolvers(self) -> "Resolvers":
+        from qagent.run.options import Resolvers
 
-        return Minds(self.config)
+        return Resolvers(self.config)
 
-    def options(self, emit: Emit, minds: "Minds | None" = None, **settings: Any) -> "Options":
+    def options(self, emit: Emit, resolvers: "Resolvers | None" = None, **settings: Any) -> "Options":
         from qagent.run.options import Options
 
-        return Options(minds or self.minds(), emit, headed=self.headed, **settings)
+        return Options(resolvers or self.resolvers(), emit, headed=self.headed, **settings)
 
 
 def say(text: str) -> None:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from qagent.browser.find import executable_of
-from qagent.browser.launch import Launcher
+from qagent.browser.connect.find import executable_of
+from qagent.browser.connect.launch import Launcher
 from qagent.browser.site import Site
 from qagent.cli.common import Invocation
 from qagent.config.address import is_local
@@ -15,18 +15,18 @@ from qagent.config.model import Config
 from qagent.core.errors import ExitCode, QAgentError, StepError
 from qagent.models.protocol import Tool, Turn
 from qagent.run.app import probe
-from qagent.run.foreign import playwright_test_command
+from qagent.run.edited_specs import playwright_test_command
 from qagent.run.needs import require_values
-from qagent.run.options import Minds
+from qagent.run.options import Resolvers
 from qagent.script.store import Store
 
 
 def _browser(config: Config) -> str:
     async def described() -> str:
         engine = config.browser.engine
-        async with Launcher(config) as launcher, launcher.seat() as seat:
+        async with Launcher(config) as launcher, launcher.worker() as worker:
             where = launcher.endpoint.name if launcher.endpoint else executable_of(engine) or "Playwright's own"
-            return f"{engine.title()} {seat.browser.version} ({where})"
+            return f"{engine.title()} {worker.browser.version} ({where})"
 
     return asyncio.run(described())
 
@@ -52,7 +52,7 @@ def _scripts(config: Config) -> str:
     for standing in standings:
         if standing.state == "damaged":
             raise QAgentError(standing.reason)
-        if standing.foreign:
+        if standing.edited:
             playwright_test_command(store.folder)
     states = Counter(standing.state for standing in standings)
     advice = ". Run: qagent compile" if set(states) - {"current"} else ""
@@ -60,7 +60,7 @@ def _scripts(config: Config) -> str:
 
 
 def _model(config: Config) -> str:
-    models = Minds(config).models()
+    models = Resolvers(config).models()
     if not models:
         advice = "" if config.model.wanted is False else ". To turn it on, set ANTHROPIC_API_KEY"
         return f"off, so only the built-in resolver is used{advice}"
@@ -72,15 +72,15 @@ def _model(config: Config) -> str:
 
 
 def _knowledge(config: Config) -> str:
-    shelf = Minds(config).shelf
+    knowledge = Resolvers(config).knowledge
 
     async def started() -> int:
         try:
-            return sum([len(await server.tools()) for server in shelf.servers])
+            return sum([len(await server.tools()) for server in knowledge.servers])
         finally:
-            await shelf.close()
+            await knowledge.close()
 
-    counts = {"notes": shelf.notes, "specialists": shelf.specialists, "skills": shelf.skills}
+    counts = {"notes": knowledge.notes, "specialists": knowledge.specialists, "skills": knowledge.skills}
     return ", ".join(f"{name} {len(found)}" for name, found in counts.items()) + f", MCP tools {asyncio.run(started())}"
 
 

@@ -18,19 +18,19 @@ from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.events import Emit, Event
 from qagent.core.files import write_atomically
 from qagent.core.template import credential_name
-from qagent.explore.expedition import Brief, explore, own_folder
-from qagent.explore.explorer import Budget
-from qagent.explore.from_changes import missions_for
+from qagent.explore.interactive import interactive
 from qagent.explore.memory import open_memory
-from qagent.explore.missions import Mission, as_yaml
-from qagent.explore.together import together
-from qagent.explore.write_up import Outcome
+from qagent.explore.missions.from_changes import missions_for
+from qagent.explore.missions.mission import Mission, as_yaml
+from qagent.explore.personas.explorer import Budget
+from qagent.explore.runner import Brief, explore, own_folder
+from qagent.explore.write_up import ExplorationResult
 from qagent.learn.proposals import staged
-from qagent.plan.changelog import read_changes
+from qagent.plan.changes.changelog import read_changes
 from qagent.report.publish import send
 from qagent.report.runs import as_json
 from qagent.report.wording import plain, usage
-from qagent.run.options import Minds, Options
+from qagent.run.options import Options, Resolvers
 
 _DANGERS = {"logout": "log out", "delete": "delete", "pay": "pay"}
 _HOW_TO = 'Type a step, or click in the page. "save NAME" keeps the steps as a flow, "?" suggests some, "quit" ends.'
@@ -70,10 +70,10 @@ def refuse_clashes(ways: Sequence[str], *, idle_dry_run: bool) -> None:
         raise QAgentError("--dry-run only writes the missions for the changes. Give --affected or --pr with it.")
 
 
-def write_missions(invocation: Invocation, minds: Minds, base: str | None, pr: str | None) -> list[Mission]:
+def write_missions(invocation: Invocation, resolvers: Resolvers, base: str | None, pr: str | None) -> list[Mission]:
     config = invocation.config
     changes = read_changes(config, base, pr)
-    missions = missions_for(config, changes, minds.models())
+    missions = missions_for(config, changes, resolvers.models())
     if not missions and not changes.base:
         raise QAgentError(plain("\n".join(["The changes are not known. Check --base or --pr.", *changes.warnings])))
     for warning in changes.warnings:
@@ -87,9 +87,9 @@ def write_missions(invocation: Invocation, minds: Minds, base: str | None, pr: s
 
 
 @contextlib.contextmanager
-def _watching(invocation: Invocation, minds: Minds, console: Emit, *, watched: bool) -> Iterator[Options]:
+def _watching(invocation: Invocation, resolvers: Resolvers, console: Emit, *, watched: bool) -> Iterator[Options]:
     if not watched:
-        yield invocation.options(console, minds)
+        yield invocation.options(console, resolvers)
         return
     from qagent.report.live_view import LiveView
 
@@ -99,7 +99,7 @@ def _watching(invocation: Invocation, minds: Minds, console: Emit, *, watched: b
 
     with LiveView() as view:
         say(f"Watch it live: {view.url}")
-        yield invocation.options(emit, minds, pictures=True)
+        yield invocation.options(emit, resolvers, pictures=True)
 
 
 def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["checkpoints", "memory"] | None) -> None:
@@ -112,12 +112,12 @@ def tend_memory(invocation: Invocation, export: Path | None, clear: Literal["che
             say(f"Cleared the {clear}.")
 
 
-def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
-    config, outcomes = invocation.config, list[Outcome]()
+def explore_alone(invocation: Invocation, brief: Brief, resolvers: Resolvers, *, watched: bool) -> ExitCode:
+    config, outcomes = invocation.config, list[ExplorationResult]()
     try:
         with (
             invocation.reporting("explore") as reporter,
-            _watching(invocation, minds, reporter, watched=watched) as options,
+            _watching(invocation, resolvers, reporter, watched=watched) as options,
         ):
             run_until_stopped(explore(config, brief, options, outcomes.append))
     except SystemExit:
@@ -143,9 +143,9 @@ def explore_alone(invocation: Invocation, brief: Brief, minds: Minds, *, watched
     return run.exit_code
 
 
-def explore_together(invocation: Invocation, brief: Brief, minds: Minds, *, watched: bool) -> ExitCode:
+def explore_together(invocation: Invocation, brief: Brief, resolvers: Resolvers, *, watched: bool) -> ExitCode:
     async def converse(options: Options) -> None:
-        async with together(invocation.config, brief, options, lambda step: say(f"Noted: {step}")) as shared:
+        async with interactive(invocation.config, brief, options, lambda step: say(f"Noted: {step}")) as shared:
             say("\n".join([_HOW_TO, *await shared.suggestions()]))
             while (line := await line_typed()) and (line := line.strip() or "?") != "quit":
                 word, _, name = line.partition(" ")
@@ -159,6 +159,6 @@ def explore_together(invocation: Invocation, brief: Brief, minds: Minds, *, watc
     # Its progress display would draw over what is typed, so only its messages are used.
     with invocation.reporting("explore") as reporter:
         pass
-    with _watching(invocation, minds, reporter, watched=watched) as options:
+    with _watching(invocation, resolvers, reporter, watched=watched) as options:
         asyncio.run(converse(options))
     return ExitCode.PASSED

@@ -22,7 +22,7 @@ from qagent.report.runs import stamped_path
 from qagent.report.wording import plain
 
 if TYPE_CHECKING:
-    from qagent.config.editing import Edit
+    from qagent.config.edit.flows import Edit
     from qagent.learn.proposals import Proposal
 
 _MOST_AUTO_ACCEPTED = 10
@@ -83,7 +83,7 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     from rich.prompt import Prompt
     from rich.text import Text
 
-    from qagent.config.editing import Edit
+    from qagent.config.edit.flows import Edit
     from qagent.learn.apply import accept_proposal, edit_of, free_name
     from qagent.learn.proposals import reject
 
@@ -211,11 +211,11 @@ def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> No
     try:
         with invocation.reporting("test") as reporter:
             options = invocation.options(reporter)
-            model = next(reversed(options.minds.models()), None)
+            model = next(reversed(options.resolvers.models()), None)
             proposals = asyncio.run(
                 learn(config, run, inferred, options, branch=_feature(current_branch(config.folder)), model=model)
             )
-        if (usage := options.minds.usage).calls:
+        if (usage := options.resolvers.usage).calls:
             print(f"Model calls for learning: {usage.calls}, with {usage.input_tokens:,} tokens in")
         offer(invocation, proposals, run, config.learning.mode)
     except QAgentError as error:

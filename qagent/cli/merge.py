@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from qagent.cli.common import Invocation, choose
 from qagent.config.problems import shown_path
 from qagent.core.errors import ExitCode, QAgentError
-from qagent.learn.merge_git import Branches
-from qagent.learn.merge_plan import MergePlan, plan_merge
+from qagent.merge.git import Branches
+from qagent.merge.plan import MergePlan, plan_merge
 
 
 def merge_flows(invocation: Invocation, target: str | None, *, dry_run: bool, yes: bool) -> ExitCode:

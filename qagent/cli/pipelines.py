@@ -17,7 +17,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from qagent.config.environment import APP_URL_VARIABLE
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
-from qagent.config.reading import parse_json, read_text
+from qagent.config.read.json_text import parse_json, read_text
 from qagent.core.errors import QAgentError
 from qagent.core.files import shipped, write_atomically
 from qagent.core.flow import texts_in

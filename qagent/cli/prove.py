@@ -7,7 +7,7 @@ from qagent.cli.stopping import run_until_stopped
 from qagent.core.errors import ExitCode
 from qagent.core.events import Event, Notice
 from qagent.core.flow import Flow
-from qagent.run.prove import Proof, prove_flows
+from qagent.prove.prover import Proof, prove_flows
 
 
 def _describe(proof: Proof) -> str:

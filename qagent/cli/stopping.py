@@ -6,7 +6,7 @@ import signal
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from qagent.browser.driver import new_loop
+from qagent.browser.connect.driver import new_loop
 
 Result = TypeVar("Result")
 

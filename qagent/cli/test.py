@@ -16,12 +16,12 @@ from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.git import current_branch
 from qagent.core.run import Run, Shard
-from qagent.plan.planner import Plan, Scope, listed, make_plan
+from qagent.plan.planner import Plan, PlanScope, listed, make_plan
 from qagent.plan.shards import dealt_to
 from qagent.report.origin import ci_url
 from qagent.report.publish import publish
 from qagent.report.wording import plain
-from qagent.run.options import Minds
+from qagent.run.options import Resolvers
 from qagent.run.suite import run_suite
 from qagent.run.tally import empty_run
 from qagent.script.store import Store
@@ -35,7 +35,7 @@ def _settle_scripts(invocation: Invocation, flows: Sequence[Flow]) -> set[str]:
     """Ask what to do about stale and missing scripts. Returns the flows to run live in spite of a script."""
     store = Store(invocation.config)
     standings = [(flow, store.standing(flow)) for flow in store.chains.with_parents(flows)]
-    stale = [flow for flow, standing in standings if standing.state == "stale" and not standing.foreign]
+    stale = [flow for flow, standing in standings if standing.state == "stale" and not standing.edited]
     missing = [flow for flow, standing in standings if standing.state == "missing"]
     about_stale = stale and choose(f"Stale scripts: {_listing(stale)}.", ["recompile", "stale", "live"])
     about_missing = missing and choose(f"No script yet: {_listing(missing)}.", ["compile", "live"])
@@ -49,7 +49,7 @@ def _settle_scripts(invocation: Invocation, flows: Sequence[Flow]) -> set[str]:
 def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
     store = Store(invocation.config)
     failed = invocation.named([flow.name for flow in run.flows if (flow.status, flow.mode) == ("failed", "script")])
-    ours = [flow for flow in failed if not flow.quarantine and not store.standing(flow).foreign]
+    ours = [flow for flow in failed if not flow.quarantine and not store.standing(flow).edited]
     healable = [one.name for one in run.flows if one.problem and any(not heal.used for heal in one.problem.heals)]
     if healable and choose(f"Heal {_listing(invocation.named(healable))}?", ["no", "yes"]) == "yes":
         run_tests(invocation, invocation.named(healable), heal=True, picked=True)
@@ -58,12 +58,14 @@ def _offer_to_recompile(invocation: Invocation, run: Run) -> None:
         compile_scripts(invocation, ours)
 
 
-def _plan(invocation: Invocation, flows: Sequence[Flow], scope: Scope | None, minds: Minds, *, infer: bool) -> Plan:
+def _plan(
+    invocation: Invocation, flows: Sequence[Flow], scope: PlanScope | None, resolvers: Resolvers, *, infer: bool
+) -> Plan:
     if not scope:
         return Plan(list(flows))
     config = invocation.config
     # Whoever did not ask about changes is not told that there is no repository.
-    plan = make_plan(config, flows, scope, infer=infer, explain=scope != Scope(), models=minds.models)
+    plan = make_plan(config, flows, scope, infer=infer, explain=scope != PlanScope(), models=resolvers.models)
     if not flows and not plan.inferred and infer:
         lines = [f'{config.path.name} has no flows to run. Add one to "flows".'] if config.path.exists() else []
         if plan.changes.texts or not lines:
@@ -91,7 +93,7 @@ def run_tests(
     trace: bool = False,
     repeat: int = 1,
     pause: bool = False,
-    scope: Scope | None = None,
+    scope: PlanScope | None = None,
     picked: bool = False,
     shard: Shard | None = None,
 ) -> ExitCode:
@@ -99,8 +101,8 @@ def run_tests(
     config = invocation.config
     if pause and not invocation.can_ask:
         raise QAgentError("--pause waits for Enter, so it needs a terminal and does not work in CI. Use --trace there.")
-    minds = invocation.minds()
-    plan = _plan(invocation, flows, scope, minds, infer=not picked and (not shard or shard.number == 1))
+    resolvers = invocation.resolvers()
+    plan = _plan(invocation, flows, scope, resolvers, infer=not picked and (not shard or shard.number == 1))
     redact = config.environment.redactor().distinctive
     own = plan.flows
     if shard:
@@ -116,7 +118,7 @@ def run_tests(
         wait = partial(wait_for_enter, reporter) if pause else None
         options = invocation.options(
             reporter,
-            minds,
+            resolvers,
             heal=heal or config.healing,
             strict=strict,
             trace=trace,
@@ -128,12 +130,12 @@ def run_tests(
             reporter(Notice(redact(_about_affected(plan, len(flows)))))
         try:
             suite = run_suite(config, due, options, live=live, first=plan.reasoning) if due else None
-            run = run_until_stopped(suite) if suite else empty_run(config)
+            run, healed = run_until_stopped(suite) if suite else (empty_run(config), {})
         except SystemExit as signalled:
             if not so_far:
                 raise
             run, stopping = so_far[0], signalled
-    run.usage, run.unaffected = minds.usage, bool(flows and not plan.flows)
+    run.usage, run.unaffected = resolvers.usage, bool(flows and not plan.flows)
     run.partial, run.shard, run.branch, run.ci_url = picked, shard, current_branch(config.folder), ci_url()
     run.warnings += map(redact, plan.changes.warnings)
     if run.exit_code == ExitCode.UNTESTED and all(flow.advisory for flow in run.flows):
@@ -143,7 +145,7 @@ def run_tests(
         print(plain(outcome.line))
     if stopping:
         raise stopping
-    offer_heals(invocation, run, options.healed)
+    offer_heals(invocation, run, healed)
     learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:
         try:

@@ -7,15 +7,16 @@ from typing import Any
 
 import msgspec
 
-from qagent.config import address, commands, rules
+from qagent.config import address, commands
 from qagent.config.environment import APP_URL_VARIABLE, Environment
-from qagent.config.includes import Suite, with_includes
 from qagent.config.limits import MAX_PROBLEMS_SHOWN
 from qagent.config.model import Config
 from qagent.config.problems import Origins, Problem, describe, refusal, shown_path
-from qagent.config.reading import parse_json, read_text
-from qagent.config.schema import schema_problems
-from qagent.config.tidy import STEP_LISTS, tidied
+from qagent.config.read.includes import ConfigDocument, with_includes
+from qagent.config.read.json_text import parse_json, read_text
+from qagent.config.read.tidy import STEP_LISTS, tidied
+from qagent.config.validate import rules
+from qagent.config.validate.schema import schema_problems
 from qagent.core import template
 from qagent.core.errors import QAgentError
 
@@ -47,7 +48,7 @@ def load_config(path: Path, *, url: str | None = None) -> Config:
         raise refusal(Origins(path), problems, written)
 
     variables_only = Environment(path.parent)
-    written, spelled, origins = with_includes(Suite(written, spelled, Origins(path)), variables_only)
+    written, spelled, origins = with_includes(ConfigDocument(written, spelled, Origins(path)), variables_only)
     if problems := _first_few(rules.size_problems(written)):
         raise refusal(origins, problems, written)
 

@@ -12,7 +12,7 @@ from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow, Step
 
 
-class App(Struct, frozen=True):
+class AppSettings(Struct, frozen=True):
     url: str
     name: str = ""
     description: str = ""
@@ -82,7 +82,7 @@ class Timeouts(Struct, frozen=True):
     app: float = 30
 
 
-class Hooks(Struct, frozen=True):
+class HookSettings(Struct, frozen=True):
     """Each is a program and its arguments, or empty."""
 
     before: tuple[str, ...] = ()
@@ -100,7 +100,7 @@ class ReporterSettings(Struct, frozen=True):
     on: Literal["always", "failure", "change"] = "always"
 
 
-class Budget(Struct, frozen=True):
+class ModelBudget(Struct, frozen=True):
     """Tokens are input and output together."""
 
     step_calls: int = 25
@@ -121,7 +121,7 @@ class ModelSettings(Struct, frozen=True):
     project: str | None = None
     timeout: float = 120
     transcript: bool = False
-    budget: Budget = Budget()
+    budget: ModelBudget = ModelBudget()
 
 
 class ChangelogSource(Struct, frozen=True):
@@ -159,9 +159,9 @@ class Api(Struct, frozen=True):
 class Config(Struct, frozen=True):
     path: Path
     environment: Environment
-    app: App
+    app: AppSettings
     flows: tuple[Flow, ...] = ()
-    hooks: Hooks = Hooks()
+    hooks: HookSettings = HookSettings()
     auth: dict[str, Account] = field(default_factory=dict)
     browser: BrowserSettings = BrowserSettings()
     execution: Execution = Execution()

@@ -6,7 +6,7 @@ from io import StringIO
 from pathlib import Path, PureWindowsPath
 
 from qagent.config.problems import shown_path
-from qagent.config.reading import read_text
+from qagent.config.read.json_text import read_text
 from qagent.core.errors import QAgentError
 
 

@@ -20,14 +20,19 @@ class QAgentError(Exception):
 class StepFailed(Exception):
     """The app did not do what the step says. The flow is `failed`."""
 
-    def __init__(self, expected: str, seen: str) -> None:
+    def __init__(self, expected: str, seen: str, *, wrong_value: bool = True) -> None:
+        """`wrong_value` is False when the step got as far as no value, so that the app may not be to blame."""
         super().__init__(f"expected {expected}, but {seen}")
         self.expected = expected
         self.seen = seen
+        self.wrong_value = wrong_value
 
 
 class Hindered(StepFailed):
     """The app kept an action from being done, or a check from being made."""
+
+    def __init__(self, expected: str, seen: str, *, wrong_value: bool = False) -> None:
+        super().__init__(expected, seen, wrong_value=wrong_value)
 
 
 class HungUp(StepFailed):
@@ -42,6 +47,15 @@ class ElementNotFound(Hindered):
 
 class StepError(Exception):
     """The step could not be tested, which says nothing about the app. The flow is `error`."""
+
+
+class OffLimits(StepError):
+    def __init__(self, host: str) -> None:
+        super().__init__(f'{host} is not an allowed host. If the flow belongs there, add it to "app.allowed_hosts"')
+
+
+class EnvironmentFault(StepError):
+    """The app is down, or the browser is gone."""
 
 
 class NotPlaced(StepError):

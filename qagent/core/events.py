@@ -45,7 +45,7 @@ class Mapped:
 
 
 @dataclass(frozen=True)
-class Found:
+class FindingConfirmed:
     id: str
     severity: Severity
     text: str
@@ -58,5 +58,5 @@ class Pictured:
     png: bytes
 
 
-Event = RunStarted | StepStarted | FlowFinished | Notice | Acted | Mapped | Found | Pictured
+Event = RunStarted | StepStarted | FlowFinished | Notice | Acted | Mapped | FindingConfirmed | Pictured
 Emit = Callable[[Event], None]

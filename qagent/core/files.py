@@ -8,6 +8,8 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+# The JavaScript and TypeScript that run in the page and beside the specs.
+RUNTIME = _PACKAGE / "runtime"
 
 
 def shipped(name: str) -> Path:

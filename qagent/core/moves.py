@@ -181,7 +181,7 @@ class Remember(BaseAction, tag="remember", frozen=True):
 Relation = Literal["is", "contains", "exists", "is empty", "at least", "at most"]
 
 
-class Condition(Data, frozen=True):
+class ReplyCondition(Data, frozen=True):
     # A dotted path into the reply's JSON, or `:status`, or `:body`.
     path: str
     relation: Relation
@@ -195,7 +195,7 @@ class Request(BaseAction, tag="request", frozen=True):
     json: Any = None
     text: str | None = None
     headers: dict[str, str] = {}
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[ReplyCondition, ...] = ()
     name: str | None = None
 
 
@@ -344,7 +344,7 @@ Defect = Literal[
 
 
 class FreeOf(BaseCheck, tag="free-of", frozen=True):
-    """An oracle of `templates/page/defects.js` does not find this defect."""
+    """An oracle of `runtime/page/defects.js` does not find this defect."""
 
     defect: Defect
     subject: str = ""

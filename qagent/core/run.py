@@ -42,6 +42,15 @@ class StepResult(Struct):
     heals: list[Heal] = field(default_factory=list)
     duration: float = 0
 
+    @property
+    def number(self) -> int:
+        """From 1, among the flow's steps or its `after` steps. An observed error has the number of its step."""
+        return int(self.id[1:].partition(".")[0])
+
+    @property
+    def is_after(self) -> bool:
+        return self.id.startswith("a")
+
 
 class Attempt(Struct):
     """One walk of a flow. There is one for each repeat and retry of each path that the flow is on."""

@@ -17,7 +17,7 @@ from typing import Any, Self
 from urllib.parse import parse_qsl
 
 from qagent.demo.pages import Visit
-from qagent.demo.store import ACCOUNTS, BUGS, Session, Store
+from qagent.demo.store import ACCOUNTS, BUGS, ShopData, ShopSession
 
 __all__ = ["ACCOUNTS", "BUGS", "Shop"]
 
@@ -28,7 +28,7 @@ class Shop:
     """Serves on the loopback address, in a thread, for the length of a `with` block. Port 0 is any free port."""
 
     def __init__(self, port: int = 0) -> None:
-        self._store = Store()
+        self._store = ShopData()
         self._server = _Server(("127.0.0.1", port), partial(_Handler, self._store, secrets.token_bytes()))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -56,7 +56,7 @@ class _Server(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    def __init__(self, store: Store, signing_key: bytes, *connection: Any) -> None:
+    def __init__(self, store: ShopData, signing_key: bytes, *connection: Any) -> None:
         self._store, self._signing_key = store, signing_key
         # A browser may close in the middle of a request.
         with suppress(ConnectionError):
@@ -92,13 +92,13 @@ class _Handler(BaseHTTPRequestHandler):
     def _signature(self, payload: str) -> str:
         return hmac.new(self._signing_key, payload.encode(), "sha256").hexdigest()
 
-    def _cookie(self, session: Session) -> str:
+    def _cookie(self, session: ShopSession) -> str:
         payload = urlsafe_b64encode(json.dumps(asdict(session)).encode()).decode()
         return f"{_COOKIE}={payload}.{self._signature(payload)}"
 
-    def _read_session(self) -> Session:
+    def _read_session(self) -> ShopSession:
         for cookie in self.headers.get("Cookie", "").split(";"):
             payload, _, signature = cookie.strip().removeprefix(f"{_COOKIE}=").partition(".")
             if hmac.compare_digest(signature.encode(), self._signature(payload).encode()):
-                return Session(**json.loads(urlsafe_b64decode(payload)))
-        return Session()
+                return ShopSession(**json.loads(urlsafe_b64decode(payload)))
+        return ShopSession()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
-class Account(NamedTuple):
+class Customer(NamedTuple):
     username: str
     password: str
     display_name: str
@@ -18,7 +18,7 @@ class Product(NamedTuple):
     in_stock: bool = True
 
 
-class Order(NamedTuple):
+class ShopOrder(NamedTuple):
     role: str | None
     name: str
     address: str
@@ -33,8 +33,8 @@ BUGS = {
     "lost-settings": "The settings page says that it saved, but stores nothing.",
 }
 ACCOUNTS = {
-    "user": Account("shopper@example.com", "oolong-Lantern-7391-user", "Shopper"),
-    "admin": Account("manager@example.com", "sencha-Compass-5824-admin", "Manager"),
+    "user": Customer("shopper@example.com", "oolong-Lantern-7391-user", "Shopper"),
+    "admin": Customer("manager@example.com", "sencha-Compass-5824-admin", "Manager"),
 }
 PRODUCTS = {
     "teapot": Product("Teapot", 2400, "Glazed stoneware, enough for four."),
@@ -48,7 +48,7 @@ SHIPPING = ("Standard", "Express")
 
 
 @dataclass
-class Session:
+class ShopSession:
     role: str | None = None
     display_name: str = ""
     cart: dict[str, int] = field(default_factory=dict)
@@ -56,26 +56,26 @@ class Session:
     notice: str = ""
 
 
-class Store:
+class ShopData:
     """The state that all visitors share."""
 
     def __init__(self) -> None:
         self.bugs: set[str] = set()
         self._lock = threading.Lock()
         self._orders = {
-            1001: Order(None, "Corner Cafe", "3 Market Square", "Express", 8400, "Shipped"),
-            1002: Order(None, "Town Library", "40 Station Road", "Standard", 1900, "Delivered"),
+            1001: ShopOrder(None, "Corner Cafe", "3 Market Square", "Express", 8400, "Shipped"),
+            1002: ShopOrder(None, "Town Library", "40 Station Road", "Standard", 1900, "Delivered"),
         }
 
     def total(self, cart: dict[str, int]) -> int:
         cents = sum(PRODUCTS[key].cents * quantity for key, quantity in cart.items())
         return cents + 500 if cart and "wrong-total" in self.bugs else cents
 
-    def orders(self) -> dict[int, Order]:
+    def orders(self) -> dict[int, ShopOrder]:
         with self._lock:
             return dict(self._orders)
 
-    def place(self, order: Order) -> int:
+    def place(self, order: ShopOrder) -> int:
         with self._lock:
             number = max(self._orders) + 1
             self._orders[number] = order

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from qagent.browser.connect.worker import Worker
 from qagent.browser.evidence import take_screenshot
 from qagent.browser.perform import locator_for
-from qagent.browser.seat import Seat
 from qagent.core import moves as m
 from qagent.core.errors import Hindered, StepFailed
+from qagent.explore.episode import MISHAPS, Episode, EpisodeSetup, open_episode, visit
 from qagent.explore.findings import Finding, Trail
-from qagent.explore.outing import MISHAPS, Base, Outing, outing, visit
 from qagent.script.lower import chain_of
 
 _MOST_TRIALS = 6
@@ -25,48 +25,48 @@ class Sight(NamedTuple):
     picture: bytes
 
 
-async def _all_there(trip: Outing, trail: Trail, role: str) -> bool:
+async def _all_there(episode: Episode, trail: Trail, role: str) -> bool:
     """Replay, and give up at once on an element that is missing."""
     for one in trail:
         first = one.performed.moves[0]
         target = m.target_of(first) if isinstance(first, m.BaseAction) else None
-        if target and not await trip.session.offers(locator_for(trip.session, chain_of(target))):
+        if target and not await episode.session.offers(locator_for(episode.session, chain_of(target))):
             return False
-        await trip.replay([one], role)
+        await episode.replay([one], role)
     return True
 
 
-async def _failure_at_its_end(trip: Outing, finding: Finding) -> str | None:
+async def _failure_at_its_end(episode: Episode, finding: Finding) -> str | None:
     """What its check saw, without what varies from one replay to the next. None when the check passes."""
-    if not await _all_there(trip, finding.trail[:-1], finding.role):
+    if not await _all_there(episode, finding.trail[:-1], finding.role):
         raise Hindered("each step's element", "one is not there")
     try:
-        await trip.replay(finding.trail[-1:], finding.role)
+        await episode.replay(finding.trail[-1:], finding.role)
     except Hindered:
         raise
     except StepFailed as failure:
-        return re.sub(r"\d+", "#", trip.told(failure.seen))
+        return re.sub(r"\d+", "#", episode.told(failure.seen))
     return None
 
 
-async def replayed(base: Base, seat: Seat, finding: Finding) -> Sight | None:
+async def replayed(base: EpisodeSetup, worker: Worker, finding: Finding) -> Sight | None:
     """None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
-    async with outing(base, seat, _REPLAYER, fresh=True) as trip:
+    async with open_episode(base, worker, _REPLAYER, fresh=True) as episode:
         # It starts as its spec will.
-        await (trip.log_in() if finding.role else trip.session.switch_to(""))
-        if (seen := await _failure_at_its_end(trip, finding)) is None:
+        await (episode.log_in() if finding.role else episode.session.switch_to(""))
+        if (seen := await _failure_at_its_end(episode, finding)) is None:
             return None
         with contextlib.suppress(*MISHAPS):
             if not isinstance(finding.trail[-1].performed.moves[-1], m.Request):
-                return Sight(seen, await take_screenshot(trip.session))
+                return Sight(seen, await take_screenshot(episode.session))
         return Sight(seen, b"")
 
 
-async def _fails_alike(base: Base, seat: Seat, finding: Finding, seen: str) -> bool:
+async def _fails_alike(base: EpisodeSetup, worker: Worker, finding: Finding, seen: str) -> bool:
     """With a step too few, a check may fail for no fault of the app. It then sees something else."""
     with contextlib.suppress(*MISHAPS):
-        async with outing(base, seat, _REPLAYER) as trip:
-            return await _failure_at_its_end(trip, finding) == seen
+        async with open_episode(base, worker, _REPLAYER) as episode:
+            return await _failure_at_its_end(episode, finding) == seen
     return False
 
 
@@ -83,27 +83,27 @@ def _shorter(finding: Finding) -> Iterator[Trail]:
         yield (*free[:place], *free[place + 1 :], *kept)
 
 
-async def _first_that_replays(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, Sight] | None:
+async def _first_that_replays(base: EpisodeSetup, worker: Worker, suspect: Finding) -> tuple[Finding, Sight] | None:
     """An error that a timer delays, as after typing, is seen an action later than the one that caused it."""
     trail = suspect.trail
     may_be_late = suspect.kind in ("server-error", "uncaught") and suspect.essential == 1 and len(trail) > 2
     for candidate in (suspect, *[replace(suspect, trail=(*trail[:-2], trail[-1]))] * may_be_late):
         with contextlib.suppress(*MISHAPS):
-            if sight := await replayed(base, seat, candidate):
+            if sight := await replayed(base, worker, candidate):
                 return candidate, sight
     return None
 
 
-async def confirm(base: Base, seat: Seat, suspect: Finding) -> tuple[Finding, bytes] | None:
-    if not (replaying := await _first_that_replays(base, seat, suspect)):
+async def confirm(base: EpisodeSetup, worker: Worker, suspect: Finding) -> tuple[Finding, bytes] | None:
+    if not (replaying := await _first_that_replays(base, worker, suspect)):
         return None
     suspect, sight = replaying
     shortest, tried = suspect, list[Trail]()
     while len(tried) < _MOST_TRIALS and (trail := next((one for one in _shorter(shortest) if one not in tried), None)):
         tried.append(trail)
-        if await _fails_alike(base, seat, candidate := replace(shortest, trail=trail), sight.seen):
+        if await _fails_alike(base, worker, candidate := replace(shortest, trail=trail), sight.seen):
             shortest = candidate
     with contextlib.suppress(*MISHAPS):
-        if shortest is not suspect and (again := await replayed(base, seat, shortest)) and again.seen == sight.seen:
+        if shortest is not suspect and (again := await replayed(base, worker, shortest)) and again.seen == sight.seen:
             return shortest, again.picture
     return suspect, sight.picture

@@ -10,7 +10,7 @@ from qagent.core.run import Severity
 from qagent.core.script import ScriptStep
 from qagent.script.hashing import digest
 
-# A defect is what an oracle of `templates/page/defects.js` finds. The others are ordinary checks that fail.
+# A defect is what an oracle of `runtime/page/defects.js` finds. The others are ordinary checks that fail.
 Kind = Defect | Literal["lost-data", "changed-data", "invalid-accepted", "unexpected"]
 
 
@@ -40,14 +40,14 @@ KINDS: dict[Kind, About] = {
 }
 
 
-class Deed(Struct, frozen=True):
+class LoggedAction(Struct, frozen=True):
     """One step, in words and as it was performed."""
 
     words: Step
     performed: ScriptStep
 
 
-Trail = tuple[Deed, ...]
+Trail = tuple[LoggedAction, ...]
 
 
 class Finding(Struct, frozen=True):

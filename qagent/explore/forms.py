@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qagent.core.snapshot import Node
-from qagent.explore.atlas import label_of
+from qagent.explore.site_map import label_of
+from qagent.language.words import senses, terms
 from qagent.resolve.page import Page, is_tick, markup
-from qagent.resolve.words import senses, terms
 
 Purpose = Literal["search", "create", "edit"]
 Style = Literal["sound", "empty", "markup", "odd", "long", "boundary"]

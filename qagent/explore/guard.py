@@ -12,8 +12,8 @@ from qagent.browser.watch import READING_METHODS
 from qagent.core import moves as m
 from qagent.core.snapshot import Node, Snapshot
 from qagent.core.template import literal
+from qagent.language.words import markup_terms, senses, terms
 from qagent.resolve.safety import danger_of
-from qagent.resolve.words import markup_terms, senses, terms
 
 _TAKING_AWAY = senses(terms("clear empty reset unpublish disable archive suspend ban truncate drop"))
 _PASSWORD = senses(terms("password"))

@@ -13,14 +13,14 @@ from msgspec.structs import replace
 from qagent.config.model import Config
 from qagent.core.flow import Flow, Step
 from qagent.core.snapshot import Node
-from qagent.explore.outing import Outing
+from qagent.explore.episode import Episode
+from qagent.language.words import has_words
 from qagent.learn.proposals import Proposal, now, propose, rejected, staged
 from qagent.learn.trials import as_written
 from qagent.resolve.page import Page, around, in_message
-from qagent.resolve.words import has_words
 from qagent.run.compile import Compilation
+from qagent.run.context import RunContext
 from qagent.run.schedule import concurrency, run_all
-from qagent.run.stage import Stage
 from qagent.script.store import Store
 
 _MOST_PROPOSED = 12
@@ -35,14 +35,14 @@ class Journey(Struct, frozen=True):
     steps: tuple[Step, ...]
 
     @classmethod
-    def of(cls, verb: str, topic: str, trip: Outing, expectation: str) -> "Journey | None":
+    def of(cls, verb: str, topic: str, episode: Episode, expectation: str) -> "Journey | None":
         """None after an outing that met a bug, or that used a control for which there are no words."""
-        steps = [one.words for one in trip.trail]
-        if any(one.severity == "high" for one in trip.suspects) or any(
+        steps = [one.words for one in episode.trail]
+        if any(one.severity == "high" for one in episode.suspects) or any(
             '"' not in (one.subject or '"') and one.action != "navigate" for one in steps
         ):
             return None
-        return cls(verb, topic, trip.role, (*steps, Step("verify", expect=expectation)))
+        return cls(verb, topic, episode.role, (*steps, Step("verify", expect=expectation)))
 
     @property
     def name(self) -> str:
@@ -54,14 +54,14 @@ def _rank(node: Node) -> tuple[bool, bool]:
     return not in_message(node), not any(one.role == "heading" for one in around(node))
 
 
-def by_what_is_new(verb: str, topic: str, trip: Outing, before: Page) -> Journey | None:
+def by_what_is_new(verb: str, topic: str, episode: Episode, before: Page) -> Journey | None:
     """Expects a message, a heading or else a text that was not there before, and holds no number that may change."""
-    written = (node for node in trip.page.nodes if node.own_text == node.text and 3 < len(node.text) < 70)
+    written = (node for node in episode.page.nodes if node.own_text == node.text and 3 < len(node.text) < 70)
     steady = (node for node in written if not re.search(r'[1-9]|\d\d|"|\{\{|\[', node.text))
     fresh = [node for node in steady if not has_words(before.root.text, node.text)]
-    if not fresh or not topic or (trip.session.document and not trip.session.document.ok and verb != "refuse"):
+    if not fresh or not topic or (episode.session.document and not episode.session.document.ok and verb != "refuse"):
         return None
-    return Journey.of(verb, topic, trip, f'"{min(fresh, key=_rank).text}" is shown')
+    return Journey.of(verb, topic, episode, f'"{min(fresh, key=_rank).text}" is shown')
 
 
 def as_flow(name: str, role: str, steps: Iterable[Step]) -> Flow:
@@ -92,11 +92,11 @@ def _candidates(config: Config, journeys: Iterable[Journey]) -> list[Flow]:
 
 
 async def compiled(
-    stage: Stage, flows: list[Flow], most: int = _MOST_PROPOSED, seconds: float = math.inf
+    context: RunContext, flows: list[Flow], most: int = _MOST_PROPOSED, seconds: float = math.inf
 ) -> tuple[list[Proposal], list[str]]:
     """A proposal for each flow that compiles from its words, and why each of the others does not."""
-    config = replace(stage.config, flows=tuple(flows))
-    compilation = Compilation(stage, Store(config), flows, force=True)
+    config = replace(context.config, flows=tuple(flows))
+    compilation = Compilation(context, Store(config), flows, force=True)
     proposals: list[Proposal] = []
     problems: list[str] = []
 
@@ -116,5 +116,5 @@ async def compiled(
     return proposals[:most], problems
 
 
-async def proposals_from(stage: Stage, journeys: Iterable[Journey], seconds: float) -> list[Proposal]:
-    return (await compiled(stage, _candidates(stage.config, journeys), seconds=seconds))[0]
+async def proposals_from(context: RunContext, journeys: Iterable[Journey], seconds: float) -> list[Proposal]:
+    return (await compiled(context, _candidates(context.config, journeys), seconds=seconds))[0]

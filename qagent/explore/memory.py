@@ -11,8 +11,8 @@ import msgspec
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
 from qagent.explore.findings import Finding
-from qagent.explore.missions import Thread
-from qagent.explore.supervisor import Progress
+from qagent.explore.missions.mission import MissionProgress
+from qagent.explore.personas.supervisor import Progress
 from qagent.learn.proposals import now
 
 MEMORY_FORMAT = 1
@@ -70,12 +70,12 @@ class Memory:
         rows = self._rows("SELECT progress FROM checkpoints WHERE name = ?", name)
         return msgspec.json.decode(rows[0]["progress"], type=Progress) if rows else None
 
-    def keep_thread(self, name: str, thread: Thread) -> None:
+    def keep_thread(self, name: str, thread: MissionProgress) -> None:
         self._rows("INSERT OR REPLACE INTO threads VALUES (?, ?)", name, msgspec.json.encode(thread).decode())
 
-    def thread(self, name: str) -> Thread:
+    def thread(self, name: str) -> MissionProgress:
         rows = self._rows("SELECT thread FROM threads WHERE name = ?", name)
-        return msgspec.json.decode(rows[0]["thread"], type=Thread) if rows else Thread()
+        return msgspec.json.decode(rows[0]["thread"], type=MissionProgress) if rows else MissionProgress()
 
     def note_worked(self, route: str, steps: str) -> None:
         self._rows("INSERT OR REPLACE INTO worked VALUES (?, ?)", route, steps)

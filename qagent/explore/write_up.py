@@ -15,9 +15,9 @@ from qagent.core.flow import Step
 from qagent.core.run import FlowResult, Run, Severity, StepResult
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.explore.axe import AXE_VERSION
-from qagent.explore.camp import Camp, Haul
+from qagent.explore.episode import EpisodeSetup
+from qagent.explore.finding_store import FindingStore, Results
 from qagent.explore.findings import Finding, Trail
-from qagent.explore.outing import Base
 from qagent.learn.proposals import Proposal, now, stage
 from qagent.report.wording import legible
 from qagent.run.tally import empty_run
@@ -26,7 +26,7 @@ from qagent.script.scaffold import write_scaffold
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExplorationResult:
     run: Run
     report: Path
     summary: str
@@ -37,7 +37,7 @@ def _text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~!#])", r"\\\1", " ".join(legible(text).split()))
 
 
-def _whole_trail(base: Base, finding: Finding) -> Trail:
+def _whole_trail(base: EpisodeSetup, finding: Finding) -> Trail:
     return (base.login, *finding.trail) if finding.role and base.login else finding.trail
 
 
@@ -45,7 +45,7 @@ def _spec_name(finding: Finding) -> str:
     return f"reproduction_{finding.id}.spec.ts"
 
 
-def _write_spec(folder: Path, base: Base, finding: Finding) -> None:
+def _write_spec(folder: Path, base: EpisodeSetup, finding: Finding) -> None:
     steps = tuple(one.performed for one in _whole_trail(base, finding))
     script = Script(SCRIPT_FORMAT, finding.id, "", now(), "", "", steps, role=finding.role or None)
     # Without the lines that make it a compiled flow's, so that a copy in qagent-scripts is no orphan.
@@ -53,7 +53,7 @@ def _write_spec(folder: Path, base: Base, finding: Finding) -> None:
     write_atomically(folder / _spec_name(finding), f"// Fails while the bug is there: {finding.title.lower()}.\n{body}")
 
 
-def _section(base: Base, finding: Finding, routes: Collection[str], notes: Sequence[str]) -> Iterator[str]:
+def _section(base: EpisodeSetup, finding: Finding, routes: Collection[str], notes: Sequence[str]) -> Iterator[str]:
     yield from (f"### {finding.title}: {_text(finding.text)}", "")
     also = f" Met on {len(routes)} routes." if len(routes) > 1 else ""
     standing = ", ".join([finding.severity, *notes])
@@ -65,19 +65,21 @@ def _section(base: Base, finding: Finding, routes: Collection[str], notes: Seque
     yield ""
 
 
-def _report(config: Config, base: Base, haul: Haul, earlier: Collection[str], summary: str) -> Iterator[str]:
-    tried = ", ".join(f"{persona} {count}" for persona, count in haul.progress.tried.items())
+def _report(
+    config: Config, base: EpisodeSetup, results: Results, earlier: Collection[str], summary: str
+) -> Iterator[str]:
+    tried = ", ".join(f"{persona} {count}" for persona, count in results.progress.tried.items())
     yield from ("# Exploration", "", _text(summary), "", *([f"Scenarios tried: {tried}.", ""] if tried else []))
-    yield from (line for text in (*haul.errors, *haul.warnings) for line in (f"> {_text(text)}", ""))
+    yield from (line for text in (*results.errors, *results.warnings) for line in (f"> {_text(text)}", ""))
     yield from ("## Confirmed", "")
-    for finding, picture in _by_severity(haul):
+    for finding, picture in _by_severity(results):
         notes = ["known" if finding.id in earlier else "new", *(["accepted"] * (finding.id in config.explore.accepted))]
-        yield from _section(base, finding, haul.sightings.get(finding.id, ()), notes)
+        yield from _section(base, finding, results.sightings.get(finding.id, ()), notes)
         yield f"[Reproduction]({_spec_name(finding)})" + (
             f", [screenshot](screenshots/{finding.id}.png)" * bool(picture)
         )
         yield ""
-    for title, findings in (("Seen, and not on replay", haul.unconfirmed.values()), ("Fixed", haul.fixed)):
+    for title, findings in (("Seen, and not on replay", results.unconfirmed.values()), ("Fixed", results.fixed)):
         if findings:
             yield from (
                 f"## {title}",
@@ -85,13 +87,13 @@ def _report(config: Config, base: Base, haul: Haul, earlier: Collection[str], su
                 *(f"- {one.title}: {_text(one.text)}, at {_text(one.url)}" for one in findings),
                 "",
             )
-    for name, thread in haul.threads.items():
+    for name, thread in results.threads.items():
         yield from (f"## Mission {_text(name)}", "", _text(thread.prompt), "", "In the model's words:", "")
         yield from (f"- {_text(scenario)}: {_text(outcome)}" for scenario, outcome in thread.done)
         yield from (*(f"- Not tried yet: {_text(scenario)}" for scenario in thread.waiting), "")
 
 
-def _test_plan(haul: Haul, proposals: Sequence[Proposal]) -> Iterator[str]:
+def _test_plan(results: Results, proposals: Sequence[Proposal]) -> Iterator[str]:
     yield from ("# Test plan", "", "## Flows that worked", "")
     for proposal in proposals:
         steps = msgspec.convert(proposal.diff.after["steps"], list[Step])
@@ -101,24 +103,24 @@ def _test_plan(haul: Haul, proposals: Sequence[Proposal]) -> Iterator[str]:
             *(f"{n}. {_text(one.intent)}" for n, one in enumerate(steps, 1)),
             "",
         )
-    titles = {place.route: place.title for place in reversed(haul.progress.places.values())}
+    titles = {place.route: place.title for place in reversed(results.progress.places.values())}
     yield from ("## Pages", "", *(f"- {_text(route)}: {_text(titles[route])}" for route in sorted(titles)), "")
 
 
-def _by_severity(haul: Haul) -> list[tuple[Finding, bytes]]:
-    return sorted(haul.confirmed.values(), key=lambda one: (get_args(Severity).index(one[0].severity), one[0].id))
+def _by_severity(results: Results) -> list[tuple[Finding, bytes]]:
+    return sorted(results.confirmed.values(), key=lambda one: (get_args(Severity).index(one[0].severity), one[0].id))
 
 
-def _as_run(config: Config, base: Base, haul: Haul, started_at: datetime) -> Run:
+def _as_run(config: Config, base: EpisodeSetup, results: Results, started_at: datetime) -> Run:
     """A finding that gates is a failed flow. The others are issues of the exploration itself."""
     run = empty_run(config)
     run.started_at, run.partial = started_at.isoformat(timespec="seconds"), True
     run.duration = round((datetime.now().astimezone() - started_at).total_seconds(), 3)
-    run.errors += haul.errors
-    run.warnings += haul.warnings
+    run.errors += results.errors
+    run.warnings += results.warnings
     whole = FlowResult("flow-1", "exploration", base.role or None, "inferred", status="passed", mode="live")
     run.flows.append(whole)
-    for finding, picture in _by_severity(haul):
+    for finding, picture in _by_severity(results):
         shot = f"{config.explore_folder.name}/screenshots/{finding.id}.png" if picture else None
         if finding.severity == "high" and finding.id not in config.explore.accepted:
             steps = [
@@ -146,27 +148,33 @@ def _as_run(config: Config, base: Base, haul: Haul, started_at: datetime) -> Run
     return run
 
 
-def write_up(config: Config, camp: Camp, earlier: Collection[str], proposals: Sequence[Proposal]) -> Outcome:
-    base, haul = camp.base, camp.haul
+def write_up(
+    config: Config, store: FindingStore, earlier: Collection[str], proposals: Sequence[Proposal]
+) -> ExplorationResult:
+    base, results = store.base, store.results
     folder, redact = config.explore_folder, base.guard.site.redactor.distinctive
     write_scaffold(config, folder, {"axe-core": AXE_VERSION})
-    for finding, picture in haul.confirmed.values():
+    for finding, picture in results.confirmed.values():
         _write_spec(folder, base, finding)
         if picture:
             write_atomically(folder / f"screenshots/{finding.id}.png", picture)
-    places, waiting = len(haul.progress.places), len(haul.progress.waiting)
-    counts = [f"{len(haul.confirmed)} confirmed", f"{len(haul.unconfirmed)} not confirmed", f"{len(haul.fixed)} fixed"]
-    summary = " ".join([f"Findings: {', '.join(counts)}.", *haul.tally])
+    places, waiting = len(results.progress.places), len(results.progress.waiting)
+    counts = [
+        f"{len(results.confirmed)} confirmed",
+        f"{len(results.unconfirmed)} not confirmed",
+        f"{len(results.fixed)} fixed",
+    ]
+    summary = " ".join([f"Findings: {', '.join(counts)}.", *results.tally])
     if places:
         left = f", and {waiting} scenarios are left for --resume" if waiting else ", and nothing is left to try"
         # Missions say themselves what they have left.
-        left = left if waiting or not haul.tally else ""
-        summary += f" {places} place{'s' * (places > 1)} in {haul.actions} actions{left}."
+        left = left if waiting or not results.tally else ""
+        summary += f" {places} place{'s' * (places > 1)} in {results.actions} actions{left}."
         summary += f" Flows proposed: {len(proposals)}."
-        write_atomically(folder / "test_plan.md", redact("\n".join(_test_plan(haul, proposals))))
-    write_atomically(folder / "report.md", redact("\n".join(_report(config, base, haul, earlier, summary))))
+        write_atomically(folder / "test_plan.md", redact("\n".join(_test_plan(results, proposals))))
+    write_atomically(folder / "report.md", redact("\n".join(_report(config, base, results, earlier, summary))))
     if proposals:
         stage(config, proposals, f"{folder.name}/report.md")
-    run = _as_run(config, base, haul, camp.stage.started_at)
-    run.usage = camp.stage.options.minds.usage
-    return Outcome(run, folder / "report.md", summary)
+    run = _as_run(config, base, results, store.context.started_at)
+    run.usage = store.context.options.resolvers.usage
+    return ExplorationResult(run, folder / "report.md", summary)

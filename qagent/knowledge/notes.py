@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from qagent.config.problems import quoted, shown_path
-from qagent.config.reading import read_text
-from qagent.config.yaml_reading import parse_yaml, shaped
+from qagent.config.read.json_text import read_text
+from qagent.config.read.yaml_text import parse_yaml, shaped
 from qagent.core.errors import QAgentError
 from qagent.script.page_code import wildcard_source
 

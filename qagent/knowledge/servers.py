@@ -11,7 +11,7 @@ import msgspec
 
 from qagent.config.model import Config
 from qagent.config.problems import quoted, shown_path
-from qagent.config.reading import parse_json, read_text
+from qagent.config.read.json_text import parse_json, read_text
 from qagent.config.sensitive import is_secret_header
 from qagent.core.errors import QAgentError, StepError
 from qagent.core.redaction import Redactor
@@ -42,7 +42,7 @@ def _cause(error: BaseException) -> str:
     return _cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else str(error) or type(error).__name__
 
 
-class Server:
+class KnowledgeServer:
     def __init__(self, name: str, entry: _Entry, config: Config, folder: Path) -> None:
         self.name = name
         self._entry, self._config, self._folder = entry, config, folder
@@ -144,7 +144,7 @@ class Server:
             await asyncio.wait([self._task])
 
 
-def read_servers(path: Path, config: Config) -> list[Server]:
+def read_servers(path: Path, config: Config) -> list[KnowledgeServer]:
     example = '{"mcpServers": {"NAME": {"command": "…", "args": […]}}}'
     try:
         entries = msgspec.convert(parse_json(read_text(path), path)[0], _File).mcp_servers
@@ -153,4 +153,4 @@ def read_servers(path: Path, config: Config) -> list[Server]:
     for name, entry in entries.items():
         if not (entry.command or entry.url):
             raise QAgentError(f'{shown_path(path)}: the server {quoted(name)} needs a "command" or a "url".')
-    return [Server(name, entry, config, path.parent) for name, entry in entries.items() if not entry.disabled]
+    return [KnowledgeServer(name, entry, config, path.parent) for name, entry in entries.items() if not entry.disabled]

@@ -1,1 +1,1 @@
-"""Proposals for the config, and merging flows between branches."""
+"""Proposals for the config."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.edit.flows import Edit, apply_edits, written_flow
 from qagent.config.load import load_config
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError

@@ -10,16 +10,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qagent.config.editing import Edit, apply_edits, written_flow
+from qagent.config.edit.flows import Edit, apply_edits, written_flow
 from qagent.config.load import load_config
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.moves import Element
 from qagent.core.script import Script
+from qagent.language.words import bare
 from qagent.learn.proposals import Diff, Proposal
-from qagent.resolve.words import bare
-from qagent.run.heal import ELEMENT_KEYS, written
+from qagent.run.healer import ELEMENT_KEYS, written
 from qagent.script.hashing import digest, flow_hash, stringify
 from qagent.script.store import Store, script_digest
 
@@ -34,7 +34,7 @@ class Spot(Struct, frozen=True):
     element: Element
 
 
-class Side(Struct, frozen=True):
+class HealedElement(Struct, frozen=True):
     label: str
     locator: str
     spots: list[Spot]
@@ -53,11 +53,11 @@ def _differences(old: Script, new: Script) -> Iterator[tuple[Spot, Spot]]:
                     yield Spot(old.flow, step, move, key, before), Spot(old.flow, step, move, key, after)
 
 
-def _change(old: Side, new: Side) -> tuple[str, str]:
+def _change(old: HealedElement, new: HealedElement) -> tuple[str, str]:
     return (old.label, new.label) if bare(old.label) != bare(new.label) else (old.locator, new.locator)
 
 
-def _proposal(old: Side, new: Side) -> Proposal:
+def _proposal(old: HealedElement, new: HealedElement) -> Proposal:
     change, flows = _change(old, new), list(dict.fromkeys(spot.flow for spot in old.spots))
     return Proposal(
         id=digest(stringify([*change, flows]))[:8],
@@ -69,22 +69,22 @@ def _proposal(old: Side, new: Side) -> Proposal:
     )
 
 
-def _by_change(config: Config, pairs: Iterable[tuple[Side, Side]]) -> list[Proposal]:
-    groups: dict[tuple[str, str], list[tuple[Side, Side]]] = defaultdict(list)
+def _by_change(config: Config, pairs: Iterable[tuple[HealedElement, HealedElement]]) -> list[Proposal]:
+    groups: dict[tuple[str, str], list[tuple[HealedElement, HealedElement]]] = defaultdict(list)
     for old, new in pairs:
         groups[_change(old, new)].append((old, new))
     places = {flow.name: place for place, flow in enumerate(config.flows)}
 
-    def together(sides: Sequence[Side]) -> Side:
+    def together(sides: Sequence[HealedElement]) -> HealedElement:
         spots = sorted((spot for side in sides for spot in side.spots), key=lambda spot: places.get(spot.flow, 0))
         return replace(sides[0], spots=spots)
 
     return [_proposal(*map(together, zip(*group, strict=True))) for group in groups.values()]
 
 
-def _sides(proposal: Proposal) -> tuple[Side, Side]:
+def _sides(proposal: Proposal) -> tuple[HealedElement, HealedElement]:
     try:
-        old, new = (msgspec.convert(side, Side) for side in (proposal.diff.before, proposal.diff.after))
+        old, new = (msgspec.convert(side, HealedElement) for side in (proposal.diff.before, proposal.diff.after))
     except ValueError as error:
         raise QAgentError(f"its diff is not a heal ({error}).") from None
     if not old.spots or len(old.spots) != len(new.spots):
@@ -93,10 +93,10 @@ def _sides(proposal: Proposal) -> tuple[Side, Side]:
 
 
 def heal_proposals(config: Config, healed: Mapping[str, Script]) -> list[Proposal]:
-    def sides(before: Spot, after: Spot) -> tuple[Side, Side]:
+    def sides(before: Spot, after: Spot) -> tuple[HealedElement, HealedElement]:
         bare_spot = replace(before, element=Element(before.element.locator))
-        old = Side(_label(before.element), written(before.element), [bare_spot])
-        return old, Side(_label(after.element), written(after.element), [after])
+        old = HealedElement(_label(before.element), written(before.element), [bare_spot])
+        return old, HealedElement(_label(after.element), written(after.element), [after])
 
     store = Store(config)
     olds = {flow.name: store.standing(flow).script for flow in config.flows if flow.name in healed}
@@ -152,7 +152,7 @@ def apply_heal(config: Config, proposal: Proposal) -> list[str]:
     store = Store(config)
     names = list(dict.fromkeys(spot.flow for spot in old.spots))
     standings = {flow.name: store.standing(flow) for flow in config.flows}
-    scripts = {name: one.script for name, one in standings.items() if one.script and not one.foreign}
+    scripts = {name: one.script for name, one in standings.items() if one.script and not one.edited}
     if lacking := [name for name in names if name not in scripts]:
         raise QAgentError(f'"{lacking[0]}" no longer has a script of QAgent\'s own.')
     touched = {name: store.touched(store.chains.by_name[name], script) for name, script in scripts.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qagent.config.editing import written_flow
+from qagent.config.edit.flows import written_flow
 from qagent.config.model import Config
 from qagent.core.events import Notice
 from qagent.core.flow import Flow, Step
@@ -15,8 +15,8 @@ from qagent.learn import reproduce, revise
 from qagent.learn.proposals import Proposal, now, propose, rejected, staged
 from qagent.learn.trials import as_written, try_flow
 from qagent.models.protocol import Model
+from qagent.run.context import RunContext, open_context
 from qagent.run.options import Options
-from qagent.run.stage import Stage, open_stage
 from qagent.script.store import Store
 
 # Trials cost browser time, and a run with many failures usually has one cause.
@@ -62,7 +62,7 @@ class Lessons:
             flow, problem = self.store.chains.by_name[result.name], result.problem
             standing = self.store.standing(flow)
             plain = not any(isinstance(step, dict) and "use" in step for step in flow.written)
-            as_run = not standing.foreign and standing.state != "stale" and problem and problem.id.startswith("s")
+            as_run = not standing.edited and standing.state != "stale" and problem and not problem.is_after
             if problem and plain and as_run and not any(map(reproduce.is_fault, result.issues)):
                 found += [(flow, problem)] if self.model or revise.with_wait(self.config, flow, problem) else []
         return found[:_MOST_OF_A_KIND]
@@ -72,36 +72,38 @@ class Lessons:
             reproduce.signature(issue, result.unique): (result, issue)
             for result in reversed(self.own)
             for issue in result.issues
-            if reproduce.is_fault(issue) and issue.id.startswith("s")
+            if reproduce.is_fault(issue) and not issue.is_after
         }
         return [pair for sign, pair in found.items() if _name_for(sign) not in self.store.chains.by_name][
             :_MOST_OF_A_KIND
         ]
 
-    async def _revised(self, stage: Stage, flow: Flow, revision: revise.Revision, reason: str) -> Proposal | None:
+    async def _revised(
+        self, context: RunContext, flow: Flow, revision: revise.Revision, reason: str
+    ) -> Proposal | None:
         before = written_flow(self.config, flow.name)
         proposal = propose(
-            "update-flow", before, before | {"steps": revision[0]}, stage.site.redactor.text(reason), "passed"
+            "update-flow", before, before | {"steps": revision[0]}, context.site.redactor.text(reason), "passed"
         )
         if proposal.id in self.known or revision[0] == flow.written:
             return None
         # A step that a model added is one that nobody wrote.
         added = any(step not in flow.steps and step.action != "wait" and not step.timeout for step in revision[1])
         trial = replace(flow, steps=tuple(revision[1]), source="inferred" if added else flow.source)
-        return proposal if (await try_flow(stage, self.store, trial)).status == "passed" else None
+        return proposal if (await try_flow(context, self.store, trial)).status == "passed" else None
 
-    async def update(self, stage: Stage, flow: Flow, problem: StepResult) -> Proposal | None:
-        evidence = f'Step {problem.id[1:]} ("{problem.intent}") did not pass: {problem.observation}.'
+    async def update(self, context: RunContext, flow: Flow, problem: StepResult) -> Proposal | None:
+        evidence = f'Step {problem.number} ("{problem.intent}") did not pass: {problem.observation}.'
         waiting = revise.with_wait(self.config, flow, problem)
         if waiting and (
-            proposal := await self._revised(stage, flow, waiting, f"{evidence} It passes when it waits longer.")
+            proposal := await self._revised(context, flow, waiting, f"{evidence} It passes when it waits longer.")
         ):
             return proposal
         if self.model and (offered := await revise.by_model(self.model, flow, problem)):
-            return await self._revised(stage, flow, offered[0], f"{evidence} {offered[1]}")
+            return await self._revised(context, flow, offered[0], f"{evidence} {offered[1]}")
         return None
 
-    async def reproduction(self, stage: Stage, result: FlowResult, issue: StepResult) -> Proposal | None:
+    async def reproduction(self, context: RunContext, result: FlowResult, issue: StepResult) -> Proposal | None:
         lineage = self.store.chains.lineage(self.store.chains.by_name[result.name])
         name = _name_for(reproduce.signature(issue, result.unique))
         after = tuple(step for flow in reversed(lineage) for step in flow.after)
@@ -109,7 +111,7 @@ class Lessons:
 
         async def attempt(steps: Sequence[Step]) -> FlowResult:
             trial = Flow(name, (*steps, _LAST_STEP), [], role=role, after=after, source="inferred")
-            return await try_flow(stage, self.store, trial)
+            return await try_flow(context, self.store, trial)
 
         led_to_it = reproduce.steps_up_to(lineage, issue)
         steps = await reproduce.shortest(led_to_it, issue, result.unique, attempt)
@@ -135,7 +137,7 @@ async def learn(
     failures, faults = lessons.failures(), lessons.faults()
     if failures or faults:
         options.emit(Notice("Trying what could be learnt from this run"))
-        async with open_stage(config, options) as stage:
-            found += [await lessons.update(stage, *failure) for failure in failures]
-            found += [await lessons.reproduction(stage, *fault) for fault in faults]
+        async with open_context(config, options) as context:
+            found += [await lessons.update(context, *failure) for failure in failures]
+            found += [await lessons.reproduction(context, *fault) for fault in faults]
     return [proposal for proposal in found if proposal and proposal.id not in lessons.known]

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
-from qagent.config.reading import parse_json, read_text
+from qagent.config.read.json_text import parse_json, read_text
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
 from qagent.core.script import Script

@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from qagent.config.model import Config
-from qagent.config.step_rules import step_problems
-from qagent.config.tidy import tidied_step
+from qagent.config.read.tidy import tidied_step
+from qagent.config.validate.step_rules import step_problems
 from qagent.core.flow import Flow, Step
 from qagent.core.run import StepResult
 from qagent.core.template import placeholders
@@ -39,7 +39,7 @@ Revision = tuple[list[Any], list[Step]]
 
 def with_wait(config: Config, flow: Flow, problem: StepResult) -> Revision | None:
     """Never for an absence, since an error that shows and then fades would then pass."""
-    index = int(problem.id[1:]) - 1
+    index = problem.number - 1
     step = flow.steps[index]
     if not problem.expected or problem.expected.startswith("no ") or not step.expectation or step.timeout:
         return None
@@ -65,11 +65,11 @@ def _as_step(flow: Flow, written: Any) -> Step:
     tidy = tidied_step(dict(written))
     step = msgspec.convert(tidy, Step)
     known = {found.written for found in placeholders(text for one in flow.steps for text in one.texts())}
-    foreign = {
+    edited = {
         found.written for found in placeholders(step.texts()) if found.kind != "variable" or found.written not in known
     }
     roles = {None, flow.role, *(one.role for one in flow.steps)}
-    unsafe = step.action in ("run", "request", "upload") or foreign - {"{{unique}}"} or step.role not in roles
+    unsafe = step.action in ("run", "request", "upload") or edited - {"{{unique}}"} or step.role not in roles
     if unsafe or set(tidy) - set(_STEP_KEYS) or any(step_problems(tidy)):
         raise ValueError(written)
     return step
@@ -78,7 +78,7 @@ def _as_step(flow: Flow, written: Any) -> Step:
 async def by_model(model: Model, flow: Flow, problem: StepResult) -> tuple[Revision, str] | None:
     """With its reason."""
     steps = json.dumps(flow.written, ensure_ascii=False)
-    task = f"Steps: {steps}\nStep {problem.id[1:]} did not pass: {problem.observation}"
+    task = f"Steps: {steps}\nStep {problem.number} did not pass: {problem.observation}"
     try:
         reply = await model.converse(_SYSTEM, [_REVISE]).send(Turn(task))
         arguments = next(call.arguments for call in reply.calls if call.name == _REVISE.name)

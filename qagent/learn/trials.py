@@ -7,8 +7,9 @@ import msgspec
 
 from qagent.core.flow import Flow, Step
 from qagent.core.run import FlowResult
-from qagent.run.stage import Stage
-from qagent.run.walk import Leg, Walk
+from qagent.run.chain_run import ChainRun
+from qagent.run.context import RunContext
+from qagent.run.flow_run import FlowRun
 from qagent.script.store import Store
 
 
@@ -18,12 +19,15 @@ def as_written(steps: Sequence[Step]) -> list[dict[str, Any]]:
     return [{renamed.get(key, key): value for key, value in step.items()} for step in data]
 
 
-async def try_flow(stage: Stage, store: Store, flow: Flow) -> FlowResult:
+async def try_flow(context: RunContext, store: Store, flow: Flow) -> FlowResult:
     """Walk it live, in the page of its parents."""
     parents = store.chains.lineage(flow)[:-1]
-    legs = [*(Leg(parent, "trial", store.standing(parent).script) for parent in parents), Leg(flow, "trial")]
-    await Walk(stage, legs).run()
-    for leg in legs:
-        for evidence in filter(None, (leg.result.trace, *(step.screenshot for step in leg.result.steps))):
-            (stage.config.folder / evidence).unlink(missing_ok=True)
-    return legs[-1].result
+    flow_runs = [
+        *(FlowRun(parent, "trial", store.standing(parent).script) for parent in parents),
+        FlowRun(flow, "trial"),
+    ]
+    await ChainRun(context, flow_runs).run()
+    for flow_run in flow_runs:
+        for evidence in filter(None, (flow_run.result.trace, *(step.screenshot for step in flow_run.result.steps))):
+            (context.config.folder / evidence).unlink(missing_ok=True)
+    return flow_runs[-1].result

@@ -13,9 +13,9 @@ from qagent.core.run import Run
 from qagent.mcp.host import HostModel, Question
 from qagent.mcp.tasks import outcome
 from qagent.run.compile import Compilation
+from qagent.run.context import open_context
 from qagent.run.needs import require_values
-from qagent.run.options import Minds, Options
-from qagent.run.stage import open_stage
+from qagent.run.options import Options, Resolvers
 from qagent.script.scaffold import write_scaffold
 from qagent.script.store import Store
 
@@ -35,7 +35,7 @@ class Compiling:
         self.host = HostModel()
         # The flow that is being walked.
         self.flow = ""
-        options = Options(Minds(config, host=[self.host]), self._note, headed=headed)
+        options = Options(Resolvers(config, host=[self.host]), self._note, headed=headed)
         self.task = asyncio.create_task(self._run(flows, force, options))
         self.task.add_done_callback(lambda _: self.host.idle.set())
 
@@ -51,8 +51,8 @@ class Compiling:
         require_values(self.config, flows)
         # Not through `compile_flows`, which would write the lifted time limits into the specs' settings.
         write_scaffold(self.config)
-        async with open_stage(_at_the_hosts_pace(self.config), options) as stage:
-            return await Compilation(stage, Store(self.config), flows, force=force).run()
+        async with open_context(_at_the_hosts_pace(self.config), options) as context:
+            return await Compilation(context, Store(self.config), flows, force=force).run()
 
     def _note(self, event: Event) -> None:
         if isinstance(event, StepStarted):

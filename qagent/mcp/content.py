@@ -42,7 +42,7 @@ def listing(config: Config) -> Content:
         standing = store.standing(flow)
         notes = [
             standing.state + (f" ({standing.reason})" if standing.reason else ""),
-            standing.foreign and "its spec was edited or has no script",
+            standing.edited and "its spec was edited or has no script",
             flow.role and f"role {flow.role}",
             flow.depends_on and f"continues {flow.depends_on}",
             flow.tags and f"tags {', '.join(flow.tags)}",

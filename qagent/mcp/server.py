@@ -16,7 +16,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from qagent.core.errors import QAgentError
 from qagent.mcp.tools import Tools
-from qagent.resolve.tools import TOOLS
+from qagent.resolve.model.tools import TOOLS
 
 _ANSWERS = {tool.name: tool for tool in TOOLS}
 _INSTRUCTIONS = (

@@ -19,8 +19,8 @@ from qagent.models.provider import (
     NO_KEY,
     NOTHING_SAID,
     NOTHING_USABLE,
-    Answer,
-    Endpoint,
+    ProviderEndpoint,
+    ProviderReply,
     results_for,
 )
 
@@ -68,8 +68,8 @@ class _Completion(msgspec.Struct):
     usage: _Usage | None = None
 
 
-class ChatThread:
-    def __init__(self, endpoint: Endpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
+class ChatConversation:
+    def __init__(self, endpoint: ProviderEndpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
         if not (endpoint.api_key or endpoint.base_url):
             raise ProviderUnusable('there is no key. Set OPENAI_API_KEY or "model.api_key"')
         self._endpoint = endpoint
@@ -79,7 +79,7 @@ class ChatThread:
         self._history: list[Data] = [{"role": "system", "content": system}] if system.strip() else []
         self._open_calls: list[str] = []
 
-    async def ask(self, turn: Turn) -> Answer:
+    async def ask(self, turn: Turn) -> ProviderReply:
         messages = [*self._history, *self._messages(turn)]
         data = await self._create(messages)
         try:
@@ -128,7 +128,7 @@ class ChatThread:
         return completion.to_dict(warnings=False) if isinstance(completion, ChatCompletion) else None
 
 
-def _answer(completion: _Completion) -> Answer:
+def _answer(completion: _Completion) -> ProviderReply:
     choice, usage = completion.choices[0], completion.usage or _Usage()
     cut_off = choice.finish_reason == "length"
     calls: dict[str, ToolCall] = {}
@@ -136,7 +136,7 @@ def _answer(completion: _Completion) -> Answer:
         # Some servers give no id, or the same one to every call.
         call_id = call.id if call.id and call.id not in calls else uuid4().hex[:9]
         calls[call_id] = ToolCall(call_id, call.function.name, _parsed(call.function.arguments))
-    return Answer(
+    return ProviderReply(
         Reply(() if cut_off else tuple(calls.values()), choice.message.content or "", cut_off),
         input_tokens=usage.prompt_tokens or 0,
         cached_tokens=(usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0,

@@ -11,7 +11,7 @@ from qagent.core.run import Usage
 from qagent.models.failures import ProviderUnusable, missing_extra
 from qagent.models.meter import Meter, MeteredModel
 from qagent.models.protocol import Model, Tool
-from qagent.models.provider import Endpoint, Thread
+from qagent.models.provider import ProviderConversation, ProviderEndpoint
 from qagent.models.transcript import Transcript
 
 FAST = "claude-haiku-5-5"
@@ -64,10 +64,10 @@ def _filled(config: Config, setting: str | None, variables: Sequence[str] = ()) 
     return next(filter(None, values), None)
 
 
-def _endpoint(config: Config) -> Endpoint:
+def _endpoint(config: Config) -> ProviderEndpoint:
     settings = config.model
     try:
-        endpoint = Endpoint(
+        endpoint = ProviderEndpoint(
             settings.provider,
             settings.timeout,
             api_key=_filled(config, settings.api_key, _KEY_VARIABLES.get(settings.provider, ())),
@@ -84,14 +84,14 @@ def _endpoint(config: Config) -> Endpoint:
     return endpoint
 
 
-def _open(config: Config, name: str, system: str, tools: Sequence[Tool]) -> Thread:
+def _open(config: Config, name: str, system: str, tools: Sequence[Tool]) -> ProviderConversation:
     endpoint = _endpoint(config)
     if endpoint.provider != "openai":
-        from qagent.models.claude import ClaudeThread
+        from qagent.models.claude import ClaudeConversation
 
-        return ClaudeThread(endpoint, name, system, tools)
+        return ClaudeConversation(endpoint, name, system, tools)
     if not find_spec("openai"):
         raise missing_extra("openai")
-    from qagent.models.chat_completions import ChatThread
+    from qagent.models.chat_completions import ChatConversation
 
-    return ChatThread(endpoint, name, system, tools)
+    return ChatConversation(endpoint, name, system, tools)

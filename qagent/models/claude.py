@@ -17,8 +17,8 @@ from qagent.models.provider import (
     NO_KEY,
     NOTHING_SAID,
     NOTHING_USABLE,
-    Answer,
-    Endpoint,
+    ProviderEndpoint,
+    ProviderReply,
     results_for,
 )
 
@@ -61,10 +61,10 @@ class _Message(msgspec.Struct):
     usage: _Usage | None = None
 
 
-class ClaudeThread:
+class ClaudeConversation:
     """The history is only ever added to: a change under a thinking block is refused."""
 
-    def __init__(self, endpoint: Endpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
+    def __init__(self, endpoint: ProviderEndpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
         if not endpoint.api_key and endpoint.provider in _CREDENTIAL_MODULES:
             try:
                 import_module(_CREDENTIAL_MODULES[endpoint.provider])
@@ -82,7 +82,7 @@ class ClaudeThread:
         self._history: list[Data] = []
         self._open_calls: list[str] = []
 
-    async def ask(self, turn: Turn) -> Answer:
+    async def ask(self, turn: Turn) -> ProviderReply:
         said = self._blocks(turn)
         # Writing to the cache costs extra, so a conversation is cached only once it proves to go on.
         newest = {"role": "user", "content": _cached(said) if self._history else said}
@@ -130,7 +130,7 @@ class ClaudeThread:
         return message.to_dict(warnings=False) if isinstance(message, Message) else None
 
 
-def _client(endpoint: Endpoint) -> Client:
+def _client(endpoint: ProviderEndpoint) -> Client:
     hooks = {"response": [failures.wait_at_most(endpoint.timeout)]}
     options: Data = {
         "base_url": endpoint.base_url,
@@ -157,7 +157,7 @@ def _cached(blocks: list[Data]) -> list[Data]:
     return [*blocks[:-1], blocks[-1] | _CACHED]
 
 
-def _answer(message: _Message) -> Answer:
+def _answer(message: _Message) -> ProviderReply:
     cut_off = message.stop_reason in _UNFINISHED
     calls = tuple(ToolCall(one.id, one.name, one.input) for one in message.content if one.type == "tool_use")
     text = "".join(one.text for one in message.content if one.type == "text")
@@ -166,7 +166,7 @@ def _answer(message: _Message) -> Answer:
         problem = problem or failures.UNREADABLE
     usage = message.usage or _Usage()
     cached = usage.cache_read_input_tokens or 0
-    return Answer(
+    return ProviderReply(
         Reply(() if cut_off else calls, text, cut_off),
         input_tokens=(usage.input_tokens or 0) + (usage.cache_creation_input_tokens or 0) + cached,
         cached_tokens=cached,

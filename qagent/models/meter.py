@@ -6,25 +6,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from qagent.config.model import Budget
+from qagent.config.model import ModelBudget
 from qagent.core.run import Usage
 from qagent.models.failures import ModelUnusable, ProviderError, ProviderUnusable, TakesNoImages
 from qagent.models.protocol import Conversation, ModelError, Reply, Tool, Turn
-from qagent.models.provider import Answer, Thread
+from qagent.models.provider import ProviderConversation, ProviderReply
 from qagent.models.transcript import Transcript
 
 _LONGEST_QUOTE = 300
 _NO_SCREENSHOT = "There is no screenshot, since you cannot be sent images."
 
 # From a model's name, a system prompt and tools.
-Opener = Callable[[str, str, Sequence[Tool]], Thread]
+Opener = Callable[[str, str, Sequence[Tool]], ProviderConversation]
 
 
 class Meter:
     """Shared by the models of one command."""
 
     def __init__(
-        self, usage: Usage, budget: Budget, redact: Callable[[str], str], transcript: Transcript | None
+        self, usage: Usage, budget: ModelBudget, redact: Callable[[str], str], transcript: Transcript | None
     ) -> None:
         self.redact = redact
         self.numbers = itertools.count(1)
@@ -49,7 +49,7 @@ class Meter:
                 )
         self._calls_begun += 1
 
-    def count(self, answer: Answer) -> None:
+    def count(self, answer: ProviderReply) -> None:
         self._usage.calls += 1
         self._usage.input_tokens += answer.input_tokens
         self._usage.cached_tokens += answer.cached_tokens
@@ -86,7 +86,7 @@ class _Conversation:
         self._number = next(self._meter.numbers)
         self._system = self._outgoing(system)
         self._tools = [Tool(**self._described(asdict(tool))) for tool in tools]
-        self._thread: Thread | None = None
+        self._thread: ProviderConversation | None = None
 
     async def send(self, turn: Turn) -> Reply:
         name = self._model.name
@@ -109,7 +109,7 @@ class _Conversation:
             raise failure from None
         return replace(answer.reply, tokens=answer.input_tokens + answer.output_tokens)
 
-    async def _ask(self, thread: Thread, turn: Turn) -> Answer:
+    async def _ask(self, thread: ProviderConversation, turn: Turn) -> ProviderReply:
         if turn.image and not self._model.takes_images:
             if turn.needs_image:
                 raise ProviderError("it takes no images, and this step needs a model that does")
@@ -123,7 +123,7 @@ class _Conversation:
         self._model.takes_images = False
         return await self._ask(thread, turn)
 
-    def _count(self, answer: Answer) -> None:
+    def _count(self, answer: ProviderReply) -> None:
         self._meter.count(answer)
         self._note(
             "reply",

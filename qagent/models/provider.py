@@ -16,7 +16,7 @@ NO_KEY = "none"
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ProviderEndpoint:
     """The settings of `model`, filled in. None leaves the choice to the SDK."""
 
     provider: str
@@ -28,7 +28,7 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProviderReply:
     reply: Reply
     # With those that were read from the cache.
     input_tokens: int
@@ -38,8 +38,8 @@ class Answer:
     problem: str | None = None
 
 
-class Thread(Protocol):
-    async def ask(self, turn: Turn) -> Answer:
+class ProviderConversation(Protocol):
+    async def ask(self, turn: Turn) -> ProviderReply:
         """Raises `ModelError`. A turn that fails, or whose answer has a problem, leaves the history as it was."""
         ...
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from qagent.config.model import Config
 from qagent.core.changes import Changes, Impact, Reason
 from qagent.core.flow import Flow
-from qagent.plan.changelog import read_changes
+from qagent.plan.changes.changelog import read_changes
 
 if TYPE_CHECKING:
     from qagent.models.protocol import Model
@@ -25,7 +25,7 @@ def worded(reason: Reason) -> str:
 
 
 @dataclass(frozen=True)
-class Scope:
+class PlanScope:
     """What the command line says about the changes."""
 
     base: str | None = None
@@ -61,7 +61,7 @@ class Plan:
 def make_plan(
     config: Config,
     flows: Sequence[Flow],
-    scope: Scope,
+    scope: PlanScope,
     *,
     infer: bool = True,
     explain: bool = True,
@@ -70,13 +70,13 @@ def make_plan(
     changes = read_changes(config, scope.base, scope.pr, explain=explain)
     plan = Plan(list(flows), changes=changes)
     if changes.files:
-        from qagent.plan.impact import assess
+        from qagent.plan.impact.assess import assess
 
         plan.impact = assess(config, changes)
     if scope.affected and not plan.doubt:
         plan.flows = [flow for flow in flows if flow.name in plan.impact.reasons]
     if infer and config.inference and config.limits.max_inferred_flows and (changes.files or changes.texts):
-        from qagent.plan.infer import infer_flows
+        from qagent.plan.infer.flows import infer_flows
 
         plan.inferred = infer_flows(config, changes, models())
     return plan

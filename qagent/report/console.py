@@ -12,7 +12,7 @@ from rich.live import Live
 from rich.padding import Padding
 from rich.text import Text
 
-from qagent.core.events import Acted, Event, FlowFinished, Found, Notice, RunStarted, StepStarted
+from qagent.core.events import Acted, Event, FindingConfirmed, FlowFinished, Notice, RunStarted, StepStarted
 from qagent.core.run import FlowResult, Run, Status
 from qagent.report.wording import attempts, cause, counts, heals, plain, quarantine, usage
 
@@ -66,7 +66,7 @@ class ConsoleReporter:
                 self._running[flow] = intent
             case Notice(text=text) if not self._quiet:
                 self._say(text, "dim")
-            case Found() if not self._quiet:
+            case FindingConfirmed() if not self._quiet:
                 self._say(f"Found {event.id} ({event.severity}): {event.text}", "dim")
             case Acted(persona=persona, step=step):
                 self._running = {persona: step}
@@ -83,7 +83,7 @@ class ConsoleReporter:
         self._live.stop()
         self._say(f"Paused in {result.name}", "bold yellow")
         if problem := result.problem:
-            self._say(f"step {problem.id[1:]}: {problem.intent}", "bold", 4)
+            self._say(f"step {problem.number}: {problem.intent}", "bold", 4)
             self._say(problem.observation or "", indent=4)
         self._say("The browser is open at this step. Press Enter to go on, or Ctrl-C to stop.", indent=4)
         yield
@@ -112,7 +112,7 @@ class ConsoleReporter:
             self._said.add(result.observation)
             self._say(result.observation, indent=4)
         if problem := result.problem:
-            self._say(f"step {problem.id[1:]}: {problem.intent}", "bold", 4)
+            self._say(f"step {problem.number}: {problem.intent}", "bold", 4)
             facts = {"Expected": problem.expected, "Instead": problem.seen}
             facts = facts if problem.expected else {"Why": problem.observation}
             facts |= {"Screenshot": problem.screenshot}

@@ -74,7 +74,7 @@ def reason(flow: FlowResult) -> list[str]:
 
 def explanation(flow: FlowResult) -> list[str]:
     step, why = flow.problem, cause(flow)
-    place = f"Step {step.id[1:]}: {step.intent}" if step else None
+    place = f"Step {step.number}: {step.intent}" if step else None
     return list(filter(None, [place, *reason(flow), why and f"Cause: {why}", quarantine(flow)]))
 
 

@@ -8,13 +8,13 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from qagent.config.block_rules import used_block
+from qagent.config.edit.splicing import value_lines
 from qagent.config.environment import Environment
-from qagent.config.includes import Suite, with_includes
 from qagent.config.model import Config, ReporterSettings
 from qagent.config.problems import Origins
-from qagent.config.reading import parse_json, read_text
-from qagent.config.splicing import value_lines
+from qagent.config.read.includes import ConfigDocument, with_includes
+from qagent.config.read.json_text import parse_json, read_text
+from qagent.config.validate.block_rules import used_block
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Step
 from qagent.core.run import FlowResult, Run
@@ -55,13 +55,13 @@ def _append_summary(path: Path, summary: Digest) -> None:
 
 def _step_index(result: FlowResult, steps: tuple[Step, ...]) -> int | None:
     """A stale or hand-written script may number its steps differently from the flow."""
-    if not (problem := result.problem) or not problem.id[1:].isdecimal():
+    if not (problem := result.problem):
         return None
-    index = int(problem.id[1:]) - 1
+    index = problem.number - 1
     same_words = [place for place, step in enumerate(steps) if step.intent == problem.intent.removeprefix("after: ")]
     if same_words:
         return min(same_words, key=lambda place: abs(place - index))
-    walked = sum(step.source == "flow" and step.id[:1] == problem.id[:1] for step in result.steps)
+    walked = sum(step.source == "flow" and step.is_after == problem.is_after for step in result.steps)
     return index if walked == len(steps) else None
 
 
@@ -71,11 +71,11 @@ class _Places:
     def __init__(self, config: Config) -> None:
         self._flows = {flow.name: (index, flow) for index, flow in enumerate(config.flows)}
         self._lines = cache(lambda file: value_lines(read_text(file), depth=4))
-        self._suite: Suite | None = None
+        self._suite: ConfigDocument | None = None
         # An annotation with no place is better than none, when the config is gone or was edited during the run.
         with contextlib.suppress(QAgentError):
             written, spelled = parse_json(read_text(config.path), config.path)
-            suite = with_includes(Suite(written, spelled, Origins(config.path)), Environment(config.folder))
+            suite = with_includes(ConfigDocument(written, spelled, Origins(config.path)), Environment(config.folder))
             if [flow.get("steps") for flow in suite.written.get("flows") or []] == [f.written for f in config.flows]:
                 self._suite = suite
 

@@ -19,7 +19,7 @@ _SLOWER_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PastResult:
     started_at: str
     branch: str | None
     status: Status
@@ -30,9 +30,9 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class History:
+class RunHistory:
     # Oldest first. The last is that of the run itself.
-    outcomes: list[Outcome]
+    outcomes: list[PastResult]
 
     @property
     def flaky(self) -> bool:
@@ -51,12 +51,12 @@ class History:
         return usual if now.duration > max(usual * _SLOWER_FACTOR, usual + _SLOWER_SECONDS, *timings) else None
 
 
-def _outcome(run: Run, flow: FlowResult) -> Outcome:
+def _outcome(run: Run, flow: FlowResult) -> PastResult:
     conditions = (run.url, flow.mode, len(flow.attempts))
-    return Outcome(run.started_at, run.branch, flow.status, flow.flaky, flow.duration, conditions)
+    return PastResult(run.started_at, run.branch, flow.status, flow.flaky, flow.duration, conditions)
 
 
-def histories(folder: Path, run: Run) -> dict[str, History]:
+def histories(folder: Path, run: Run) -> dict[str, RunHistory]:
     """By the flow's name."""
     newest_first = {flow.name: [_outcome(run, flow)] for flow in run.flows}
     unfilled = set(newest_first)
@@ -67,4 +67,4 @@ def histories(folder: Path, run: Run) -> dict[str, History]:
                 unfilled.remove(flow.name)
         if not unfilled:
             break
-    return {name: History(outcomes[::-1]) for name, outcomes in newest_first.items()}
+    return {name: RunHistory(outcomes[::-1]) for name, outcomes in newest_first.items()}

@@ -17,7 +17,7 @@ from qagent.report.runs import LATEST, load_run, stamp
 _EVIDENCE = {"screenshots": ".png", "traces": ".zip"}
 
 
-class Part(NamedTuple):
+class ShardRun(NamedTuple):
     """A shard's run, and the folder that it was found in."""
 
     folder: Path
@@ -25,9 +25,9 @@ class Part(NamedTuple):
     shard: Shard
 
 
-def find_parts(places: Sequence[Path]) -> tuple[list[Part], list[str]]:
+def find_parts(places: Sequence[Path]) -> tuple[list[ShardRun], list[str]]:
     """The shards in these folders or below them, and what is wrong with records that could not be read."""
-    parts: list[Part] = []
+    parts: list[ShardRun] = []
     problems = []
     records = (path for place in places for path in ([place] if place.is_file() else sorted(place.rglob(LATEST))))
     for path in dict.fromkeys(path.resolve() for path in records):
@@ -37,7 +37,7 @@ def find_parts(places: Sequence[Path]) -> tuple[list[Part], list[str]]:
             problems.append(str(error))
             continue
         if run.shard and all(run != part.run for part in parts):
-            parts.append(Part(path.parent, run, run.shard))
+            parts.append(ShardRun(path.parent, run, run.shard))
     if not parts:
         where = ", ".join(map(shown_path, places))
         advice = "Name the qagent-reports folders that qagent test --shard I/N wrote."
@@ -45,7 +45,7 @@ def find_parts(places: Sequence[Path]) -> tuple[list[Part], list[str]]:
     return sorted(parts, key=lambda part: part.shard.number), problems
 
 
-def _gaps(parts: Sequence[Part]) -> Iterator[str]:
+def _gaps(parts: Sequence[ShardRun]) -> Iterator[str]:
     counts = sorted({part.shard.of for part in parts})
     if len(counts) > 1:
         yield f"These shards are of different runs: the suite was split in {' and in '.join(map(str, counts))}."
@@ -59,7 +59,7 @@ def _gaps(parts: Sequence[Part]) -> Iterator[str]:
             yield f"Shard {number} is there more than once ({', '.join(found)}). Keep only this run's."
 
 
-def _bring_evidence(config: Config, part: Part, prefix: str) -> None:
+def _bring_evidence(config: Config, part: ShardRun, prefix: str) -> None:
     """Only a file's name is taken from the record, so that a record cannot have any other file attached."""
 
     def brought(path: str | None, kind: str) -> str | None:
@@ -79,7 +79,7 @@ def _bring_evidence(config: Config, part: Part, prefix: str) -> None:
             step.screenshot = brought(step.screenshot, "screenshots")
 
 
-def joined(config: Config, parts: Sequence[Part], problems: Sequence[str] = ()) -> Run:
+def joined(config: Config, parts: Sequence[ShardRun], problems: Sequence[str] = ()) -> Run:
     runs = [part.run for part in parts]
     starts = [datetime.fromisoformat(run.started_at) for run in runs]
     ended = max(start + timedelta(seconds=run.duration) for start, run in zip(starts, runs, strict=True))

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from qagent.core.events import Acted, Event, Found, Mapped, Notice, Pictured
+from qagent.core.events import Acted, Event, FindingConfirmed, Mapped, Notice, Pictured
 from qagent.core.files import shipped
 
 _FILES = {"": ("live/page.html", "text/html"), "page.js": ("live/page.js", "text/javascript")}
@@ -66,7 +66,13 @@ class LiveView(ThreadingHTTPServer):
         self._count, self._ended = 0, False
         self._kept: dict[type, deque[tuple[int, dict[str, Any]]]] = {
             kind: deque(maxlen=most)
-            for kind, most in ((Acted, _STEPS_KEPT), (Pictured, 1), (Notice, 1), (Mapped, None), (Found, None))
+            for kind, most in (
+                (Acted, _STEPS_KEPT),
+                (Pictured, 1),
+                (Notice, 1),
+                (Mapped, None),
+                (FindingConfirmed, None),
+            )
         }
 
     def __enter__(self) -> Self:

@@ -19,7 +19,7 @@ CHATS = ("slack", "telegram")
 _MODULES = {"json": "json_file", "junit": "junit", "html": "html_page", "github": "github"} | {c: c for c in CHATS}
 
 
-class Outcome(NamedTuple):
+class Delivery(NamedTuple):
     worked: bool
     text: str
 
@@ -41,7 +41,7 @@ def _is_due(run: Run, settings: ReporterSettings, config: Config) -> bool:
     return settings.on == "always" or run.exit_code != ExitCode.PASSED
 
 
-def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Iterator[Outcome]:
+def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Iterator[Delivery]:
     """A reporter that fails stops no other."""
     for settings in (settings for settings in reporters if settings.type in _MODULES):
         try:
@@ -50,13 +50,13 @@ def send(config: Config, run: Run, reporters: Iterable[ReporterSettings]) -> Ite
         except Exception as error:
             cause = str(error) if isinstance(error, QAgentError | OSError) else f"{type(error).__name__}: {error}"
             cause = config.environment.redactor().text(cause)
-            yield Outcome(False, f"the {settings.type} reporter failed: {cause}")
+            yield Delivery(False, f"the {settings.type} reporter failed: {cause}")
         else:
             if path or settings.type in CHATS:
-                yield Outcome(True, f"Report: {shown_path(path)}" if path else f"Sent to {settings.type}.")
+                yield Delivery(True, f"Report: {shown_path(path)}" if path else f"Sent to {settings.type}.")
 
 
-def publish(config: Config, run: Run, *, notify: bool = True) -> list[Outcome]:
+def publish(config: Config, run: Run, *, notify: bool = True) -> list[Delivery]:
     """A shard notifies nobody, since its join does."""
     save_run(config.reports_folder, run)
     notify = notify and not run.shard

@@ -43,7 +43,7 @@ def heals(flow: FlowResult) -> list[str]:
     lines = []
     for step in flow.steps:
         for heal in step.heals:
-            change = f"step {step.id[1:]}, {heal.old} → {heal.new} ({heal.why})."
+            change = f"step {step.number}, {heal.old} → {heal.new} ({heal.why})."
             if not heal.used:
                 lines.append(f"A heal is available: {change} Run again with --heal")
             elif flow.status == "passed":

@@ -2,9 +2,10 @@
 
 from qagent.core.flow import KNOWN_ACTIONS
 from qagent.core.resolver import Answer, Ask
-from qagent.resolve.actions import Acting, as_known_action
-from qagent.resolve.expectations import expect
-from qagent.resolve.login import Login
+from qagent.resolve.exact.login import Login
+from qagent.resolve.exact.sentences import as_known_action
+from qagent.resolve.guess.actions import Acting
+from qagent.resolve.guess.expectations import expect
 from qagent.resolve.page import Page
 
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 
 from qagent.core.moves import Hop
 from qagent.core.snapshot import Node
-from qagent.resolve import vocabulary as v
-from qagent.resolve.grammar import parse, parses
-from qagent.resolve.nouns import noun, own_terms
+from qagent.language import vocabulary as v
+from qagent.language.grammar import parse, parses
+from qagent.language.nouns import noun, own_terms
+from qagent.language.words import Phrase, bare, fold, has_words, ordinal, senses, terms
 from qagent.resolve.page import ITEM_ROLES, Page, around, caption, in_message, is_field, markup
 from qagent.resolve.regions import find_regions
-from qagent.resolve.words import Phrase, bare, fold, has_words, ordinal, senses, terms
 
 # How much larger than the next a list must be to be "the list".
 _DOMINANCE = 2

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from qagent.core.snapshot import Node, Snapshot
-from qagent.resolve.words import bare, has_words, markup_terms, senses, terms
+from qagent.language.words import bare, has_words, markup_terms, senses, terms
 
 ITEM_ROLES = frozenset({"row", "listitem", "article", "option", "treeitem"})
 _FRAME_ROLES = frozenset(

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from itertools import takewhile
 
 from qagent.core.snapshot import Node
-from qagent.resolve import vocabulary as v
-from qagent.resolve.grammar import parse
-from qagent.resolve.nouns import Noun, nouns
+from qagent.language import vocabulary as v
+from qagent.language.grammar import parse
+from qagent.language.nouns import Noun, nouns
+from qagent.language.words import Phrase, senses, terms
 from qagent.resolve.page import Page, caption, innermost, is_field, markup, outermost
-from qagent.resolve.words import Phrase, senses, terms
 
 Test = Callable[[Node], bool]
 

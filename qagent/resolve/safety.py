@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from qagent.core import moves as m
 from qagent.core.snapshot import Node, Snapshot
+from qagent.language.words import markup_terms, senses, terms
 from qagent.resolve.page import around, markup
-from qagent.resolve.words import markup_terms, senses, terms
 
 _DANGERS = {
     "log out": senses(terms("logout")),

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from qagent.core.snapshot import Node
-from qagent.resolve import vocabulary as v
-from qagent.resolve.nouns import Noun
+from qagent.language import vocabulary as v
+from qagent.language.nouns import Noun
+from qagent.language.words import bare, fold, has_words, markup_terms, senses, stem, terms
 from qagent.resolve.page import Page, answers_clicks, around, caption, is_field, is_tick, markup
-from qagent.resolve.words import bare, fold, has_words, markup_terms, senses, stem, terms
 
 SCORES = {
     # How the name matches.

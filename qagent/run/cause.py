@@ -1,31 +1,28 @@
 """Says why a flow did not pass, where the evidence does."""
 
-import re
-
+from qagent.core.errors import ElementNotFound, EnvironmentFault, StepError, StepFailed
 from qagent.core.run import Cause, FlowResult
 
-_ENVIRONMENT = re.compile(r"the app at \S+ is down: |the browser crashed or was closed")
-# What a step expects when it got as far as no value: an action that was hindered, or a page that did not load.
-_NO_VALUE = re.compile(r"to \w|the (next )?page to |a page\Z")
+
+def first_cause(problem: StepFailed | StepError) -> Cause | None:
+    """What the problem suggests by itself."""
+    if isinstance(problem, EnvironmentFault):
+        return "environment"
+    if isinstance(problem, ElementNotFound):
+        return "page-changed"
+    return "app" if isinstance(problem, StepFailed) and problem.wrong_value else None
 
 
-def cause_of(result: FlowResult, halted: str | None) -> Cause | None:
-    """`halted` is why the run could go no further, if so."""
+def cause_of(result: FlowResult) -> Cause | None:
+    """The result's `first_cause`, weighed against its other attempts and the errors that were observed."""
     if result.status in ("passed", "skipped"):
         return "flaky" if result.flaky else None
-    step = result.problem
-    said = (step.observation if step else result.observation) or ""
-    stopped = said == halted and not said.startswith(("the run reached timeouts.session", "the run was stopped"))
-    if result.status == "error" and (stopped or _ENVIRONMENT.match(said)):
+    if result.cause == "environment":
         return "environment"
     if result.status == "failed" and result.errors_before_problem:
         return "app"
     if any(attempt.status == "passed" for attempt in result.attempts):
         return "flaky"
-    if not step or step.status != "failed":
-        return None
-    if step.lost:
-        return "page-changed"
     # After a heal, a wrong value may be the heal's doing.
     healed = any(heal.used for one in result.steps for heal in one.heals)
-    return "app" if step.expected and not _NO_VALUE.match(step.expected) and not healed else None
+    return None if healed and result.cause == "app" else result.cause

@@ -3,24 +3,29 @@
 import contextlib
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from qagent.browser.recorder import Recorder
+from qagent.browser.record.recorder import Recorder
+from qagent.browser.session import Session
 from qagent.config.model import Config
+from qagent.core.errors import ElementNotFound
 from qagent.core.flow import Flow
 from qagent.core.moves import Element, Locator, target_of
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
+from qagent.run.chain_run import ChainRun
+from qagent.run.context import RunContext, open_context
+from qagent.run.executors import Executors
+from qagent.run.flow_run import FlowRun
 from qagent.run.logins import Logins, LoginShare, login_key, shareable_step
 from qagent.run.needs import require_values
 from qagent.run.options import Options
 from qagent.run.schedule import concurrency, locks_of, run_all
-from qagent.run.stage import Stage, open_stage
 from qagent.run.tally import Tally
-from qagent.run.walk import Leg, Walk
 from qagent.script.hashing import flow_hash
 from qagent.script.scaffold import write_scaffold
 from qagent.script.store import Store, script_digest
@@ -41,12 +46,12 @@ def _locators(step: ScriptStep) -> list[Locator]:
 
 
 class Compilation:
-    def __init__(self, stage: Stage, store: Store, flows: Sequence[Flow], *, force: bool) -> None:
-        self.stage = stage
+    def __init__(self, context: RunContext, store: Store, flows: Sequence[Flow], *, force: bool) -> None:
+        self.context = context
         self.store = store
         self.force = force
         self.wanted = {flow.name for flow in flows}
-        self.tally = Tally(stage, flows, flows)
+        self.tally = Tally(context, flows, flows)
         self.fresh: dict[str, Script] = {}
         self._recorders: dict[str, Recorder] = {}
         # Why a root's spec may not be replaced.
@@ -59,7 +64,7 @@ class Compilation:
         roots = {root.name: root for name in self.tally.ids for root in chains.lineage(chains.by_name[name])[:1]}
         self._refusals = {name: self.store.why_protected(root) for name, root in roots.items() if not self.force}
         families = [[flow for flow in chains.family(root) if flow.name in self.wanted] for root in roots.values()]
-        workers = concurrency(self.stage.config)
+        workers = concurrency(self.context.config)
         await run_all(families, self._first_of, workers, lambda family: locks_of(chains.lineage(family[0])))
         return await self.tally.finish()
 
@@ -67,7 +72,7 @@ class Compilation:
         """Compile one flow, save it as soon as it is proven, and return the rest. Parents come first."""
         flow, *rest = family
         lineage = self.store.chains.lineage(flow)
-        result = Leg(flow, self.tally.ids[flow.name]).result
+        result = FlowRun(flow, self.tally.ids[flow.name]).result
         if refusal := self._refusals.get(lineage[0].name):
             result.status, result.observation = "error", refusal
         elif any(parent.name in self._broken for parent in lineage):
@@ -100,25 +105,31 @@ class Compilation:
         avoid: Sequence[Locator] = (),
         remembered: Sequence[ScriptStep] = (),
         share: LoginShare | None = None,
-    ) -> Leg:
+    ) -> FlowRun:
         parents = self.store.chains.lineage(flow)[:-1]
         flow_id = self.tally.ids[flow.name]
-        legs = [Leg(one, flow_id, self.fresh.get(one.name) or self.store.standing(one).script) for one in parents]
-        leg = Leg(flow, flow_id, script, remembered)
-        recorder = None
+        flow_runs = [
+            FlowRun(one, flow_id, self.fresh.get(one.name) or self.store.standing(one).script) for one in parents
+        ]
+        flow_run = FlowRun(flow, flow_id, script, remembered)
+        context, recording = self.context, None
         if not script:
-            recorder = self._recorders[flow.name] = Recorder(self.stage.site)
-        await Walk(self.stage, [*legs, leg], avoid, recorder, share).run()
-        for parent in legs:
+            recorder = self._recorders[flow.name] = Recorder(context.site)
+            recording = partial(
+                Session, context.site, discovering=True, tracing=context.options.trace, recorder=recorder
+            )
+        executors = Executors(context.options, avoid)
+        await ChainRun(context, [*flow_runs, flow_run], share=share, new_session=recording, executors=executors).run()
+        for parent in flow_runs:
             if problem := parent.result.problem:
                 # A quarantined parent must not gate by way of its child.
-                leg.result.status = "skipped" if parent.flow.quarantine else parent.result.status
-                leg.result.observation = (
+                flow_run.result.status = "skipped" if parent.flow.quarantine else parent.result.status
+                flow_run.result.observation = (
                     f'its parent "{parent.flow.name}" stopped at "{problem.intent}": {problem.observation}'
                 )
-        return leg
+        return flow_run
 
-    async def _smoke(self, flow: Flow, script: Script, place: int | None, logins: Logins) -> tuple[Leg, bool]:
+    async def _smoke(self, flow: Flow, script: Script, place: int | None, logins: Logins) -> tuple[FlowRun, bool]:
         """Also says whether the flow can share a login: it passes from the one that its own discovery went through."""
         if place is not None and logins and (flow.depends_on or await self._login_replays(flow, script, place)):
             share = LoginShare(place, logins)
@@ -140,10 +151,10 @@ class Compilation:
     async def script_for(self, flow: Flow) -> FlowResult:
         """When it passes, the script is in `fresh`. Nothing is stored."""
         avoid: list[Locator] = []
-        smoke: Leg | None = None
+        smoke: FlowRun | None = None
         last = None if self.force else self.store.standing(flow).script
         remembered = (*last.steps, *last.after) if last else ()
-        place = shareable_step(self.stage.config, self.store.chains.lineage(flow))
+        place = shareable_step(self.context.config, self.store.chains.lineage(flow))
         for _ in range(_MOST_REPAIRS + 1):
             logins: Logins = {}
             share = None if place is None else LoginShare(place, logins)
@@ -163,10 +174,10 @@ class Compilation:
                 ]
                 smoke.result.warnings += [_IDLE] if found.idle else []
                 return smoke.result
-            if not smoke.lost:
+            if not (lost := isinstance(smoke.problem, ElementNotFound) and smoke.problem.locator):
                 break
-            avoid.append(smoke.lost)
-            remembered = tuple(step for step in found.steps if smoke.lost not in _locators(step))
+            avoid.append(lost)
+            remembered = tuple(step for step in found.steps if lost not in _locators(step))
         if not smoke:
             return found.result
         smoke.result.warnings.append(
@@ -212,5 +223,5 @@ async def compile_flows(config: Config, flows: Sequence[Flow], options: Options,
     store = Store(config)
     require_values(config, flows)
     write_scaffold(config)
-    async with open_stage(config, options) as stage:
-        return await Compilation(stage, store, flows, force=force).run()
+    async with open_context(config, options) as context:
+        return await Compilation(context, store, flows, force=force).run()

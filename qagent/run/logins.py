@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Sequence
 
-from qagent.browser.perform import unfrozen
-from qagent.browser.saved_login import SavedLogin, resume_login, save_login
-from qagent.browser.session import Session
+from qagent.browser.connect.worker import SavedLogin
+from qagent.browser.saved_login import resume_login, save_login
+from qagent.browser.session import Session, unfrozen
 from qagent.config.model import Config
 from qagent.core import moves as m
 from qagent.core.flow import Flow
@@ -47,7 +47,7 @@ class LoginShare:
         self._held: tuple[Hashable, SavedLogin] | None = None
 
     def _of(self, session: Session) -> Logins:
-        return session.seat.logins if self._logins is None else self._logins
+        return session.worker.logins if self._logins is None else self._logins
 
     def has_saved(self, session: Session, role: str | None, steps: Sequence[ScriptStep]) -> bool:
         return login_key(role, steps[: self.place + 1]) in self._of(session)

@@ -1,7 +1,7 @@
 """How a command runs its flows, and the resolvers, models and knowledge that it calls on once it needs them."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,14 +10,13 @@ from qagent.config.model import Config
 from qagent.core.events import Emit
 from qagent.core.resolver import Resolver
 from qagent.core.run import FlowResult, Run, Usage
-from qagent.core.script import Script
 
 if TYPE_CHECKING:
-    from qagent.knowledge.shelf import Shelf
+    from qagent.knowledge.base import KnowledgeBase
     from qagent.models.protocol import Model
 
 
-class Minds:
+class Resolvers:
     """Nothing here is imported or built before it is asked for, which a replay never does."""
 
     def __init__(self, config: Config, *, host: "Sequence[Model] | None" = None) -> None:
@@ -36,40 +35,40 @@ class Minds:
         return self._models
 
     @cached_property
-    def shelf(self) -> "Shelf":
-        from qagent.knowledge.shelf import Shelf
+    def knowledge(self) -> "KnowledgeBase":
+        from qagent.knowledge.base import KnowledgeBase
 
-        shelf = Shelf(self._config)
+        knowledge = KnowledgeBase(self._config)
         if self._host is not None:
-            shelf.servers, shelf.skills = [], {}
-        return shelf
+            knowledge.servers, knowledge.skills = [], {}
+        return knowledge
 
-    def resolvers(self) -> list[Resolver]:
+    def for_flow(self) -> list[Resolver]:
         """New ones, for one walk."""
         from qagent.resolve.builtin import BuiltinResolver
-        from qagent.resolve.model import ModelResolver
+        from qagent.resolve.model.resolver import ModelResolver
 
         config = self._config
         models, budget = (self.models(), config.model.budget) if self._host is None else (self._host, None)
-        shelf = self.shelf if models and config.knowledge else None
-        paid = (ModelResolver(one, description=config.app.description, budget=budget, shelf=shelf) for one in models)
+        knowledge = self.knowledge if models and config.knowledge else None
+        paid = (
+            ModelResolver(one, description=config.app.description, budget=budget, knowledge=knowledge) for one in models
+        )
         return [BuiltinResolver(), *paid]
 
     async def close(self) -> None:
-        if shelf := vars(self).pop("shelf", None):
-            await shelf.close()
+        if knowledge := vars(self).pop("knowledge", None):
+            await knowledge.close()
 
 
 @dataclass(frozen=True)
 class Options:
-    minds: Minds
+    resolvers: Resolvers
     emit: Emit = lambda _: None
     headed: bool = False
     strict: bool = False
     trace: bool = False
     heal: bool = False
-    # Filled with the script of each flow that passed by healing.
-    healed: dict[str, Script] = field(default_factory=dict)
     # How often each path is walked.
     repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.

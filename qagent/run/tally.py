@@ -10,12 +10,13 @@ from pathlib import Path
 
 from qagent.browser.site import redactor_for
 from qagent.config.model import Config
+from qagent.core.errors import StepError
 from qagent.core.events import FlowFinished, RunStarted
 from qagent.core.flow import Flow
 from qagent.core.run import Attempt, FlowResult, Run, worst
 from qagent.run.cause import cause_of
+from qagent.run.context import RunContext
 from qagent.run.retries import outcome
-from qagent.run.stage import Stage
 
 
 def _commit(folder: Path) -> str | None:
@@ -40,21 +41,23 @@ def empty_run(config: Config) -> Run:
 
 def _attempt(result: FlowResult) -> Attempt:
     step = result.problem
-    why = f"step {step.id[1:]}: {step.observation}" if step else result.observation
+    why = f"step {step.number}: {step.observation}" if step else result.observation
     return Attempt(result.status, result.unique, result.trace, result.duration, why)
 
 
 class Tally:
-    def __init__(self, stage: Stage, flows: Sequence[Flow], due: Iterable[Flow]) -> None:
+    def __init__(self, context: RunContext, flows: Sequence[Flow], due: Iterable[Flow]) -> None:
         """`due` has each flow once for each result that it will get."""
-        self._stage = stage
+        self._context = context
         self.ids = {flow.name: f"flow-{number}" for number, flow in enumerate(flows, 1)}
         self.warnings: dict[str, list[str]] = defaultdict(list)
         self._due = Counter(flow.name for flow in due)
         self._results: dict[str, FlowResult] = {}
         self._attempts: dict[str, list[Attempt]] = defaultdict(list)
-        self._quarantines = {flow.name: stage.site.redactor.text(flow.quarantine) for flow in flows if flow.quarantine}
-        stage.options.emit(RunStarted(tuple(self.ids)))
+        self._quarantines = {
+            flow.name: context.site.redactor.text(flow.quarantine) for flow in flows if flow.quarantine
+        }
+        context.options.emit(RunStarted(tuple(self.ids)))
 
     def add(self, *tries: FlowResult) -> None:
         """Take one result of a flow, with its retries."""
@@ -65,38 +68,38 @@ class Tally:
         kept.flaky = flaky and kept.status == "passed"
         self._attempts[name] += map(_attempt, tries)
         kept.attempts, kept.quarantine = self._attempts[name], self._quarantines.get(name)
-        kept.advisory = kept.source == "inferred" and self._stage.config.inference == "advisory"
-        kept.reasoning = self._stage.site.redactor.text(result.reasoning)
+        kept.advisory = kept.source == "inferred" and self._context.config.inference == "advisory"
+        kept.reasoning = self._context.site.redactor.text(result.reasoning)
         self._due[name] -= 1
         if not self._due[name]:
-            kept.cause = cause_of(kept, self._stage.halted)
+            kept.cause = cause_of(kept)
             kept.warnings += self.warnings[name]
-            self._stage.options.emit(FlowFinished(kept))
+            self._context.options.emit(FlowFinished(kept))
 
-    def abandon(self, blanks: Iterable[FlowResult]) -> None:
+    def abandon(self, blanks: Iterable[FlowResult], reason: StepError) -> None:
         """Each flow that is still owed a result becomes an error, unless it has already failed."""
         for blank in blanks:
             if self._due[blank.name] > 0:
-                blank.status, blank.observation = "error", self._stage.halted
+                blank.status, blank.observation = "error", str(reason)
                 blank.steps, blank.reasoning = [], ""
                 self._due[blank.name] = 1
                 self.add(blank)
 
     async def finish(self) -> Run:
         """Run the `after` hook, whose failure is part of the record."""
-        stage = self._stage
-        problem = await stage.hooks.after()
-        redact = stage.site.redactor.text
+        context = self._context
+        problem = await context.hooks.after()
+        redact = context.site.redactor.text
         flows = [self._results[name] for name in self.ids if name in self._results]
         warnings = [f"{flow.name}: {warning}" for flow in flows for warning in flow.warnings]
         return Run(
-            app=redact(stage.config.app.name or stage.site.url),
-            url=redact(stage.site.url),
-            commit=await asyncio.to_thread(_commit, stage.config.folder),
-            started_at=stage.started_at.isoformat(timespec="seconds"),
-            duration=round(time.monotonic() - stage.began, 3),
-            usage=stage.options.minds.usage,
-            warnings=[*map(redact, stage.config.warnings), *warnings],
+            app=redact(context.config.app.name or context.site.url),
+            url=redact(context.site.url),
+            commit=await asyncio.to_thread(_commit, context.config.folder),
+            started_at=context.started_at.isoformat(timespec="seconds"),
+            duration=round(time.monotonic() - context.began, 3),
+            usage=context.options.resolvers.usage,
+            warnings=[*map(redact, context.config.warnings), *warnings],
             errors=[problem] if problem else [],
             flows=flows,
         )

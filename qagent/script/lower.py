@@ -47,7 +47,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Assertion:
-    """A check: a matcher of `templates/page/checks.js`, on a locator or on the whole page."""
+    """A check: a matcher of `runtime/page/checks.js`, on a locator or on the whole page."""
 
     subject: Chain | None
     matcher: str

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from qagent.core.files import shipped
+from qagent.core.files import RUNTIME
 
 _SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "handlers", "scrolling", "checks", "defects")
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey"
@@ -15,7 +15,7 @@ def page_code(*, observing: bool = False) -> str:
     """A function expression that takes the page's settings. A spec has no use for the snapshot."""
     names = (*_SOURCES, "snapshot", "leave") if observing else _SOURCES
     exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
-    body = "\n".join(shipped(f"templates/page/{name}.js").read_text(encoding="utf-8") for name in names)
+    body = "\n".join((RUNTIME / f"page/{name}.js").read_text(encoding="utf-8") for name in names)
     return (
         "// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.\n"
         f"(settings) => {{\nif (window.__qagent) return;\n\n{body}\n"

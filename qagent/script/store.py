@@ -32,7 +32,7 @@ class Standing:
     state: Literal["current", "stale", "missing", "damaged"]
     script: Script | None = None
     # The flow's spec was edited, or has no script, so Playwright Test runs it and only `--force` overwrites it.
-    foreign: bool = False
+    edited: bool = False
     reason: str = ""
 
 
@@ -146,26 +146,24 @@ class Store:
             return self._standing_without_script(flow, spec)
         if script.parent != flow.depends_on:
             return Standing("missing")
-        foreign = script.spec_digest != spec_digest
-        if foreign and flow.depends_on and not self.standing(self.chains.lineage(flow)[0]).foreign:
+        edited = script.spec_digest != spec_digest
+        if edited and flow.depends_on and not self.standing(self.chains.lineage(flow)[0]).edited:
             # No one edited the spec: it was written again without this flow.
             return Standing("missing")
         if script.hash != flow_hash(flow):
-            return Standing("stale", script, foreign, "its steps changed")
+            return Standing("stale", script, edited, "its steps changed")
         if script.inputs_digest != self.inputs_digest(flow):
-            return Standing(
-                "stale", script, foreign, "a parent, a login or a setting that it was compiled with changed"
-            )
-        return Standing("current", script, foreign)
+            return Standing("stale", script, edited, "a parent, a login or a setting that it was compiled with changed")
+        return Standing("current", script, edited)
 
     def _standing_without_script(self, flow: Flow, spec: str) -> Standing:
         if flow.depends_on:
             root = self.standing(self.chains.lineage(flow)[0])
             titled = re.search(rf"""test\(\s*['"`]{re.escape(flow.name)}['"`]""", spec)
-            return Standing(root.state, None, True, root.reason) if root.foreign and titled else Standing("missing")
+            return Standing(root.state, None, True, root.reason) if root.edited and titled else Standing("missing")
         if _header_hash(spec) in (None, flow_hash(flow)):
-            return Standing("current", foreign=True)
-        return Standing("stale", foreign=True, reason="its steps changed")
+            return Standing("current", edited=True)
+        return Standing("stale", edited=True, reason="its steps changed")
 
     def to_compile(self, named: Sequence[Flow] = (), *, force: bool = False) -> list[Flow]:
         """The named flows and whichever of their parents need it; with no names, all that need it."""
@@ -182,7 +180,7 @@ class Store:
     def why_protected(self, root: Flow) -> str | None:
         """Why only `--force` may replace this root's spec. With a damaged script, there is no telling who wrote it."""
         standing = self.standing(root)
-        if standing.foreign:
+        if standing.edited:
             return f"{self.spec_path(root).name} was edited or has no script. To replace it: qagent compile --force"
         return standing.reason if standing.state == "damaged" else None
 

@@ -1,0 +1,1 @@
+"""Start or reach a browser, and lend it to workers."""

@@ -1,0 +1,152 @@
+"""Starts or reaches the browsers of a command, and lends each worker a seat at one."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import AsyncIterator
+from difflib import get_close_matches
+from typing import Any, Self
+
+from playwright.async_api import Browser, Error, Playwright
+
+from qagent.browser.connect import remote
+from qagent.browser.connect.driver import start_driver
+from qagent.browser.connect.find import executable_of, install_command
+from qagent.browser.connect.headers import send_headers
+from qagent.browser.connect.worker import Worker
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+
+_CLOSING_SECONDS = 5
+# Ctrl-C reaches the driver too, and `after` steps still need the browser then.
+_OUR_SIGNALS = {"handle_sigint": False}
+
+
+class Launcher:
+    """Replaces a browser that is lost. Workers share one, except on a grid, which spreads its load by browser."""
+
+    def __init__(self, config: Config, *, headed: bool = False) -> None:
+        self.config = config
+        self.headed = headed
+        self.endpoint: remote.Endpoint | None = None
+        self._playwright: Playwright | None = None
+        self._browsers: list[Browser] = []
+        self._lock = asyncio.Lock()
+        self._idle: list[Worker] = []
+        self._asked: set[asyncio.Task[None]] = set()
+        self._waiting = 0
+        self._freed = asyncio.Event()
+        self._leaving = contextlib.AsyncExitStack()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._asked:
+            task.cancel()
+        await asyncio.gather(*self._asked, return_exceptions=True)
+        if self.endpoint:
+            # This gives a grid its slots back. A person's own browser is only let go of.
+            with contextlib.suppress(TimeoutError):
+                closing = asyncio.gather(*(browser.close() for browser in self._browsers), return_exceptions=True)
+                await asyncio.wait_for(closing, _CLOSING_SECONDS)
+        # Stopping the driver closes the browsers that it launched.
+        await self._leaving.aclose()
+
+    async def take(self) -> Worker:
+        """A grid with no free slot keeps a request waiting, so a seat that is given back meanwhile is taken instead."""
+        self._waiting += 1
+        try:
+            while True:
+                self._idle = [worker for worker in self._idle if worker.browser.is_connected()]
+                if self._idle:
+                    return self._idle.pop()
+                ended = {task for task in self._asked if task.done()}
+                self._asked -= ended
+                refusal = next((error for task in ended if (error := task.exception())), None)
+                if refusal and not any(browser.is_connected() for browser in self._browsers):
+                    raise refusal
+                if not refusal and len(self._asked) < self._waiting:
+                    self._asked.add(asyncio.create_task(self._add_worker()))
+                self._freed.clear()
+                await self._freed.wait()
+        finally:
+            self._waiting -= 1
+            # Whoever else waits may have counted on the request that has just ended.
+            self._freed.set()
+
+    def give_back(self, worker: Worker) -> None:
+        self._idle.append(worker)
+        self._freed.set()
+
+    async def drop_spare_pages(self) -> None:
+        for worker in list(self._idle):
+            spare, worker.spare = worker.spare, None
+            if spare:
+                await spare.page.context.close()
+
+    @contextlib.asynccontextmanager
+    async def worker(self) -> AsyncIterator[Worker]:
+        worker = await self.take()
+        try:
+            yield worker
+        finally:
+            self.give_back(worker)
+
+    async def _add_worker(self) -> None:
+        try:
+            async with self._lock:
+                playwright = self._playwright = self._playwright or await self._start()
+                device = self._device(playwright)
+                on_grid = self.endpoint and self.endpoint.kind == "grid"
+                shared = not on_grid and next((one for one in self._browsers if one.is_connected()), None)
+                browser = shared or (None if on_grid else await self._open(playwright))
+            self._idle.append(Worker(self.config, browser or await self._open(playwright), device))
+        finally:
+            self._freed.set()
+
+    async def _start(self) -> Playwright:
+        settings = self.config.browser
+        self.endpoint = await self._leaving.enter_async_context(remote.endpoint_of(self.config))
+        # The driver learns of a grid only from its environment.
+        variables = self.endpoint.variables if self.endpoint and self.endpoint.kind == "grid" else {}
+        os.environ.update(variables)
+        playwright = await start_driver(anew=bool(variables))
+        self._leaving.push_async_callback(playwright.stop)
+        playwright.selectors.set_test_id_attribute(settings.test_id_attribute or "data-testid")
+        return playwright
+
+    def _device(self, playwright: Playwright) -> dict[str, Any]:
+        if not self.config.browser.device:
+            return {}
+        name = self.config.environment.fill(self.config.browser.device)
+        if name not in playwright.devices:
+            nearest = ", ".join(get_close_matches(name, playwright.devices, 3, 0.3) or ["Pixel 7", "iPhone 15"])
+            raise QAgentError(f'browser.device: Playwright knows no "{name}". The nearest are: {nearest}')
+        return {key: value for key, value in playwright.devices[name].items() if key != "default_browser_type"}
+
+    async def _open(self, playwright: Playwright) -> Browser:
+        settings, endpoint = self.config.browser, self.endpoint
+        engine = getattr(playwright, settings.engine)
+        options = {"headless": not self.headed, "args": [self.config.environment.fill(arg) for arg in settings.args]}
+        path = None if endpoint else executable_of(settings.engine, headed=self.headed)
+        try:
+            browser: Browser = await (
+                endpoint.connect(engine, options)
+                if endpoint
+                else engine.launch(executable_path=path, **options, **_OUR_SIGNALS)
+            )
+        except Error as error:
+            cause = self.config.environment.redactor().text(error.message.partition("\n")[0])
+            if endpoint:
+                raise QAgentError(f"{endpoint.name} gave no browser ({cause}). {endpoint.advice}") from None
+            if not path:
+                raise QAgentError(
+                    f"{settings.engine} did not start ({cause}). Install it with: {install_command(settings.engine)}"
+                ) from None
+            hint = "--headed needs a display" if self.headed else "check browser.args, or run: qagent doctor"
+            raise QAgentError(f"The browser {path} did not start ({cause}); {hint}.") from None
+        self._browsers.append(browser)
+        if settings.headers and not settings.attaches:
+            await send_headers(self.config, await browser.new_browser_cdp_session())
+        return browser

@@ -1,0 +1,1 @@
+"""Record what a flow touches, for the planner."""

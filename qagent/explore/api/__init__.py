@@ -1,0 +1,1 @@
+"""Look for bugs in an API, from its OpenAPI description."""

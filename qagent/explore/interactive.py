@@ -1,0 +1,131 @@
+"""Exploring with a person or a host agent, who gives the steps. What was done can be saved as a flow."""
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from qagent.config.load import load_config
+from qagent.config.model import Config
+from qagent.core.errors import QAgentError
+from qagent.core.flow import Step
+from qagent.core.template import literal
+from qagent.explore.episode import MISHAPS, Episode, Halt, named, open_episode
+from qagent.explore.forms import sound_value
+from qagent.explore.journeys import as_flow, by_what_is_new, compiled
+from qagent.explore.personas.submitting import forms_on
+from qagent.explore.runner import Brief, open_base
+from qagent.explore.site_map import controls_of, label_of
+from qagent.learn.apply import accept_proposal, free_name
+from qagent.resolve.page import Page
+from qagent.run.context import RunContext
+from qagent.run.discover.live import Live
+from qagent.run.options import Options
+
+_MOST_SUGGESTED = 8
+_LISTEN = """for (const type of ['click', 'change', 'keydown']) {
+  addEventListener(type, (event) => {
+    const done = event.isTrusted && window.__qagent?.byHand(event);
+    if (done) window.__qagentHeard(JSON.stringify(done));
+  }, true);
+}"""
+
+
+class Interactive:
+    def __init__(self, context: RunContext, episode: Episode, heard: Callable[[str], None]) -> None:
+        self._context, self._episode, self._heard = context, episode, heard
+        self._live = Live(episode.discovery, context.options.resolvers.for_flow())
+        self._acting = False
+        self._before: Page | None = None
+        self.steps: list[Step] = []
+
+    async def begin(self) -> None:
+        episode = self._episode
+        await (episode.log_in() if episode.base.role else episode.session.switch_to(""))
+        context = episode.session.page.context
+        await context.expose_function("__qagentHeard", self._on_hand)
+        await context.add_init_script(_LISTEN)
+        await episode.session.page.evaluate(_LISTEN)
+
+    def _on_hand(self, said: str) -> None:
+        """A page could call this too, so it gets no more than a step in plain sight, with no placeholder."""
+        redact = self._context.site.redactor.distinctive
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            done: dict[str, Any] = json.loads(said)
+            value = done.get("value") and literal(redact(str(done["value"])))
+            action = {one: one for one in ("click", "fill", "select", "check", "uncheck", "press")}[done["action"]]
+            step = Step(action, target=f'"{literal(redact(str(done["label"])))}"', value=value)
+            step = replace(step, key="Enter", value=None) if action == "press" else step
+            # Enter is heard before the change that it commits.
+            repeated = action == "fill" and step in self.steps[-2:]
+            if not self._acting and not repeated:
+                self.steps += [replace(step, action="fill", key=None, value=value)] * (
+                    action == "press" and bool(value)
+                )
+                self.steps.append(step)
+                self._heard(step.intent)
+
+    async def do(self, sentence: str) -> str:
+        """Perform a step in plain words, and say how it went. Only one that passes is kept."""
+        episode, step = self._episode, Step(sentence)
+        self._acting, self._before = True, getattr(episode, "page", None)
+        try:
+            done = (await self._live.step(step, None)).step
+        except MISHAPS as error:
+            episode.base.action_log({"persona": "person", "step": sentence, "outcome": str(error)})
+            return self._context.site.redactor.text(f"Not done: {error}")
+        finally:
+            self._acting = False
+        episode.base.action_log({"persona": "person", "step": sentence, "outcome": "done"})
+        self.steps.append(step)
+        return f"Done, read as: {done.interpreted}" if done.interpreted else "Done."
+
+    async def suggestions(self) -> list[str]:
+        """What looks wrong on the page, and steps that could come next."""
+        episode = self._episode
+        episode.suspects.clear()
+        with contextlib.suppress(Halt):
+            await episode.look()
+        lines = [f"Suspect: {one.title}: {one.text}" for one in episode.suspects]
+        journey = self._before and by_what_is_new("", "step", episode, self._before)
+        steps = [journey.steps[-1].intent] if journey else []
+        fields = [
+            field
+            for form in forms_on(episode, episode.page)
+            for field in form.texts
+            if label_of(field) and not field.value
+        ]
+        steps += [f'fill {named(field)} with "{sound_value(field)}"' for field in fields[:3]]
+        controls = sorted((one for one in controls_of(episode.page) if label_of(one.node)), key=lambda one: one.shared)
+        steps += [f"click {named(one.node)}" for one in controls]
+        return lines + [f"Try: {step}" for step in steps[:_MOST_SUGGESTED]]
+
+    async def save(self, name: str) -> str:
+        """Compile the steps so far, in a context of their own, and add them to the config."""
+        if not any(step.with_claim_apart().expectation for step in self.steps):
+            return 'Not saved: the flow checks nothing. Add a step such as: verify "Saved" is shown'
+        config = load_config(self._context.config.path, url=self._context.site.url)
+        flow = as_flow(free_name(config, name), self._episode.role, self.steps)
+        proposals, problems = await compiled(self._context, [flow], most=1)
+        if not proposals:
+            return f"Not saved, since it does not pass from the start: {problems[0]}"
+        return f'Saved and compiled "{accept_proposal(config, proposals[0])}".'
+
+
+@contextlib.asynccontextmanager
+async def interactive(
+    config: Config, brief: Brief, options: Options, heard: Callable[[str], None]
+) -> AsyncIterator[Interactive]:
+    async with (
+        open_base(config, brief, options) as (context, base),
+        context.launcher.worker() as worker,
+        open_episode(base, worker, "person", fresh=True) as episode,
+    ):
+        shared = Interactive(context, episode, heard)
+        try:
+            await shared.begin()
+        except MISHAPS as error:
+            raise QAgentError(context.site.redactor.text(f"The app could not be opened: {error}")) from None
+        yield shared

@@ -1,0 +1,1 @@
+"""Look for bugs with a model, on missions."""

@@ -1,0 +1,98 @@
+"""Turns a mission's calls into moves, and refuses those that the guard would not let a persona make."""
+
+from dataclasses import dataclass, field
+
+from qagent.core import moves as m
+from qagent.core.flow import Step
+from qagent.core.resolver import Ask
+from qagent.core.snapshot import Node
+from qagent.core.template import literal, placeholders
+from qagent.explore.episode import Episode, named, visit
+from qagent.explore.missions.prompt import Conclude, Expect, PlanScenarios
+from qagent.explore.site_map import link_of
+from qagent.models.tools import Arguments
+from qagent.resolve.guess.targets import row_of
+from qagent.resolve.model.fidelity import hold_to
+from qagent.resolve.model.proposals import Proposals
+from qagent.resolve.model.tools import NO_REF, Act, Refused
+from qagent.resolve.page import Page, around
+
+
+@dataclass
+class Decision:
+    acts: list[tuple[Step, m.Action]] = field(default_factory=list)
+    expectations: list[tuple[Expect, list[m.Check]]] = field(default_factory=list)
+    scenarios: list[str] = field(default_factory=list)
+    outcome: str | None = None
+
+
+def _named_in_its_row(page: Page, node: Node) -> str:
+    has_twins = any(one is not node and (one.role, one.name) == (node.role, node.name) for one in page.nodes)
+    row = has_twins and row_of(page, node)
+    return f'{named(node)} in the row for "{row}"' if row else named(node)
+
+
+def _words_for(call: Act, move: m.Action, proposals: Proposals) -> Step:
+    target = None if call.ref == NO_REF else _named_in_its_row(proposals.page, proposals.node(call.ref))
+    match move:
+        case m.Navigate(url=url):
+            return visit(url).words
+        case m.Fill() | m.Select():
+            return Step(call.do, field=target, value=call.value)
+        case m.Press(key=key):
+            return Step("press", field=target, key=key)
+        case m.Drag():
+            return Step("drag", target=target, to=named(proposals.node(call.onto)))
+        case m.Scroll(text=text):
+            return Step(f'scroll to "{text}"' if text else "scroll to the bottom")
+        case m.History() | m.Settle():
+            return Step("go back" if call.do == "back" else call.do)
+    return Step(call.do, target=target)
+
+
+def _action(episode: Episode, call: Act) -> tuple[Step, m.Action]:
+    guard, snapshot = episode.base.guard, episode.page.snapshot
+    if call.do in ("upload", "remember"):
+        raise Refused(f"A mission cannot {call.do}.")
+    proposals = Proposals(episode.page, Ask(Step("explore"), "act", snapshot, before=(literal(call.value),)))
+    move = proposals.action(call)
+    node = None if call.ref == NO_REF else proposals.node(call.ref)
+    links = (link_of(one, episode.url) for one in around(node)) if node and isinstance(move, m.Click) else ()
+    link = move.url if isinstance(move, m.Navigate) else next(filter(None, links), None)
+    if link is not None and not guard.covers(link):
+        raise Refused(f"That leads out of the mission's scope, which is {', '.join(guard.scope)}")
+    if not guard.permits(move, snapshot):
+        raise Refused("That looks like it would log out, delete or pay.")
+    if node and node.attributes.get("type") == "password":
+        raise Refused("Passwords are left alone.")
+    only_reads = link or isinstance(move, m.Hover | m.History | m.Settle | m.Scroll | m.Navigate)
+    if not (guard.may_write or only_reads or (node and isinstance(move, m.Click) and guard.may_press(node))):
+        raise Refused("This app may only be read: follow links, and open tabs.")
+    return _words_for(call, move, proposals), move
+
+
+def _checks(episode: Episode, call: Expect) -> list[m.Check]:
+    """Held to the sentence, so that the report says what was checked."""
+    if any(found.written != "{{unique}}" for found in placeholders([call.sentence])):
+        raise Refused("The only placeholder is {{unique}}.")
+    proposals = Proposals(episode.page, Ask(Step("verify", expect=call.sentence), "check", episode.page.snapshot))
+    checks = [proposals.check(condition) for condition in call.all]
+    hold_to(episode.page, call.sentence, checks)
+    return checks
+
+
+def decide(episode: Episode, calls: list[Arguments]) -> Decision:
+    """Raises `Refused`, before anything is done."""
+    decision = Decision()
+    for call in calls:
+        if isinstance(call, Act):
+            decision.acts.append(_action(episode, call))
+        elif isinstance(call, Expect):
+            decision.expectations.append((call, _checks(episode, call)))
+        elif isinstance(call, PlanScenarios):
+            decision.scenarios += filter(str.strip, call.scenarios)
+        elif isinstance(call, Conclude):
+            decision.outcome = call.outcome
+    if decision.acts and decision.expectations:
+        raise Refused("Act first. Expect in your next reply, on the page that the actions lead to.")
+    return decision

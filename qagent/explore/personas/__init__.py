@@ -1,0 +1,1 @@
+"""Look for bugs with no model, as eight kinds of user."""

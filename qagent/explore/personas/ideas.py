@@ -1,0 +1,164 @@
+"""Eight ways to look at a place. Each yields what it would try there."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qagent.core import moves as m
+from qagent.explore.episode import named
+from qagent.explore.forms import Form, Style
+from qagent.explore.guard import Guard
+from qagent.explore.site_map import Control, Place, route_of, screen_of
+from qagent.resolve.page import Page, is_tick
+
+
+@dataclass(frozen=True)
+class PlaceSurvey:
+    """What a place offers that the guard permits."""
+
+    place: Place
+    page: Page
+    controls: list[Control]
+    forms: list[Form]
+    guard: Guard
+    has_role: bool
+    # Links that an action has just brought up or changed, which may lead somewhere new for that reason.
+    changed_links: frozenset[str]
+
+    @property
+    def path(self) -> str:
+        return self.place.route.partition("?")[0]
+
+    @property
+    def screen(self) -> str:
+        return screen_of(self.page)
+
+    @property
+    def addressable(self) -> bool:
+        return len(self.place.trail) == 1
+
+    def about(self, form: Form) -> str:
+        return (
+            form.key if form.purpose == "search" and self.page.in_frame(form.fields[0]) else f"{self.screen} {form.key}"
+        )
+
+
+class Idea(NamedTuple):
+    scenario: str
+    # Two ideas for one scenario with the same `once` are the same, wherever they arise.
+    once: str
+    worth: float
+    subject: str = ""
+    style: Style = "sound"
+    label: str = ""
+
+
+def _links(survey: PlaceSurvey) -> Iterator[tuple[Control, str]]:
+    return ((one, one.link) for one in survey.controls if one.link)
+
+
+def _varies_a_list(link: str, survey: PlaceSurvey) -> bool:
+    return "?" in link and route_of(link).partition("?")[0] == survey.path
+
+
+def new_user(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Follows each link, presses each button, and fills in each form as it is meant."""
+    for control, link in _links(survey):
+        if control.key in survey.changed_links:
+            yield Idea("press", f"changed {route_of(link)}", 5, control.key)
+        if "{{" not in link and not _varies_a_list(link, survey):
+            yield Idea(
+                "follow",
+                route_of(link),
+                3 if "?" in link else 7 if control.in_row else 9,
+                link,
+                label=named(control.node),
+            )
+        # A link that has a script of its own may do more than lead to its address.
+        if not control.in_row and "?" not in survey.place.route and "?" not in link:
+            yield Idea("press", f"link {route_of(link)}", 1, control.key)
+    sent = {form.submit for form in survey.forms}
+    for control in survey.controls:
+        if not control.link and control.node not in sent:
+            once = control.key if control.shared else f"{survey.screen} {control.key}"
+            yield Idea("press", once, 1.5 if is_tick(control.node) and not control.in_row else 5, control.key)
+    for form in survey.forms:
+        yield Idea("submit", survey.about(form), 6 if form.purpose == "search" else 10, form.key)
+
+
+def power_user(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Keeps to the keyboard, and acts on whole lists."""
+    yield Idea("tab_through", survey.path + str([form.key for form in survey.forms]), 4 if survey.forms else 3)
+    for form in survey.forms:
+        if form.submit:
+            yield Idea("submit", f"by key {survey.about(form)}", 2, form.key)
+    for control in survey.controls:
+        if is_tick(control.node) and re.search(r"\ball\b", control.key, re.IGNORECASE):
+            yield Idea("act_on_all", f"{survey.screen} {control.key}", 2, control.key)
+
+
+def adversarial(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Types nothing, too much, and the unexpected."""
+    worths: dict[Style, float] = {"markup": 7, "empty": 5, "odd": 4, "long": 4, "boundary": 2}
+    for form in survey.forms:
+        for style, worth in worths.items():
+            yield Idea("submit", f"{style} {survey.about(form)}", worth, form.key, style)
+
+
+def accessibility(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Runs axe-core, and looks at the page on a phone."""
+    has_rows = any(control.in_row for control in survey.controls)
+    yield Idea("audit", f"{survey.path} {has_rows} {survey.page.front is survey.page.root}", 4)
+
+
+def data_heavy(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Sorts, filters and pages through lists, checks the links of their rows, and adds many records."""
+    for _, link in _links(survey):
+        # One sort, filter or page at a time, since their combinations have no end.
+        if _varies_a_list(link, survey) and "?" not in survey.place.route and "{{" not in link:
+            yield Idea("follow", route_of(link), 4, link)
+    plain = [link for _, link in _links(survey) if not re.search(r"\s|\{\{", link)]
+    if plain and survey.addressable:
+        yield Idea("check_links", survey.path, 3, " ".join(plain))
+    in_forms = {field for form in survey.forms for field in form.fields}
+    for node in survey.page.front.subtree():
+        alone = node.tag == "select" and node.shown and node not in in_forms and len(node.options) > 1
+        if (
+            alone
+            and survey.guard.may_write
+            and survey.guard.permits(m.Select(m.Pick.of(node.ref), node.options[-1]), None)
+        ):
+            yield Idea("choose", f"{survey.path} {named(node)}", 3, named(node))
+    for form in survey.forms:
+        if form.purpose == "create":
+            yield Idea("add_many", survey.about(form), 1.5, form.key)
+
+
+def impatient(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Clicks twice, reloads midway and goes back."""
+    for form in survey.forms:
+        if form.purpose == "create":
+            yield Idea("change_mind", survey.about(form), 1.5, form.key)
+            if form.submit:
+                yield Idea("submit_twice", survey.about(form), 5, form.key)
+
+
+def returning(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Opens bookmarks: with no session, and of records that are gone."""
+    if survey.addressable and survey.has_role:
+        yield Idea("come_back", survey.path, 6 if survey.place.depth == 0 else 1)
+    url = survey.page.snapshot.url
+    if survey.addressable and re.search(r"[/=]\d+($|[/&?#])", url):
+        yield Idea("open_stale_link", survey.place.route, 2, url)
+
+
+def free_explorer(survey: PlaceSurvey) -> Iterator[Idea]:
+    """Clicks on at random, and so tries things in orders that nobody planned."""
+    yield Idea("wander", survey.path, 1.5)
+
+
+PERSONAS: dict[str, Callable[[PlaceSurvey], Iterator[Idea]]] = {
+    one.__name__.replace("_", "-" if one is data_heavy else " "): one
+    for one in (new_user, power_user, adversarial, accessibility, data_heavy, impatient, returning, free_explorer)
+}

@@ -1,0 +1,108 @@
+"""Keeps the map and what is left to try, and gives the budget to the personas and areas that are paying off."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from msgspec import Struct, field
+
+from qagent.explore.journeys import Journey
+from qagent.explore.personas.ideas import PERSONAS, Idea, PlaceSurvey
+from qagent.explore.personas.scenarios import Task
+from qagent.explore.site_map import Place, area_of
+
+# Beyond these, a route or a list is taken to go on for ever with more of the same.
+_PLACES_PER_ROUTE = 10
+_SIBLINGS_FOLLOWED = 3
+_LINKS_CHECKED = 12
+_NEW_PLACE, _NEW_FINDING = 1, 6
+
+
+class Progress(Struct):
+    """All that a stopped run needs in order to go on."""
+
+    places: dict[str, Place] = field(default_factory=dict)
+    waiting: list[tuple[Task, float]] = field(default_factory=list)
+    planned: set[tuple[str, str]] = field(default_factory=set)
+    checked_links: set[str] = field(default_factory=set)
+    # The routes that each place links to.
+    leads: dict[str, list[str]] = field(default_factory=dict)
+    journeys: list[Journey] = field(default_factory=list)
+    tried: dict[str, int] = field(default_factory=dict)
+
+    def absorb(self, other: "Progress") -> None:
+        """Take over what another has come to, and not what it has left to do."""
+        self.places |= other.places
+        self.leads |= other.leads
+        self.journeys += other.journeys
+        self.tried = dict(Counter(self.tried) + Counter(other.tried))
+
+
+class Supervisor:
+    def __init__(
+        self, progress: Progress, home: str, breadth: int, risk: Callable[[str], float], only: str = ""
+    ) -> None:
+        """`breadth` multiplies how many of a kind are looked at. With `only`, other personas just follow links."""
+        self._only = only
+        self.progress = progress
+        self._home, self._breadth, self._risk = home, breadth, risk
+        # By persona and by area.
+        self._gains: Counter[str] = Counter()
+        self._tries: Counter[str] = Counter()
+        self._siblings: Counter[str] = Counter()
+
+    def admits(self, place: Place) -> bool:
+        alike = sum(other.route == place.route for other in self.progress.places.values())
+        return place.key not in self.progress.places and alike < _PLACES_PER_ROUTE * self._breadth
+
+    def _adjusted(self, idea: Idea, survey: PlaceSurvey) -> Idea | None:
+        if idea.scenario == "follow" and "?" not in idea.once:
+            # Rows that are told apart by a name, such as /wiki/Tea, differ no more than those with an id.
+            parent = idea.once.rstrip("/").rpartition("/")[0]
+            in_rows = [one for one in survey.controls if one.in_row and one.link and one.link.startswith(f"{parent}/")]
+            if len(in_rows) > 2 * _SIBLINGS_FOLLOWED and any(one.link == idea.subject for one in in_rows):
+                self._siblings[parent] += 1
+                late = self._siblings[parent] > _SIBLINGS_FOLLOWED * self._breadth
+                return idea._replace(worth=idea.worth / 5) if late else idea
+        if idea.scenario == "check_links":
+            links = [link for link in idea.subject.split() if link not in self.progress.checked_links]
+            links = links[:: max(1, -(-len(links) // (_LINKS_CHECKED * self._breadth)))]
+            self.progress.checked_links.update(links)
+            return idea._replace(subject=" ".join(links)) if links else None
+        return idea
+
+    def plan(self, survey: PlaceSurvey) -> None:
+        progress = self.progress
+        for persona, ideas in PERSONAS.items():
+            for idea in (one for one in ideas(survey) if self._only in ("", persona) or one.scenario == "follow"):
+                if (idea.scenario, idea.once) not in progress.planned and (kept := self._adjusted(idea, survey)):
+                    progress.planned.add((idea.scenario, idea.once))
+                    progress.checked_links.update([idea.subject] if idea.scenario == "follow" else ())
+                    task = Task(persona, kept.scenario, survey.place.key, kept.subject, kept.style, kept.label)
+                    progress.waiting.append((task, kept.worth))
+
+    def _accounts(self, task: Task) -> tuple[str, str]:
+        route = task.subject if task.scenario == "follow" else self.progress.places[task.place].route
+        return task.persona, f"area {area_of(route, self._home)}"
+
+    def _promise(self, entry: tuple[Task, float]) -> float:
+        task, worth = entry
+        place = self.progress.places[task.place]
+        for account in self._accounts(task):
+            # What has not been tried yet is given the benefit of the doubt.
+            worth *= ((self._gains[account] + 8) / (self._tries[account] + 8)) ** 0.5
+        route = task.subject if task.scenario == "follow" else place.route
+        return worth * self._risk(route) / (1 + 0.03 * place.visits + 0.15 * place.depth + 0.1 * len(place.trail))
+
+    def next_task(self) -> Task | None:
+        if not (waiting := self.progress.waiting):
+            return None
+        waiting.remove(best := max(waiting, key=self._promise))
+        task = best[0]
+        self.progress.places[task.place].visits += task.scenario != "follow"
+        self.progress.tried[task.persona] = self.progress.tried.get(task.persona, 0) + 1
+        self._tries.update(self._accounts(task))
+        return task
+
+    def reward(self, task: Task, *, places: int, findings: int) -> None:
+        for account in self._accounts(task):
+            self._gains[account] += _NEW_PLACE * min(places, 1) + _NEW_FINDING * min(findings, 1)

@@ -1,0 +1,1 @@
+"""Words, and the grammar that sentences are matched against."""

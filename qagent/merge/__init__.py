@@ -1,0 +1,1 @@
+"""Merge flows between branches."""

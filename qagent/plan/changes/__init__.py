@@ -1,0 +1,1 @@
+"""What changed: in git, in a patch, on the web."""

@@ -1,0 +1,110 @@
+"""Changes from the web: a changelog at a URL, and a pull request on GitHub."""
+
+import base64
+import json
+import re
+from collections.abc import Mapping
+from functools import partial
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError, URLError
+from urllib.parse import unquote, urlsplit
+from urllib.request import Request, urlopen
+
+from qagent.config.address import is_web_url
+from qagent.config.model import Config
+from qagent.core.changes import ChangedFile, Changes, Commit
+from qagent.core.errors import QAgentError
+from qagent.core.git import open_repository
+from qagent.plan.changes.git import root_of, text_at
+from qagent.plan.changes.patch import MAX_FILE_BYTES, MAX_TOTAL_BYTES, hunks_in
+
+_SECONDS = 10
+_PER_PAGE = 100
+# GitHub lists no more than 3,000 files.
+_MOST_PAGES = 30
+_PULL = re.compile(r"/([\w.-]+/[\w.-]+)/pull/(\d+)(?:/.*)?")
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def _fetch(url: str, headers: Mapping[str, str], limit: int) -> bytes:
+    """An error names only the host, since any other part of a URL, or a header, may be a secret."""
+    if not is_web_url(url):
+        raise QAgentError("its address is not an http or https URL.")
+    parts = urlsplit(url)
+    if parts.username:
+        login = unquote(f"{parts.username}:{parts.password or ''}").encode()
+        headers = {"Authorization": f"Basic {base64.b64encode(login).decode()}", **headers}
+    try:
+        request = Request(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+        for name, value in headers.items():
+            # A redirect may lead to another host.
+            request.add_unredirected_header(name, value)
+        with urlopen(request, timeout=_SECONDS) as response:
+            return bytes(response.read(limit))
+    except HTTPError as error:
+        error.close()
+        raise QAgentError(f"{parts.hostname} answered {error.code}.") from None
+    except (OSError, HTTPException, ValueError) as error:
+        cause = error.reason if isinstance(error, URLError) else error
+        why = getattr(cause, "strerror", None) or type(cause).__name__
+        raise QAgentError(f"{parts.hostname} could not be read ({why}).") from None
+
+
+def read_url(url: str) -> str:
+    return _fetch(url, {}, MAX_FILE_BYTES).decode("utf-8-sig", errors="replace")
+
+
+def pull_address(config: Config, url: str) -> str:
+    """Where the API has this pull request."""
+    found = _PULL.fullmatch(urlsplit(url).path) if is_web_url(url) else None
+    if not found:
+        raise QAgentError("--pr takes the URL of a pull request, such as https://github.com/OWNER/REPO/pull/12")
+    parts = urlsplit(url)
+    own = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}/api/v3"
+    usual = "https://api.github.com" if parts.hostname in ("github.com", "www.github.com") else own
+    api = config.environment.variable("GITHUB_API_URL") or usual
+    return f"{api.rstrip('/')}/repos/{found[1]}/pulls/{found[2]}"
+
+
+def read_pull_request(config: Config, address: str) -> Changes:
+    headers = {"Accept": "application/vnd.github+json"}
+    token, parts = config.environment.variable("GITHUB_TOKEN"), urlsplit(address)
+    if token and (parts.scheme == "https" or parts.hostname in _LOOPBACK):
+        headers["Authorization"] = f"Bearer {token}"
+
+    def get(rest: str = "") -> Any:
+        return json.loads(_fetch(address + rest, headers, MAX_TOTAL_BYTES))
+
+    def listed(what: str) -> list[Any]:
+        items: list[Any] = []
+        for page in range(1, _MOST_PAGES + 1):
+            items += get(f"/{what}?per_page={_PER_PAGE}&page={page}")
+            if len(items) < page * _PER_PAGE:
+                break
+        return items
+
+    try:
+        return _as_changes(config, get(), listed("files"), listed("commits"))
+    except QAgentError as error:
+        raise QAgentError(f"{error} A private repository needs a GITHUB_TOKEN that can read it.") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise QAgentError(f"{parts.hostname} did not answer as GitHub's API does.") from None
+
+
+def _as_changes(config: Config, pull: Any, files: list[Any], commits: list[Any]) -> Changes:
+    repo = open_repository(config.folder)
+    root = root_of(repo) if repo else config.folder
+    changes = Changes(str(pull["base"]["ref"]), texts=[f"{pull['title']}\n\n{pull.get('body') or ''}".strip()])
+    changes.commits = [Commit(one["sha"], one["commit"]["message"]) for one in reversed(commits)]
+    start = str(pull["base"].get("sha"))
+    for one in files:
+        old = None if one["status"] in ("added", "copied") else one.get("previous_filename", one["filename"])
+        new = None if one["status"] == "removed" else one["filename"]
+        hunks = hunks_in(one["patch"].split("\n")) if one.get("patch") else None
+        old_text = partial(text_at, repo, start, old) if repo and start.isalnum() else str
+        changes.files.append(ChangedFile(root, old, new, hunks, old_text))
+    if pull.get("changed_files", 0) > len(files):
+        changes.base = None
+        changes.warnings.append(f"GitHub lists only {len(files)} of the pull request's files. Use --base instead.")
+    return changes

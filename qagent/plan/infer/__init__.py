@@ -1,0 +1,1 @@
+"""Flows that nobody wrote, from a diff or a changelog."""

@@ -1,0 +1,1 @@
+"""Readers that use every word of a step, or decline it."""

@@ -1,0 +1,1 @@
+"""The guesser, which reads paraphrase by rules."""

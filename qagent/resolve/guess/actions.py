@@ -1,0 +1,182 @@
+"""Turns a step's action into moves."""
+
+import re
+from collections.abc import Callable
+
+from qagent.core import moves as m
+from qagent.core.flow import Step
+from qagent.core.resolver import Answer, Declined
+from qagent.core.snapshot import Node
+from qagent.language import vocabulary as v
+from qagent.language.words import bare, fold, read
+from qagent.resolve.exact.login import code_boxes, pick_of
+from qagent.resolve.exact.selectors import element
+from qagent.resolve.exact.sentences import iso_date, key_name
+from qagent.resolve.guess.placing import Found
+from qagent.resolve.guess.remember import remember
+from qagent.resolve.guess.targets import Ambiguous, Finder, find
+from qagent.resolve.page import Page, around
+from qagent.resolve.scoring import Use
+
+_ADDRESS = re.compile(r"(https?://|[/?#]|\.\.?/|\$\{|\{\{|secret:)\S*|[\w-]+(/\S*|\.\w{2,5})|\.")
+_HOME = ("home", "home page", "homepage", "start page", "app", "site")
+
+
+class Acting:
+    def __init__(self, page: Page, step: Step, done: tuple[m.Move, ...]) -> None:
+        self.page = page
+        self.step = step
+        self.done = done
+
+    def answer(self) -> Answer:
+        step = self.step
+        match step.action:
+            case "navigate":
+                return self._navigate(step.subject or step.to or step.value or "")
+            case "reload" | "back" | "forward":
+                return Answer((m.History(step.action),))
+            case "remember":
+                return remember(self.page, step.subject or "", step.save_as or "")
+            case "wait":
+                return Answer((m.Settle(),))
+            case "click":
+                return self._on("click", m.Click)
+            case "double-click":
+                return self._on("point", lambda target: m.Click(target, double=True))
+            case "hover":
+                return self._on("point", m.Hover)
+            case "scroll":
+                return Answer((m.Scroll(step.value or step.subject or ""),))
+            case "fill":
+                return self._fill(step.value or "")
+            case "search":
+                search = find(self.page, "the search field", "fill").pick
+                return Answer((m.Fill(search, step.value or ""), m.Press("Enter", search)))
+            case "check" | "uncheck" if box := element(step.subject or ""):
+                return Answer((m.SetChecked(box, step.action == "check"),))
+            case "select" if field := element(step.subject or ""):
+                return Answer((m.Select(field, step.value or ""),))
+            case "check" | "uncheck":
+                return self._tick(find(self.page, step.subject or "", "tick"), step.action == "check")
+            case "select":
+                return self._select(step.value or "")
+            case "press":
+                return self._press()
+            case "upload":
+                return self._upload(step.value or "")
+            case "drag":
+                onto = element(step.to or "") or find(self.page, step.to or "", "point").pick
+                return self._on("point", lambda target: m.Drag(target, onto))
+        raise Declined(f'"{step.action}" cannot be done here')
+
+    def _on(self, use: Use, move: Callable[[m.Target], m.Move], text: str | None = None) -> Answer:
+        text = text or self.step.subject or ""
+        if explicit := element(text):
+            return Answer((move(explicit),))
+        return self._with(find(self.page, text, use), move, text)
+
+    def _with(self, found: Found, move: Callable[[m.Target], m.Move], text: str) -> Answer:
+        if not found.node.shown and found.node.attributes.get("type") != "file":
+            holder = next(one for one in found.node.ancestors() if one.shown and one.text)
+            if not any(isinstance(one, m.Hover) for one in self.done):
+                return Answer((m.Hover(m.Pick((*found.via, m.Hop((holder.ref,))))),), finished=False)
+            if "faded" not in found.node.flags:
+                raise Declined(f"the {found.node.describe()} is hidden", page_may_help=True)
+        return Answer(
+            (move(found.pick),), interpreted=None if found.literal else f'"{text}" is the {found.node.describe()}'
+        )
+
+    def _fill(self, value: str) -> Answer:
+        text = self.step.subject or ""
+        if re.fullmatch(r"\$\{QAGENT_AUTH_\w+_TOTP\}", value):
+            boxes = code_boxes(self.page)
+            if len(boxes) > 1:
+                return Answer((m.EnterCode(pick_of(boxes), value),))
+            return self._on("fill", lambda target: m.EnterCode(target, value))
+        if explicit := element(text):
+            return Answer((m.Fill(explicit, value),))
+        found = find(self.page, text, "fill")
+        typed = iso_date(value) if found.node.attributes.get("type") == "date" else value
+        return self._with(found, lambda target: m.Fill(target, typed), text)
+
+    def _navigate(self, where: str) -> Answer:
+        phrase = read(where).after(v.ARTICLES)
+        address = phrase.text if phrase.quoted else where.strip()
+        if _ADDRESS.fullmatch(address) or address.startswith(("/", "http://", "https://")):
+            return Answer((m.Navigate(address),))
+        if " ".join(phrase.words) in _HOME:
+            return Answer((m.Navigate(""),))
+        links = Finder(self.page, "click").search(phrase.before({"page", "screen", "section"}))
+        if len(links) != 1 or not links[0].literal or links[0].node.role not in ("link", "tab", "menuitem"):
+            raise Declined(
+                f'"{where}" is neither an address nor a link on this page', wording='a path, such as "/settings"'
+            )
+        return Answer((m.Click(links[0].pick),), interpreted=f'"{where}" is where the {links[0].node.describe()} leads')
+
+    def _tick(self, found: Found, checked: bool) -> Answer:
+        def move(target: m.Target) -> m.Move:
+            return m.SetChecked(target, checked)
+
+        node = found.node
+        if "proxied" in node.flags:
+            labels = [one for one in around(node) if one.tag == "label"]
+            labels += [one for one in self.page.nodes if one.tag == "label" and bare(one.text) == bare(node.name)]
+            if labels:
+                found = Found(labels[0], found.score, found.via, found.literal)
+        return self._with(found, move, self.step.subject or "")
+
+    def _select(self, option: str) -> Answer:
+        subject = self.step.subject
+        if self.done:
+            return self._on("click", m.Click, f'"{option}" option')
+        if not subject:
+            holders = [node for node in self.page.nodes if _option_in(node, option)]
+            if len(holders) != 1:
+                return self._on("click", m.Click, f'"{option}" option')
+            found = Found(holders[0], 0)
+        else:
+            try:
+                found = find(self.page, subject, "select")
+            except Ambiguous:
+                raise
+            except Declined:
+                radios = Finder(self.page, "tick").search(read(f'"{option}" under "{subject}"'))
+                if len(radios) != 1:
+                    raise
+                return self._tick(radios[0], True)
+        node = found.node
+        if node.tag == "select":
+            label = _option_in(node, option) or option
+            return self._with(found, lambda target: m.Select(target, label), subject or option)
+        if node.role in ("listbox", "radiogroup") or "expanded" in node.flags:
+            return self._on("click", m.Click, f'"{option}" option')
+        typed = (m.Fill(found.pick, option),) if "editable" in node.flags else ()
+        return Answer((m.Click(found.pick), *typed), finished=False)
+
+    def _press(self) -> Answer:
+        step = self.step
+        written = step.key or step.value
+        try:
+            key = key_name(written or step.subject or "")
+        except Declined:
+            # "Press the Save button".
+            if step.subject and written:
+                raise
+            return self._on("click", m.Click, written)
+        if written and step.subject:
+            return self._on("any", lambda target: m.Press(key, target))
+        return Answer((m.Press(key),))
+
+    def _upload(self, file: str) -> Answer:
+        inputs = [node for node in self.page.front.subtree() if node.attributes.get("type") == "file"]
+        try:
+            return self._on("upload", lambda target: m.Upload(target, file), self.step.subject or "the file input")
+        except Declined:
+            if len(inputs) != 1 or read(self.step.subject or "").has_name:
+                raise
+        return Answer((m.Upload(m.Pick.of(inputs[0].ref), file),), interpreted="the page's only file input")
+
+
+def _option_in(node: Node, option: str) -> str | None:
+    same = [label for label in node.options if fold(label) == fold(option)]
+    return next(iter(same or [label for label in node.options if bare(label) == bare(option)]), None)

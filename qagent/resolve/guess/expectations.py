@@ -1,0 +1,162 @@
+"""Turns an expectation into checks: cuts it into clauses, and reads each with the grammar."""
+
+import contextlib
+
+from msgspec.structs import replace
+
+from qagent.core import moves as m
+from qagent.core.flow import texts_in
+from qagent.core.resolver import Answer, Declined
+from qagent.language import vocabulary as v
+from qagent.language.grammar import MOST_TOKENS, parse, parses
+from qagent.language.words import Phrase, read, stem, terms, within_a_sentence
+from qagent.resolve.exact import selectors
+from qagent.resolve.exact.page_events import about_a_dialog, about_a_download
+from qagent.resolve.guess.claims import QUOTE_IT, Claim, claim
+from qagent.resolve.guess.clauses import PRODUCTIONS, verbless
+from qagent.resolve.guess.predicates import about_an_item
+from qagent.resolve.page import Page
+
+_JOINERS = frozenset({"and", "but", ",", ";", "while"})
+# After a negation, these make a positive claim: "is not hidden".
+_NEGATIVE_THEMSELVES = {"removed", "empty", "blank", *v.CLASSES["gone"], *v.CLASSES["vanishes"]} | {
+    phrase.split()[-1] for phrase, (_, denies) in v.STATES.items() if denies
+}
+_RESTING = (
+    "the? page|it ~ load|loads|settle|settles|finish_loading|finishes_loading",
+    "the? page IS loaded|ready|idle",
+    "page? load|navigation|network_idle|networkidle",
+    "#amount second|seconds|s|ms|milliseconds",
+)
+
+
+def _trimmed(phrase: Phrase) -> Phrase:
+    phrase = phrase.after(_JOINERS | {"that"}).before(_JOINERS)
+    for words in v.AFTERTHOUGHTS:
+        if len(phrase) > len(words) + 1 and phrase.words[-len(words) :] == words:
+            return _trimmed(phrase[: -len(words)])
+    return phrase
+
+
+def _is_clause(phrase: Phrase) -> bool:
+    phrase = _trimmed(phrase)
+    return any(parse(pattern, phrase) for pattern in (*(pattern for pattern, _ in PRODUCTIONS), "{thing} IS"))
+
+
+def _clauses(phrase: Phrase) -> list[Phrase]:
+    """An "and" joins clauses only where both sides are one: "Ada and Bob are listed" stays whole."""
+    for left, _, right in phrase.cuts(_JOINERS):
+        if right.words[0] in ("starting", "beginning"):
+            continue
+        if parse("{thing} IS listed|<shown>", _trimmed(left)) and parse("but? not {thing}", right):
+            return [_trimmed(left), _trimmed(right)]
+        first = right.split(_JOINERS)[:1]
+        if (
+            _is_clause(left)
+            and _is_clause(right)
+            and (_is_clause(first[0]) or right.words[0] in (*_JOINERS, "both") or not left.words[-1])
+        ):
+            return [_trimmed(left), *_clauses(_trimmed(right))]
+    return [_trimmed(phrase)]
+
+
+def _completed(clause: Phrase, previous: Phrase | None) -> Phrase:
+    """ "Ada is listed but Bob is not" says "Bob is not listed"."""
+    before = previous and parse("{thing} IS {rest}", previous)
+    if before and parse("{thing} IS", clause):
+        return within_a_sentence(f"{clause.written} {before['rest'].text}")
+    if before and not before.negated and (other := parse("not {thing}", clause)):
+        return within_a_sentence(f"{other['thing'].written} is not {before['rest'].text}")
+    return clause
+
+
+def _keeps_negation(clause: Phrase, found: Claim) -> bool:
+    """The last guard against a reading that takes a word such as "nobody" for part of a name."""
+    said = set(clause.words)
+    if not said & v.NEGATORS or said & _NEGATIVE_THEMSELVES:
+        return True
+    checks = [one for one in found.checks if isinstance(one, m.BaseCheck)]
+    texts = " ".join(texts_in([[getattr(one, key, ()) for key in ("text", "value", "words")] for one in checks]))
+    denies = any(one.negated or one.is_absence or getattr(one, "denies", False) for one in checks)
+    return denies or bool(set(terms(texts)) & set(map(stem, v.NEGATORS)))
+
+
+def _read(page: Page, clause: Phrase) -> Claim:
+    if download := about_a_download(clause):
+        return claim(download)
+    dialog = about_a_dialog(clause, raised=page.dialog_raised)
+    if not dialog:
+        return _read_of_page(page, clause)
+    if dialog.negated and not page.dialog_raised:
+        # A denial covers the page's own dialogs too, where the grammar can tell what they would be.
+        with contextlib.suppress(Declined):
+            return _read_of_page(page, clause) + claim(dialog)
+        if not {"native", "browser", "confirm", "prompt"} & set(clause.words):
+            return _read_of_page(page, clause)
+    return claim(dialog)
+
+
+def _read_of_page(page: Page, clause: Phrase) -> Claim:
+    if clause.quoted:
+        return claim(m.Shows(clause.text))
+    try:
+        found = _by_grammar(page, clause)
+    except Declined:
+        if not (about := about_an_item(page, clause)):
+            raise
+        return about
+    return (found.unplaced and about_an_item(page, clause)) or found
+
+
+def _by_grammar(page: Page, clause: Phrase) -> Claim:
+    fitted = False
+    for pattern, build in PRODUCTIONS:
+        declined = None
+        for found in parses(pattern, clause):
+            fitted = True
+            try:
+                if result := build(page, found):
+                    return result
+            except Declined as error:
+                declined = declined or error
+        # A looser production must not find another meaning for a clause that this one understood.
+        if declined:
+            raise declined
+    if fitted:
+        raise Declined(
+            f'"{clause.text}" is not plainly about anything on this page', wording=QUOTE_IT, page_may_help=True
+        )
+    return verbless(page, clause)
+
+
+def expect(page: Page, sentence: str, done: tuple[m.Move, ...], *, waits: bool) -> Answer:
+    if check := selectors.expectation(sentence):
+        return Answer((replace(check, passing=True) if waits and check.negated else check,))
+    phrase = _trimmed(read(sentence))
+    if not phrase or len(phrase) > MOST_TOKENS or "" in (text.strip() for text in phrase.quotations):
+        raise Declined(
+            f"an expectation needs between 1 and {MOST_TOKENS} words, and no empty quotation", wording=QUOTE_IT
+        )
+    if waits and any(parse(pattern, phrase) for pattern in _RESTING):
+        return Answer((m.Settle(),), interpreted="wait until the page is at rest")
+    chooses = {"or", "either", "if", "unless"} & set(phrase.words) and not {"not", "no", "more"} & set(phrase.words)
+    if chooses and not page.showing(phrase.text):
+        raise Declined("an expectation with a choice in it does not say what is right", wording=QUOTE_IT)
+    total = claim()
+    clauses = [phrase] if about_a_download(phrase) else _clauses(phrase)
+    for previous, clause in zip([None, *clauses], clauses, strict=False):
+        found = _read(page, _completed(clause, previous))
+        if not _keeps_negation(clause, found):
+            raise Declined(f'it is not plain what "{clause.text}" denies', wording="'\"Ada\" is not listed'")
+        if waits or parse("{thing} ~ has|have? <vanishes>", clause):
+            checks = [
+                replace(one, passing=True) if isinstance(one, m.BaseCheck) and one.negated else one
+                for one in found.checks
+            ]
+            found = Claim(tuple(checks), found.readings, found.unplaced)
+        total += found
+    if total.unplaced and done:
+        raise total.unplaced
+    return Answer(
+        total.checks, finished=not total.unplaced, interpreted="; ".join(dict.fromkeys(total.readings)) or None
+    )

@@ -1,0 +1,1 @@
+"""The resolver that asks a model."""

@@ -1,0 +1,226 @@
+"""Turns a model's calls into moves, and refuses those that go beyond the step."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import UNSET
+
+from qagent.core import moves as m
+from qagent.core.flow import KNOWN_ACTIONS
+from qagent.core.resolver import Ask, Declined
+from qagent.core.snapshot import Node
+from qagent.core.template import PLACEHOLDER, credential, placeholders
+from qagent.language.words import fold, has_words, number, ordinal, read
+from qagent.resolve.exact.sentences import key_name
+from qagent.resolve.listings import Listing, listings
+from qagent.resolve.model.tools import NO_REF, Act, Condition, Refused
+from qagent.resolve.page import Page, around, in_message, is_field, is_tick
+
+# What else a step that names one action may need in order to reach its element.
+_MOST_OPENING_CLICKS = 2
+_MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
+    "navigate": (m.Navigate, m.Click),
+    "click": (m.Click, m.SetChecked),
+    "double-click": (m.Click,),
+    "hover": (m.Hover,),
+    "fill": (m.Fill,),
+    "select": (m.Select, m.Click, m.SetChecked),
+    "check": (m.SetChecked, m.Click),
+    "uncheck": (m.SetChecked, m.Click),
+    "press": (m.Press, m.Click),
+    "upload": (m.Upload,),
+    "drag": (m.Drag,),
+    "remember": (m.Remember,),
+}
+
+
+class Proposals:
+    def __init__(self, page: Page, ask: Ask) -> None:
+        self.page = page
+        self.ask = ask
+        self.step = ask.step
+        self.sentence = (ask.step.expectation or "") if ask.goal == "check" else ask.step.action_intent
+        self.said = " ".join([*ask.before, *ask.step.texts()])
+
+    def node(self, ref: int) -> Node:
+        if not 0 <= ref < len(self.page.snapshot.nodes):
+            raise Refused("This needs the ref of an element of the latest page.")
+        return self.page.snapshot.nodes[ref]
+
+    def _template(self, text: str) -> str:
+        """A placeholder that the step does not hold could read any secret into the page."""
+        allowed = {found.written for found in placeholders([*self.step.texts(), "{{unique}}"])}
+        allowed |= {found.written for found in placeholders(self.ask.before) if found.kind == "variable"}
+        if self.step.action == "login" and self.ask.goal == "act":
+            allowed |= {credential(self.ask.role or "", field) for field in ("username", "password")}
+        for found in placeholders([text]):
+            if found.written not in allowed:
+                raise Refused(f"{found.written} is not a placeholder of this step.")
+        return text
+
+    def _steady(self, text: str) -> str:
+        written = {str(value) for word in read(self.said).words if (value := number(word)) is not None}
+        written |= {"1"} if {"only", "just"} & set(read(self.sentence).words) else set()
+        for digits in re.findall(r"\d+(?:[.,]\d+)*", PLACEHOLDER.sub("", text)):
+            if digits not in written and not re.search(rf"(?<!\d){re.escape(digits)}(?!\d)", self.said):
+                raise Refused(f'"{digits}" is not in the step, and may differ in the next run. Leave it out.')
+        return self._template(text)
+
+    def _item_of(self, node: Node) -> tuple[Listing, Node] | None:
+        members = {member: listing for listing in reversed(listings(self.page)) for member in listing.members}
+        return next(((members[one], one) for one in reversed(around(node)) if one in members), None)
+
+    def _position(self, node: Node) -> m.Hop | None:
+        """Where the step names the place of the item that holds the node, that place is what is recorded."""
+        if held := self._item_of(node):
+            listing, item = held
+            for nth in (nth for word in read(self.sentence).words if (nth := ordinal(word)) is not None):
+                if listing.items[nth:][:1] == [item]:
+                    return listing.hop(nth=nth)
+        return None
+
+    def _pick(self, ref: int) -> m.Pick:
+        node = self.node(ref)
+        hop = self._position(node)
+        return m.Pick((hop, m.Hop((ref,)))) if hop else m.Pick.of(ref)
+
+    def action(self, call: Act) -> m.Action:
+        value = self._template(call.value)
+        match call.do:
+            case "navigate":
+                return m.Navigate(self._steady(value))
+            case "back" | "reload":
+                return m.History(call.do)
+            case "remember" if not self.step.save_as:
+                raise Refused("This step has nothing to remember.")
+            case "remember":
+                return m.Remember(
+                    self.step.save_as or "", self._pick(call.ref), self._steady(value) if "*" in value else ""
+                )
+            case "wait":
+                return m.Settle()
+            case "scroll":
+                return m.Scroll(self._steady(value))
+            case "press":
+                try:
+                    return m.Press(key_name(value), None if call.ref == NO_REF else self._pick(call.ref))
+                except Declined as error:
+                    raise Refused(str(error)) from None
+            case "fill":
+                self._may_type(self.node(call.ref), value)
+                return m.Fill(self._pick(call.ref), value)
+            case "select" if self.node(call.ref).tag == "select":
+                return m.Select(self._pick(call.ref), value)
+            case "select":
+                raise Refused("This is not a native select. Click it, then click the option.")
+            case "check" | "uncheck":
+                return m.SetChecked(self._pick(call.ref), call.do == "check")
+            case "upload" if not value or not has_words(self.sentence, value):
+                raise Refused("Only a file that the step names can be uploaded.")
+            case "upload":
+                return m.Upload(self._pick(call.ref), value)
+            case "drag":
+                return m.Drag(self._pick(call.ref), self._pick(call.onto))
+            case "hover":
+                return m.Hover(self._pick(call.ref))
+        return m.Click(self._pick(call.ref), double=call.do == "double-click")
+
+    def _may_type(self, field: Node, value: str) -> None:
+        if "editable" not in field.flags:
+            raise Refused(f"The {field.describe()} takes no text.")
+        if credential(self.ask.role or "", "password") in value and field.attributes.get("type") != "password":
+            raise Refused("The password goes only into a password field.")
+
+    def within_step(self, moves: Sequence[m.Move]) -> None:
+        """A step that names one action gets that action, and at most what opens the way to it."""
+        step = self.step
+        if step.action not in _MOVES:
+            return
+        typing = (m.Fill,) if step.action == "select" else ()
+        for move in moves:
+            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, m.Scroll, *typing)):
+                raise Refused(f"This step is one {step.action}, and nothing else.")
+            if isinstance(move, m.Fill) and step.action == "fill" and move.value != step.value:
+                raise Refused("Type the step's value exactly.")
+            if isinstance(move, m.Select) and not has_words(move.option, step.value or ""):
+                raise Refused("Select the step's own option.")
+            if (
+                isinstance(move, m.SetChecked)
+                and step.action.endswith("check")
+                and move.checked != (step.action == "check")
+            ):
+                raise Refused(f"The step says {step.action}.")
+        if sum(isinstance(move, m.Click) for move in moves) > _MOST_OPENING_CLICKS + 1:
+            raise Refused(f"This step is one {step.action}. If it cannot be done here, give up.")
+
+    def complete(self, moves: Sequence[m.Move], notes: Sequence[str]) -> None:
+        """Nothing passes by being left out: a step does something, and uses each text that it quotes."""
+        step = self.step
+        moves = [move for move in moves if not isinstance(move, m.Settle)]
+        if not any(isinstance(move, _MOVES.get(step.action, m.BaseAction)) for move in moves):
+            raise Refused("The step's action has not been done. Do it, or give up.")
+        quoted = [] if step.action in KNOWN_ACTIONS else [*read(step.action).quotations, *filter(None, [step.value])]
+        for text in quoted:
+            if fold(text) not in fold(" ".join(notes)):
+                raise Refused(f'No action has used "{text}" yet.')
+
+    def _listing(self, node: Node) -> Listing | None:
+        inside = [one for one in listings(self.page) if node.contains(one.container)]
+        return next((one for one in inside if len(node.text) < len(one.container.text) + 100), None)
+
+    def _row(self, node: Node, expected: str) -> m.Pick | None:
+        """An item is known by its position or by a text of the sentence, never by the one that it is checked for."""
+        held = self._item_of(node)
+        if not held:
+            return None
+        listing, item = held
+        keys = [one.text for one in item.subtree() if one.own_text and has_words(self.sentence, one.text)]
+        keys = [key for key in keys if not has_words(expected, key) and len(listing.showing(key)) == 1]
+        hop = self._position(node) or (listing.hop(showing=max(keys, key=len)) if keys else None)
+        return m.Pick((hop,) if node is item or expected else (hop, m.Hop((node.ref,)))) if hop else None
+
+    def check(self, call: Condition) -> m.Check:
+        text, negated = self._steady(call.text).strip(), call.negated
+        texts = tuple(self._steady(one) for one in call.texts if one.strip())
+        node = self.page.root if call.ref == NO_REF else self.node(call.ref)
+        listing = self._listing(node) if node.parent else None
+        target = (self._row(node, text) or m.Pick.of(node.ref)) if node.parent else None
+        held = self._item_of(node)
+        if call.kind in ("text", "url", "title") and not text:
+            raise Refused(f"A {call.kind} condition needs its text.")
+        match call.kind:
+            case "text":
+                listing = listing or (held[0] if held and not self._row(node, text) else None)
+                target = m.Pick((listing.hop(),)) if listing else target
+                match: m.Match = "words" if negated else "stated"
+                return m.Shows(
+                    text, match, column=call.column or None, many=bool(listing), target=target, negated=negated
+                )
+            case "message":
+                words = (*texts, *([text] if text else []))
+                places = [self.page.showing(word) for word in words]
+                if places and all(places) and not negated and not any(map(in_message, places[0])):
+                    raise Refused("The page shows these words as plain text, and not as a message.")
+                return m.Message(None if call.tone is UNSET else call.tone, words, negated=negated)
+            case "url" | "title":
+                return m.Address(call.kind, text, negated=negated)
+            case "order" if len(texts) > 1 and not negated:
+                return m.Order(texts, target=m.Pick((listing.hop(),)) if listing else target)
+            case "count" if not negated and (call.least or call.most is not UNSET):
+                listing = listing or (held[0] if held else None)
+                most = None if call.most is UNSET else call.most
+                if not listing and most != 0:
+                    raise Refused("A count needs the ref of a list.")
+                target = m.Pick((listing.hop(showing=text or None),)) if listing else target
+                return m.Count(call.least, most, inside=not listing, target=target)
+            case "value" if is_field(node):
+                return m.Holds(text, target=m.Pick.of(node.ref), negated=negated)
+            case "state" if call.state is not UNSET and target:
+                ticks = (
+                    [one.ref for item in listing.items for one in item.descendants() if is_tick(one)] if listing else []
+                )
+                target = m.Pick((m.Hop(tuple(ticks), family=True),)) if ticks else target
+                return m.InState(call.state, every=bool(ticks), target=target, negated=negated)
+            case "visible" if target:
+                return m.Visible(target=target, negated=negated)
+        raise Refused(f"This is not a whole {call.kind} condition: see what the tool's schema says it needs.")
