@@ -1,17 +1,17 @@
 """Reads a unified diff."""
 
 import codecs
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, groupby
+
+import unidiff
 
 from qagent.core.changes import Hunk
 
 # Past either limit a file still counts as changed, but its lines are not read.
 MAX_FILE_BYTES = 2**20
 MAX_TOTAL_BYTES = 50 * 2**20
-
-_RANGE = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 @dataclass
@@ -21,24 +21,26 @@ class Patch:
     lines: list[str] | None = field(default_factory=list)
 
 
-def hunks_in(lines: Iterable[str]) -> tuple[Hunk, ...]:
+def hunks_in(lines: Iterable[str]) -> tuple[Hunk, ...] | None:
+    """Of one file's patch, without its header. None when it is cut short or malformed."""
+    try:
+        [file] = unidiff.PatchSet(chain(("--- a\n", "+++ b\n"), lines))
+    except (unidiff.UnidiffParseError, ValueError):
+        return None
+    return tuple(run for hunk in file for run in _changed_runs(hunk))
+
+
+def _changed_runs(hunk: unidiff.Hunk) -> Iterator[Hunk]:
     """Each run of changed lines is a hunk of its own, whatever context the diff has."""
-    hunks: list[Hunk] = []
-    removed: list[str] = []
-    added: list[str] = []
-    old = new = 0
-    for line in (*lines, " "):
-        if line.startswith(("-", "+")):
-            (removed if line[0] == "-" else added).append(line[1:].rstrip("\r\n"))
-        elif not line.startswith("\\"):
-            if removed or added:
-                hunks.append(Hunk(old - (not removed), tuple(removed), new - (not added), tuple(added)))
-            old, new = old + len(removed) + 1, new + len(added) + 1
-            removed, added = [], []
-            if found := _RANGE.match(line):
-                # An empty range names the line before it.
-                old, new = int(found[1]) + (found[2] == "0"), int(found[3]) + (found[4] == "0")
-    return tuple(hunks)
+    # The last line so far on each side. An empty range already names the line before it.
+    old, new = hunk.source_start - bool(hunk.source_length), hunk.target_start - bool(hunk.target_length)
+    for is_context, group in groupby(hunk, key=lambda line: line.is_context):
+        run = list(group)
+        removed = tuple(line.value.rstrip("\r\n") for line in run if line.is_removed or is_context)
+        added = tuple(line.value.rstrip("\r\n") for line in run if line.is_added or is_context)
+        if not is_context and (removed or added):
+            yield Hunk(old + bool(removed), removed, new + bool(added), added)
+        old, new = old + len(removed), new + len(added)
 
 
 def _path(written: bytes) -> str:
@@ -48,6 +50,7 @@ def _path(written: bytes) -> str:
 
 
 def patches_in(diff: Iterable[bytes]) -> Iterator[Patch]:
+    """Not by unidiff, which holds a whole diff in memory, leaves paths quoted, and refuses one with " b/" in it."""
     patch, in_body, size, total = None, False, 0, 0
     for line in diff:
         if line.startswith(b"diff --git "):

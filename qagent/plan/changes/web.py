@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import partial
 from http.client import HTTPException
+from io import StringIO
 from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.parse import unquote, urlsplit
@@ -101,7 +102,7 @@ def _as_changes(config: Config, pull: Any, files: list[Any], commits: list[Any])
     for one in files:
         old = None if one["status"] in ("added", "copied") else one.get("previous_filename", one["filename"])
         new = None if one["status"] == "removed" else one["filename"]
-        hunks = hunks_in(one["patch"].split("\n")) if one.get("patch") else None
+        hunks = hunks_in(StringIO(one["patch"])) if one.get("patch") else None
         old_text = partial(text_at, repo, start, old) if repo and start.isalnum() else str
         changes.files.append(ChangedFile(root, old, new, hunks, old_text))
     if pull.get("changed_files", 0) > len(files):

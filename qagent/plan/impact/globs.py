@@ -5,26 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-_WILD = re.compile(r"(\*\*/|\*\*|\*|\?|\{[^{}]*\})")
-_MEANINGS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+from wcmatch import glob as wcglob
+
+_WILD = re.compile(r"(\*\*/|\*\*|\*|\?|\{.*\})")
+_FLAGS = wcglob.GLOBSTAR | wcglob.BRACE | wcglob.DOTGLOB | wcglob.FORCEUNIX
+# As in "src/**.ts", where wcmatch would stay within one folder.
+_GLOBSTAR_IN_A_NAME = re.compile(r"(?<=[^/{,])\*\*|\*\*(?!/|$)")
 
 
 def _plain(glob: str) -> str:
     return glob.strip().removeprefix("./").strip("/")
 
 
-def _source(glob: str) -> str:
-    def wild(part: str) -> str:
-        return _MEANINGS.get(part) or f"(?:{'|'.join(map(_source, part[1:-1].split(',')))})"
-
-    return "".join(wild(part) if index % 2 else re.escape(part) for index, part in enumerate(_WILD.split(glob)))
-
-
 @cache
-def _pattern(glob: str) -> re.Pattern[str]:
+def _matcher(glob: str) -> "wcglob.WcMatcher[str]":
     """Brackets stand for themselves, as they do in the names of route files. A folder stands for all that is in it."""
-    plain = _plain(glob)
-    return re.compile(("" if "/" in glob else "(?:.*/)?") + _source(plain) + "(?:/.*)?")
+    pattern = _GLOBSTAR_IN_A_NAME.sub("{*,*/**/*}", re.sub(r"[][\\]", r"\\\g<0>", _plain(glob)))
+    pattern = pattern if "/" in glob else f"**/{pattern}"
+    return wcglob.compile([pattern, f"{pattern}/**"], flags=_FLAGS, limit=0)
 
 
 def _grams(text: str) -> set[str]:
@@ -43,4 +41,4 @@ class Globs:
     def matching(self, path: str) -> Iterator[str]:
         if self._filed:
             for gram in sorted(self._filed.keys() & {"", *_grams(path)}):
-                yield from (glob for glob in self._filed[gram] if _pattern(glob).fullmatch(path))
+                yield from (glob for glob in self._filed[gram] if _matcher(glob).match(path))
