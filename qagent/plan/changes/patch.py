@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 
-import unidiff
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk as DiffHunk
+from unidiff.patch import PatchSet
 
 from qagent.core.changes import Hunk
 
@@ -24,13 +26,13 @@ class Patch:
 def hunks_in(lines: Iterable[str]) -> tuple[Hunk, ...] | None:
     """Of one file's patch, without its header. None when it is cut short or malformed."""
     try:
-        [file] = unidiff.PatchSet(chain(("--- a\n", "+++ b\n"), lines))
-    except (unidiff.UnidiffParseError, ValueError):
+        [file] = PatchSet(chain(("--- a\n", "+++ b\n"), lines))
+    except (UnidiffParseError, ValueError):
         return None
     return tuple(run for hunk in file for run in _changed_runs(hunk))
 
 
-def _changed_runs(hunk: unidiff.Hunk) -> Iterator[Hunk]:
+def _changed_runs(hunk: DiffHunk) -> Iterator[Hunk]:
     """Each run of changed lines is a hunk of its own, whatever context the diff has."""
     # The last line so far on each side. An empty range already names the line before it.
     old, new = hunk.source_start - bool(hunk.source_length), hunk.target_start - bool(hunk.target_length)

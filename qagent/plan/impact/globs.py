@@ -11,6 +11,8 @@ _WILD = re.compile(r"(\*\*/|\*\*|\*|\?|\{.*\})")
 _FLAGS = wcglob.GLOBSTAR | wcglob.BRACE | wcglob.DOTGLOB | wcglob.FORCEUNIX
 # As in "src/**.ts", where wcmatch would stay within one folder.
 _GLOBSTAR_IN_A_NAME = re.compile(r"(?<=[^/{,])\*\*|\*\*(?!/|$)")
+# As in "*.{ts}", where wcmatch would look for the braces.
+_CHOICE_OF_ONE = re.compile(r"\{([^{},]*)\}")
 
 
 def _plain(glob: str) -> str:
@@ -20,7 +22,8 @@ def _plain(glob: str) -> str:
 @cache
 def _matcher(glob: str) -> "wcglob.WcMatcher[str]":
     """Brackets stand for themselves, as they do in the names of route files. A folder stands for all that is in it."""
-    pattern = _GLOBSTAR_IN_A_NAME.sub("{*,*/**/*}", re.sub(r"[][\\]", r"\\\g<0>", _plain(glob)))
+    pattern = _CHOICE_OF_ONE.sub(r"\1", re.sub(r"[][\\]", r"\\\g<0>", _plain(glob)))
+    pattern = _GLOBSTAR_IN_A_NAME.sub("{*,*/**/*}", pattern)
     pattern = pattern if "/" in glob else f"**/{pattern}"
     return wcglob.compile([pattern, f"{pattern}/**"], flags=_FLAGS, limit=0)
 
@@ -31,7 +34,7 @@ def _grams(text: str) -> set[str]:
 
 class Globs:
     def __init__(self, globs: Iterable[str]) -> None:
-        grams = {glob: set().union(*map(_grams, _WILD.split(_plain(glob))[::2])) for glob in globs}
+        grams = {glob: set().union(*map(_grams, _WILD.split(_plain(glob))[::2])) for glob in globs if _plain(glob)}
         counts = Counter(gram for each in grams.values() for gram in each)
         # Each is filed under its rarest four letters, which any path that it matches must have.
         self._filed: dict[str, list[str]] = defaultdict(list)
