@@ -87,7 +87,8 @@ class Invocation:
         from qagent.report.console import ConsoleReporter
 
         again = " ".join(filter(None, ("qagent", command, self.flags, flag)))
-        with ConsoleReporter(Console(highlight=False), again, quiet=self.quiet) as reporter:
+        console = Console(highlight=False)
+        with ConsoleReporter(console, again, compiling=command == "compile", quiet=self.quiet) as reporter:
             yield reporter
 
     def resolvers(self) -> "Resolvers":

@@ -150,7 +150,7 @@ def explore_together(invocation: Invocation, brief: Brief, resolvers: Resolvers,
             while (line := await line_typed()) and (line := line.strip() or "?") != "quit":
                 word, _, name = line.partition(" ")
                 if word == "save" and name:
-                    say(await shared.save(name.strip()))
+                    say((await shared.save(name.strip())).message)
                 else:
                     say("\n".join([*([] if line == "?" else [await shared.do(line)]), *await shared.suggestions()]))
 

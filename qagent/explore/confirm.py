@@ -12,7 +12,7 @@ from qagent.browser.evidence import take_screenshot
 from qagent.browser.perform import locator_for
 from qagent.core import moves as m
 from qagent.core.errors import Hindered, StepFailed
-from qagent.explore.episode import MISHAPS, Episode, EpisodeSetup, open_episode, visit
+from qagent.explore.episode import STEP_ERRORS, Episode, EpisodeSetup, open_episode, visit
 from qagent.explore.findings import Finding, Trail
 from qagent.script.lower import chain_of
 
@@ -20,7 +20,7 @@ _MOST_TRIALS = 6
 _REPLAYER = "replay"
 
 
-class Sight(NamedTuple):
+class Reproduction(NamedTuple):
     seen: str
     picture: bytes
 
@@ -49,23 +49,23 @@ async def _failure_at_its_end(episode: Episode, finding: Finding) -> str | None:
     return None
 
 
-async def replayed(base: EpisodeSetup, worker: Worker, finding: Finding) -> Sight | None:
-    """None when its check now passes. Raises one of `MISHAPS` when that is not reached."""
-    async with open_episode(base, worker, _REPLAYER, fresh=True) as episode:
+async def replayed(setup: EpisodeSetup, worker: Worker, finding: Finding) -> Reproduction | None:
+    """None when its check now passes. Raises one of `STEP_ERRORS` when that is not reached."""
+    async with open_episode(setup, worker, _REPLAYER, fresh=True) as episode:
         # It starts as its spec will.
         await (episode.log_in() if finding.role else episode.session.switch_to(""))
         if (seen := await _failure_at_its_end(episode, finding)) is None:
             return None
-        with contextlib.suppress(*MISHAPS):
+        with contextlib.suppress(*STEP_ERRORS):
             if not isinstance(finding.trail[-1].performed.moves[-1], m.Request):
-                return Sight(seen, await take_screenshot(episode.session))
-        return Sight(seen, b"")
+                return Reproduction(seen, await take_screenshot(episode.session))
+        return Reproduction(seen, b"")
 
 
-async def _fails_alike(base: EpisodeSetup, worker: Worker, finding: Finding, seen: str) -> bool:
+async def _fails_alike(setup: EpisodeSetup, worker: Worker, finding: Finding, seen: str) -> bool:
     """With a step too few, a check may fail for no fault of the app. It then sees something else."""
-    with contextlib.suppress(*MISHAPS):
-        async with open_episode(base, worker, _REPLAYER) as episode:
+    with contextlib.suppress(*STEP_ERRORS):
+        async with open_episode(setup, worker, _REPLAYER) as episode:
             return await _failure_at_its_end(episode, finding) == seen
     return False
 
@@ -83,27 +83,33 @@ def _shorter(finding: Finding) -> Iterator[Trail]:
         yield (*free[:place], *free[place + 1 :], *kept)
 
 
-async def _first_that_replays(base: EpisodeSetup, worker: Worker, suspect: Finding) -> tuple[Finding, Sight] | None:
+async def _first_that_replays(
+    setup: EpisodeSetup, worker: Worker, suspect: Finding
+) -> tuple[Finding, Reproduction] | None:
     """An error that a timer delays, as after typing, is seen an action later than the one that caused it."""
     trail = suspect.trail
     may_be_late = suspect.kind in ("server-error", "uncaught") and suspect.essential == 1 and len(trail) > 2
     for candidate in (suspect, *[replace(suspect, trail=(*trail[:-2], trail[-1]))] * may_be_late):
-        with contextlib.suppress(*MISHAPS):
-            if sight := await replayed(base, worker, candidate):
-                return candidate, sight
+        with contextlib.suppress(*STEP_ERRORS):
+            if reproduction := await replayed(setup, worker, candidate):
+                return candidate, reproduction
     return None
 
 
-async def confirm(base: EpisodeSetup, worker: Worker, suspect: Finding) -> tuple[Finding, bytes] | None:
-    if not (replaying := await _first_that_replays(base, worker, suspect)):
+async def confirm(setup: EpisodeSetup, worker: Worker, suspect: Finding) -> tuple[Finding, bytes] | None:
+    if not (replaying := await _first_that_replays(setup, worker, suspect)):
         return None
-    suspect, sight = replaying
+    suspect, reproduction = replaying
     shortest, tried = suspect, list[Trail]()
     while len(tried) < _MOST_TRIALS and (trail := next((one for one in _shorter(shortest) if one not in tried), None)):
         tried.append(trail)
-        if await _fails_alike(base, worker, candidate := replace(shortest, trail=trail), sight.seen):
+        if await _fails_alike(setup, worker, candidate := replace(shortest, trail=trail), reproduction.seen):
             shortest = candidate
-    with contextlib.suppress(*MISHAPS):
-        if shortest is not suspect and (again := await replayed(base, worker, shortest)) and again.seen == sight.seen:
+    with contextlib.suppress(*STEP_ERRORS):
+        if (
+            shortest is not suspect
+            and (again := await replayed(setup, worker, shortest))
+            and again.seen == reproduction.seen
+        ):
             return shortest, again.picture
-    return suspect, sight.picture
+    return suspect, reproduction.picture

@@ -33,8 +33,8 @@ from qagent.resolve.page import Page
 from qagent.run.discover.discovery import Discovery
 from qagent.run.replay import replay_step
 
-# What ends an outing and says nothing about the app.
-MISHAPS = (StepError, StepFailed, Unlocatable, Error)
+# What ends an episode and says nothing about the app.
+STEP_ERRORS = (StepError, StepFailed, Unlocatable, Error)
 _LONGEST_ACTION = 10
 _SECONDS_BETWEEN_PICTURES = 0.7
 # A page that was made to be a pop-up rightly fails when it is opened by its address, with no window behind it.
@@ -47,12 +47,12 @@ _ALWAYS_ASKED: tuple[m.Defect, ...] = ("server-error", "uncaught", "dead-file", 
 
 
 class Halt(StepError):
-    """The outing can go no further, and has noted all that there is to note."""
+    """The episode can go no further, and has noted all that there is to note."""
 
 
 @dataclass
 class EpisodeSetup:
-    """What all the outings of a run share."""
+    """What all the episodes of a run share."""
 
     guard: Guard
     role: str
@@ -63,15 +63,15 @@ class EpisodeSetup:
     axe: Path | None = None
     # The role's login, once it has been found.
     login: LoggedAction | None = None
-    # By seat, so that no two outings hold one. None where a saved login does not work.
+    # By worker, so that no two episodes hold one. None where a saved login does not work.
     saved: dict[Worker, SavedLogin | None] = field(default_factory=dict)
 
 
 class ExploringSession(Session):
-    def __init__(self, base: EpisodeSetup, worker: Worker, *, fresh: bool) -> None:
+    def __init__(self, setup: EpisodeSetup, worker: Worker, *, fresh: bool) -> None:
         # A server error is left to its oracle.
-        super().__init__(base.guard.site, worker, discovering=True, server_errors_fail=False)
-        self.guard, self.axe, self._fresh = base.guard, base.axe, fresh
+        super().__init__(setup.guard.site, worker, discovering=True, server_errors_fail=False)
+        self.guard, self.axe, self._fresh = setup.guard, setup.axe, fresh
         self.logging_in = False
         # The guard stopped a request, so what the page does next is no fault of the app's.
         self.refused = False
@@ -130,15 +130,15 @@ def named(node: Node) -> str:
 class Episode:
     page: Page
 
-    def __init__(self, base: EpisodeSetup, session: ExploringSession, persona: str) -> None:
-        self.base, self.session, self.persona = base, session, persona
+    def __init__(self, setup: EpisodeSetup, session: ExploringSession, persona: str) -> None:
+        self.setup, self.session, self.persona = setup, session, persona
         self.discovery = Discovery(session)
         self.role = ""
         self.trail: Trail = ()
         self.suspects: list[Finding] = []
         # Each page that was looked at, with the way to it.
-        self.sights: list[tuple[Page, Trail]] = []
-        # Kinds of defect that this outing provokes on purpose.
+        self.visited: list[tuple[Page, Trail]] = []
+        # Kinds of defect that this episode provokes on purpose.
         self.excused: set[Kind] = set()
         # Says which of the route's forms a defect is about.
         self.topic = ""
@@ -149,16 +149,16 @@ class Episode:
         return self.page.snapshot.url
 
     async def log_in(self) -> None:
-        assert self.base.login
-        self.role, self.session.logging_in = self.base.role, True
+        assert self.setup.login
+        self.role, self.session.logging_in = self.setup.role, True
         await self.session.switch_to(self.role)
-        await replay_step(self.session, self.base.login.performed)
+        await replay_step(self.session, self.setup.login.performed)
         await self.session.ready()
         self.session.logging_in = False
 
     async def _enter(self, first: LoggedAction, role: str) -> StepOutcome:
-        """Perform a trail's first step, which opens an address, with the seat's saved login if it has one."""
-        session, saved = self.session, self.base.saved
+        """Perform a trail's first step, which opens an address, with the worker's saved login if it has one."""
+        session, saved = self.session, self.setup.saved
         opening = first.performed.moves[0]
         self.role = role
         if role and (login := saved.get(session.worker)) and isinstance(opening, m.Navigate):
@@ -191,23 +191,23 @@ class Episode:
         return result
 
     async def arrive(self, trail: Trail, *, anonymous: bool = False) -> None:
-        await self.replay(trail, "" if anonymous else self.base.role)
+        await self.replay(trail, "" if anonymous else self.setup.role)
         await self.look()
         await self.show()
         passwords = [one for one in self.page.nodes if one.attributes.get("type") == "password"]
         if self.role and len(passwords) == 1 and "login" in self.page.subject:
-            # It may have expired, and the next outing will find out.
-            self.base.saved.pop(self.session.worker, None)
+            # It may have expired, and the next episode will find out.
+            self.setup.saved.pop(self.session.worker, None)
 
     async def show(self) -> None:
         """Never between an action and its oracles, which would take the picture's masks for the page's own doing."""
-        base = self.base
-        if base.show and time.monotonic() - base.shown_at > _SECONDS_BETWEEN_PICTURES:
-            base.shown_at = time.monotonic()
-            with contextlib.suppress(*MISHAPS):
+        setup = self.setup
+        if setup.show and time.monotonic() - setup.shown_at > _SECONDS_BETWEEN_PICTURES:
+            setup.shown_at = time.monotonic()
+            with contextlib.suppress(*STEP_ERRORS):
                 async with unfrozen(self.session):
                     picture = await take_screenshot(self.session)
-                base.show(Pictured(self.persona, self.session.site.redactor.text(self.url), picture))
+                setup.show(Pictured(self.persona, self.session.site.redactor.text(self.url), picture))
 
     @contextlib.asynccontextmanager
     async def _in_log(self, words: Step) -> AsyncIterator[None]:
@@ -215,13 +215,13 @@ class Episode:
         self.actions += 1
         try:
             yield
-        except MISHAPS as mishap:
-            self.base.action_log(entry | {"outcome": str(mishap).partition("\n")[0]})
+        except STEP_ERRORS as error:
+            self.setup.action_log(entry | {"outcome": str(error).partition("\n")[0]})
             raise
-        self.base.action_log(entry | {"outcome": "done", "url": self.session.page.url})
+        self.setup.action_log(entry | {"outcome": "done", "url": self.session.page.url})
 
     async def do(self, words: Step, *moves: m.Move, looking: bool = True) -> None:
-        guard, discovery = self.base.guard, self.discovery
+        guard, discovery = self.setup.guard, self.discovery
         if not all(guard.permits(move, self.page.snapshot) for move in moves):
             raise Halt(f'"{words.intent}" looks like it would log out, delete or pay')
         await self.show()
@@ -257,7 +257,7 @@ class Episode:
         if {"server-error", "error-page"} & found:
             raise Halt("the app failed")
         if not self.session.document or self.session.document.ok:
-            self.sights.append((self.page, self.trail))
+            self.visited.append((self.page, self.trail))
 
     async def ask(self, *kinds: m.Defect, subject: str = "", essential: int = 1) -> set[str]:
         """Note what these oracles find, and return its kinds."""
@@ -275,7 +275,7 @@ class Episode:
         return {one["kind"] for one in defects}
 
     def told(self, text: str) -> str:
-        """With no secret, and nothing of this outing alone."""
+        """With no secret, and nothing of this episode alone."""
         return self.session.site.redactor.text(text).replace(self.session.values["unique"], "{{unique}}")
 
     def suspect(self, kind: Kind, text: str, check: LoggedAction, *, key: str = "", essential: int = 1) -> None:
@@ -293,12 +293,12 @@ class Episode:
 
 @contextlib.asynccontextmanager
 async def open_episode(
-    base: EpisodeSetup, worker: Worker, persona: str, *, fresh: bool = False
+    setup: EpisodeSetup, worker: Worker, persona: str, *, fresh: bool = False
 ) -> AsyncIterator[Episode]:
-    session = ExploringSession(base, worker, fresh=fresh)
+    session = ExploringSession(setup, worker, fresh=fresh)
     sound = False
     try:
-        yield Episode(base, session, persona)
+        yield Episode(setup, session, persona)
         sound = True
     finally:
         await session.close(sound=sound)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from qagent.browser.connect.worker import Worker
 from qagent.core.events import FindingConfirmed, Mapped
 from qagent.explore.confirm import confirm, replayed
-from qagent.explore.episode import MISHAPS, EpisodeSetup
+from qagent.explore.episode import STEP_ERRORS, EpisodeSetup
 from qagent.explore.findings import Finding
 from qagent.explore.memory import Memory
 from qagent.explore.missions.mission import MissionProgress
@@ -29,7 +29,7 @@ class Results:
     # The routes on which each was met.
     sightings: dict[str, set[str]] = field(default_factory=dict)
     # By the id of each mission that a model pursued.
-    threads: dict[str, MissionProgress] = field(default_factory=dict)
+    missions: dict[str, MissionProgress] = field(default_factory=dict)
     actions: int = 0
     # Sentences for the summary.
     tally: list[str] = field(default_factory=list)
@@ -39,8 +39,8 @@ class Results:
 
 
 class FindingStore:
-    def __init__(self, context: RunContext, base: EpisodeSetup, memory: Memory, results: Results) -> None:
-        self.context, self.base, self.memory, self.results = context, base, memory, results
+    def __init__(self, context: RunContext, setup: EpisodeSetup, memory: Memory, results: Results) -> None:
+        self.context, self.setup, self.memory, self.results = context, setup, memory, results
         self.redact = context.site.redactor.text
         self._attempts: Counter[str] = Counter()
         self._confirming: set[str] = set()
@@ -62,7 +62,7 @@ class FindingStore:
         results.unconfirmed[known] = suspect
         self._confirming.add(known)
         try:
-            outcome = await confirm(self.base, worker, suspect)
+            outcome = await confirm(self.setup, worker, suspect)
         finally:
             self._confirming.discard(known)
         if outcome:
@@ -81,17 +81,17 @@ class FindingStore:
     async def retry_known(self) -> None:
         """One whose steps cannot be taken is not known to be fixed."""
         for finding in self.memory.findings():
-            if finding.role not in ("", self.base.role):
+            if finding.role not in ("", self.setup.role):
                 self.results.warnings.append(f"{finding.id} was not tried. It needs --role {finding.role}")
                 continue
             try:
                 async with self.context.launcher.worker() as worker:
-                    sight = await replayed(self.base, worker, finding)
-            except MISHAPS as error:
+                    reproduction = await replayed(self.setup, worker, finding)
+            except STEP_ERRORS as error:
                 self.results.errors.append(self.redact(f"{finding.id} could not be tried: {error}"))
                 continue
-            if not sight:
+            if not reproduction:
                 self.results.fixed.append(finding)
                 self.memory.note_finding(finding, route_of(finding.url), fixed=True)
             else:
-                self._keep(finding, sight.picture)
+                self._keep(finding, reproduction.picture)

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,11 +12,11 @@ from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Step
 from qagent.core.template import literal
-from qagent.explore.episode import MISHAPS, Episode, Halt, named, open_episode
+from qagent.explore.episode import STEP_ERRORS, Episode, Halt, named, open_episode
 from qagent.explore.forms import sound_value
 from qagent.explore.journeys import as_flow, by_what_is_new, compiled
 from qagent.explore.personas.submitting import forms_on
-from qagent.explore.runner import Brief, open_base
+from qagent.explore.runner import Brief, open_setup
 from qagent.explore.site_map import controls_of, label_of
 from qagent.learn.apply import accept_proposal, free_name
 from qagent.resolve.page import Page
@@ -33,6 +33,11 @@ _LISTEN = """for (const type of ['click', 'change', 'keydown']) {
 }"""
 
 
+class SaveResult(NamedTuple):
+    saved: bool
+    message: str
+
+
 class Interactive:
     def __init__(self, context: RunContext, episode: Episode, heard: Callable[[str], None]) -> None:
         self._context, self._episode, self._heard = context, episode, heard
@@ -43,7 +48,7 @@ class Interactive:
 
     async def begin(self) -> None:
         episode = self._episode
-        await (episode.log_in() if episode.base.role else episode.session.switch_to(""))
+        await (episode.log_in() if episode.setup.role else episode.session.switch_to(""))
         context = episode.session.page.context
         await context.expose_function("__qagentHeard", self._on_hand)
         await context.add_init_script(_LISTEN)
@@ -73,12 +78,12 @@ class Interactive:
         self._acting, self._before = True, getattr(episode, "page", None)
         try:
             done = (await self._live.step(step, None)).step
-        except MISHAPS as error:
-            episode.base.action_log({"persona": "person", "step": sentence, "outcome": str(error)})
+        except STEP_ERRORS as error:
+            episode.setup.action_log({"persona": "person", "step": sentence, "outcome": str(error)})
             return self._context.site.redactor.text(f"Not done: {error}")
         finally:
             self._acting = False
-        episode.base.action_log({"persona": "person", "step": sentence, "outcome": "done"})
+        episode.setup.action_log({"persona": "person", "step": sentence, "outcome": "done"})
         self.steps.append(step)
         return f"Done, read as: {done.interpreted}" if done.interpreted else "Done."
 
@@ -102,16 +107,16 @@ class Interactive:
         steps += [f"click {named(one.node)}" for one in controls]
         return lines + [f"Try: {step}" for step in steps[:_MOST_SUGGESTED]]
 
-    async def save(self, name: str) -> str:
+    async def save(self, name: str) -> SaveResult:
         """Compile the steps so far, in a context of their own, and add them to the config."""
         if not any(step.with_claim_apart().expectation for step in self.steps):
-            return 'Not saved: the flow checks nothing. Add a step such as: verify "Saved" is shown'
+            return SaveResult(False, 'Not saved: the flow checks nothing. Add a step such as: verify "Saved" is shown')
         config = load_config(self._context.config.path, url=self._context.site.url)
         flow = as_flow(free_name(config, name), self._episode.role, self.steps)
         proposals, problems = await compiled(self._context, [flow], most=1)
         if not proposals:
-            return f"Not saved, since it does not pass from the start: {problems[0]}"
-        return f'Saved and compiled "{accept_proposal(config, proposals[0])}".'
+            return SaveResult(False, f"Not saved, since it does not pass from the start: {problems[0]}")
+        return SaveResult(True, f'Saved and compiled "{accept_proposal(config, proposals[0])}".')
 
 
 @contextlib.asynccontextmanager
@@ -119,13 +124,13 @@ async def interactive(
     config: Config, brief: Brief, options: Options, heard: Callable[[str], None]
 ) -> AsyncIterator[Interactive]:
     async with (
-        open_base(config, brief, options) as (context, base),
+        open_setup(config, brief, options) as (context, setup),
         context.launcher.worker() as worker,
-        open_episode(base, worker, "person", fresh=True) as episode,
+        open_episode(setup, worker, "person", fresh=True) as episode,
     ):
         shared = Interactive(context, episode, heard)
         try:
             await shared.begin()
-        except MISHAPS as error:
+        except STEP_ERRORS as error:
             raise QAgentError(context.site.redactor.text(f"The app could not be opened: {error}")) from None
         yield shared

@@ -1,4 +1,4 @@
-"""Outings that went well, and the flows that they become."""
+"""Episodes that went well, and the flows that they become."""
 
 import math
 import re
@@ -18,7 +18,7 @@ from qagent.language.words import has_words
 from qagent.learn.proposals import Proposal, now, propose, rejected, staged
 from qagent.learn.trials import as_written
 from qagent.resolve.page import Page, around, in_message
-from qagent.run.compile import Compilation
+from qagent.run.compile import IDLE_CHECKS_WARNING, Compilation
 from qagent.run.context import RunContext
 from qagent.run.schedule import concurrency, run_all
 from qagent.script.store import Store
@@ -36,7 +36,7 @@ class Journey(Struct, frozen=True):
 
     @classmethod
     def of(cls, verb: str, topic: str, episode: Episode, expectation: str) -> "Journey | None":
-        """None after an outing that met a bug, or that used a control for which there are no words."""
+        """None after an episode that met a bug, or that used a control for which there are no words."""
         steps = [one.words for one in episode.trail]
         if any(one.severity == "high" for one in episode.suspects) or any(
             '"' not in (one.subject or '"') and one.action != "navigate" for one in steps
@@ -77,13 +77,13 @@ def written(flow: Flow) -> dict[str, Any]:
 def _candidates(config: Config, journeys: Iterable[Journey]) -> list[Flow]:
     """The shortest of each name, a kind at a time, and none that the config has or that was offered before."""
     known = rejected(config) | {one.id for one in staged(config)}
-    names, walked = {flow.name for flow in config.flows}, [flow.steps for flow in config.flows]
+    names, existing = {flow.name for flow in config.flows}, [flow.steps for flow in config.flows]
     by_verb: dict[str, list[Flow]] = {"add": []}
     outcomes = set()
     for journey in sorted(journeys, key=lambda one: len(one.steps)):
         flow = as_flow(journey.name, journey.role, journey.steps)
         outcome = journey.steps[-1].expect, journey.steps[0].target if journey.verb == "add" else ""
-        is_new = flow.steps not in walked and propose("new-flow", None, written(flow), "", "").id not in known
+        is_new = flow.steps not in existing and propose("new-flow", None, written(flow), "", "").id not in known
         if is_new and flow.name not in names and outcome not in outcomes:
             by_verb.setdefault(journey.verb, []).append(flow)
         names.add(flow.name)
@@ -106,7 +106,7 @@ async def compiled(
         if len(proposals) >= most or time.monotonic() > deadline:
             return
         result = await compilation.script_for(flow)
-        if result.status == "passed" and not (most > 1 and any("before its actions" in one for one in result.warnings)):
+        if result.status == "passed" and not (most > 1 and IDLE_CHECKS_WARNING in result.warnings):
             proposal = propose("new-flow", None, written(flow), "It worked while exploring.", "passed")
             proposals.append(replace(proposal, script=compilation.fresh[flow.name]))
         else:

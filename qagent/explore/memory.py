@@ -70,10 +70,10 @@ class Memory:
         rows = self._rows("SELECT progress FROM checkpoints WHERE name = ?", name)
         return msgspec.json.decode(rows[0]["progress"], type=Progress) if rows else None
 
-    def keep_thread(self, name: str, thread: MissionProgress) -> None:
-        self._rows("INSERT OR REPLACE INTO threads VALUES (?, ?)", name, msgspec.json.encode(thread).decode())
+    def keep_mission_progress(self, name: str, progress: MissionProgress) -> None:
+        self._rows("INSERT OR REPLACE INTO threads VALUES (?, ?)", name, msgspec.json.encode(progress).decode())
 
-    def thread(self, name: str) -> MissionProgress:
+    def mission_progress(self, name: str) -> MissionProgress:
         rows = self._rows("SELECT thread FROM threads WHERE name = ?", name)
         return msgspec.json.decode(rows[0]["thread"], type=MissionProgress) if rows else MissionProgress()
 

@@ -21,7 +21,7 @@ from qagent.core.events import Acted, Notice
 from qagent.core.files import write_atomically
 from qagent.core.flow import Step
 from qagent.explore.axe import find_axe
-from qagent.explore.episode import MISHAPS, EpisodeSetup, open_episode
+from qagent.explore.episode import STEP_ERRORS, EpisodeSetup, open_episode
 from qagent.explore.finding_store import FindingStore, Results
 from qagent.explore.findings import LoggedAction
 from qagent.explore.guard import Guard, as_scope
@@ -30,7 +30,7 @@ from qagent.explore.memory import open_memory
 from qagent.explore.missions.mission import Mission
 from qagent.explore.personas.explorer import Budget
 from qagent.explore.personas.supervisor import Progress
-from qagent.explore.strategy import roam, run_missions, with_known_personas
+from qagent.explore.strategy import explore_freely, run_missions, with_known_personas
 from qagent.explore.write_up import ExplorationResult, write_up
 from qagent.learn.proposals import Proposal, now
 from qagent.run.context import RunContext, open_context
@@ -38,7 +38,7 @@ from qagent.run.discover.live import Live
 from qagent.run.needs import require_values
 from qagent.run.options import Options
 
-TAPE_FORMAT = 1
+ACTION_LOG_FORMAT = 1
 # Of the time, what is left for compiling the flows that were found.
 _SHARE_FOR_FLOWS = 0.15
 _LEAST_SECONDS_FOR_FLOWS = 20
@@ -77,26 +77,26 @@ def own_folder(config: Config) -> Path:
 def _action_log(context: RunContext) -> Iterator[Callable[[dict[str, Any]], None]]:
     def note(entry: dict[str, Any]) -> None:
         entry = {key: context.site.redactor.text(text) for key, text in entry.items()}
-        print(json.dumps({"format": TAPE_FORMAT, "at": now()} | entry), file=file)
+        print(json.dumps({"format": ACTION_LOG_FORMAT, "at": now()} | entry), file=file)
         context.options.emit(Acted(entry["persona"], entry["step"], entry["outcome"]))
 
     with (context.config.explore_folder / "action_tape.jsonl").open("a", encoding="utf-8", buffering=1) as file:
         yield note
 
 
-async def _find_login(context: RunContext, base: EpisodeSetup) -> LoggedAction:
-    async with context.launcher.worker() as worker, open_episode(base, worker, "new user", fresh=True) as episode:
+async def _find_login(context: RunContext, setup: EpisodeSetup) -> LoggedAction:
+    async with context.launcher.worker() as worker, open_episode(setup, worker, "new user", fresh=True) as episode:
         episode.session.logging_in = True
         try:
-            await episode.session.switch_to(base.role)
+            await episode.session.switch_to(setup.role)
             live = Live(episode.discovery, context.options.resolvers.for_flow())
             return LoggedAction(Step("login"), (await live.step(Step("login"), None)).step)
-        except MISHAPS as error:
-            raise QAgentError(context.site.redactor.text(f"{base.role} could not log in: {error}")) from None
+        except STEP_ERRORS as error:
+            raise QAgentError(context.site.redactor.text(f"{setup.role} could not log in: {error}")) from None
 
 
 @contextlib.asynccontextmanager
-async def open_base(config: Config, brief: Brief, options: Options) -> AsyncIterator[tuple[RunContext, EpisodeSetup]]:
+async def open_setup(config: Config, brief: Brief, options: Options) -> AsyncIterator[tuple[RunContext, EpisodeSetup]]:
     role, usual = role_of(config, brief), config.timeouts
     config = changed(config, timeouts=changed(usual, expect=min(usual.expect, _LONGEST_CHECK), session=math.inf))
     config = changed(config, checks=changed(config.checks, screenshot_on_fail=False, screenshot_on_pass=False))
@@ -108,32 +108,32 @@ async def open_base(config: Config, brief: Brief, options: Options) -> AsyncIter
             context.site, as_scope(brief.scope), brief.allow_writes or is_local(context.site.url), brief.allowed
         )
         with _action_log(context) as action_log:
-            base = EpisodeSetup(guard, role, action_log, options.emit if options.pictures else None)
-            base.login = await _find_login(context, base) if role else None
-            yield context, base
+            setup = EpisodeSetup(guard, role, action_log, options.emit if options.pictures else None)
+            setup.login = await _find_login(context, setup) if role else None
+            yield context, setup
 
 
-async def _explore(store: FindingStore, brief: Brief) -> list[Proposal]:
-    context, base, results = store.context, store.base, store.results
-    if not base.guard.may_write:
+async def _explore(finding_store: FindingStore, brief: Brief) -> list[Proposal]:
+    context, setup, results = finding_store.context, finding_store.setup, finding_store.results
+    if not setup.guard.may_write:
         results.warnings.append("The host is not local, so the app was only read. To write to it: --allow-writes")
-    base.axe = None if brief.api else await asyncio.to_thread(find_axe, context.config)
-    if not (base.axe or brief.api):
+    setup.axe = None if brief.api else await asyncio.to_thread(find_axe, context.config)
+    if not (setup.axe or brief.api):
         results.warnings.append(
             "Accessibility was not checked, since axe-core was not found. Run: npm install axe-core"
         )
     budget = replace(brief.budget, seconds=brief.budget.seconds * (1 - _SHARE_FOR_FLOWS))
     if brief.resume or brief.regression:
-        await store.retry_known()
+        await finding_store.retry_known()
     if brief.api:
         from qagent.explore.api.runner import explore_api
 
-        await explore_api(store, brief.budget)
+        await explore_api(finding_store, brief.budget)
     elif brief.missions:
-        untried = await run_missions(store, brief.missions, budget)
+        untried = await run_missions(finding_store, brief.missions, budget)
         results.errors += [f"These missions finished no scenario: {', '.join(untried)}"] if untried else []
     elif not brief.regression:
-        await roam(store, budget)
+        await explore_freely(finding_store, budget)
     if context.halted:
         results.errors.append(str(context.halted))
     if context.halted or not results.progress.journeys:
@@ -160,14 +160,14 @@ async def explore(config: Config, brief: Brief, options: Options, ended: Callabl
         if brief.regression and not earlier:
             raise QAgentError("There is no known finding to try again. Leave out --regression.")
         results, proposals = Results(progress), list[Proposal]()
-        async with open_base(config, brief, options) as (context, base):
-            store = FindingStore(context, base, memory, results)
+        async with open_setup(config, brief, options) as (context, setup):
+            finding_store = FindingStore(context, setup, memory, results)
             try:
-                proposals = await _explore(store, brief)
+                proposals = await _explore(finding_store, brief)
             except asyncio.CancelledError:
-                ended(write_up(config, store, earlier, proposals))
+                ended(write_up(config, finding_store, earlier, proposals))
                 raise
             finally:
                 memory.note_run(role, results.actions, progress, len(results.confirmed))
             results.errors += filter(None, [await context.hooks.after()])
-            ended(write_up(config, store, earlier, proposals))
+            ended(write_up(config, finding_store, earlier, proposals))

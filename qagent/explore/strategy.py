@@ -24,10 +24,10 @@ from qagent.plan.changes.changelog import read_changes
 _SHARE_FOR_SPECIALISTS = 0.4
 
 
-def _risk(store: FindingStore, prompt: str) -> Callable[[str], float]:
+def _risk(finding_store: FindingStore, prompt: str) -> Callable[[str], float]:
     """A route counts for more when it has had bugs, or shares a word with the prompt or a changed file's name."""
-    past = store.memory.risks()
-    files = () if prompt else read_changes(store.context.config, explain=False).files
+    past = finding_store.memory.risks()
+    files = () if prompt else read_changes(finding_store.context.config, explain=False).files
     names = (part for one in files for part in Path(one.path).with_suffix("").parts[-2:])
     words = set(markup_terms(" ".join([prompt, *names])))
     return cache(lambda link: past.get(route_of(link), 1) * (2 if words.intersection(markup_terms(link)) else 1))
@@ -52,81 +52,93 @@ def with_known_personas(missions: Sequence[Mission], specialists: dict[str, Note
     return [Mission(one.thread_id, one.prompt, known[_plainly(one.persona)], one.scope) for one in missions]
 
 
-def _start_of(store: FindingStore, base: EpisodeSetup, specialist: Note | None) -> str | None:
+def _start_of(finding_store: FindingStore, setup: EpisodeSetup, specialist: Note | None) -> str | None:
     """A specialist starts on a page of its own: one that was mapped, or else what its pattern spells out."""
-    if not specialist or specialist.is_about(base.guard.starts[0]):
-        return base.guard.starts[0]
-    mapped = [place.trail[0].words.target or "" for place in store.results.progress.places.values()]
+    if not specialist or specialist.is_about(setup.guard.starts[0]):
+        return setup.guard.starts[0]
+    mapped = [place.trail[0].words.target or "" for place in finding_store.results.progress.places.values()]
     spelled = [pattern.partition("*")[0] for pattern in specialist.urls]
     return next(
-        (one for one in (*mapped, *spelled) if one and specialist.is_about(one) and base.guard.covers(one)), None
+        (one for one in (*mapped, *spelled) if one and specialist.is_about(one) and setup.guard.covers(one)), None
     )
 
 
-async def _without_a_model(store: FindingStore, base: EpisodeSetup, mission: Mission, budget: Budget) -> None:
-    name = mission.kept_as(base.role)
-    progress = store.memory.checkpoint(name) or Progress()
+async def _without_a_model(finding_store: FindingStore, setup: EpisodeSetup, mission: Mission, budget: Budget) -> None:
+    name = mission.kept_as(setup.role)
+    progress = finding_store.memory.checkpoint(name) or Progress()
     only = mission.persona if mission.persona in PERSONAS else ""
-    supervisor = Supervisor(progress, base.guard.home, budget.breadth, _risk(store, mission.prompt), only)
+    supervisor = Supervisor(progress, setup.guard.home, budget.breadth, _risk(finding_store, mission.prompt), only)
     try:
-        await Explorer(store, base, supervisor, budget, checkpoint=name).explore()
-        store.results.tally.append(f"Mission {mission.thread_id}: scenarios left {len(progress.waiting)}.")
+        await Explorer(finding_store, setup, supervisor, budget, checkpoint=name).explore()
+        finding_store.results.tally.append(f"Mission {mission.thread_id}: scenarios left {len(progress.waiting)}.")
     except QAgentError as error:
-        store.results.errors.append(f"The mission {mission.thread_id} did not start: {error}")
+        finding_store.results.errors.append(f"The mission {mission.thread_id} did not start: {error}")
     finally:
-        store.results.progress.absorb(progress)
+        finding_store.results.progress.absorb(progress)
 
 
-async def run_missions(store: FindingStore, missions: Sequence[Mission], budget: Budget) -> list[str]:
+async def run_missions(finding_store: FindingStore, missions: Sequence[Mission], budget: Budget) -> list[str]:
     """One at a time, since each would change the data under the others. Returns those that finished no scenario."""
-    resolvers, guard, deadline = store.context.options.resolvers, store.base.guard, time.monotonic() + budget.seconds
+    resolvers, guard, deadline = (
+        finding_store.context.options.resolvers,
+        finding_store.setup.guard,
+        time.monotonic() + budget.seconds,
+    )
     specialists = resolvers.knowledge.specialists
     if not resolvers.models():
-        store.results.warnings.append(
+        finding_store.results.warnings.append(
             "No model is on, so the prompts only steered the built-in personas to their pages"
         )
     untried: list[str] = []
     for place, mission in enumerate(missions):
-        if store.context.halted or time.monotonic() > deadline:
+        if finding_store.context.halted or time.monotonic() > deadline:
             return untried + [one.thread_id for one in missions[place:]]
-        left, spent = len(missions) - place, store.results.actions
+        left, spent = len(missions) - place, finding_store.results.actions
         share = replace(
             budget, seconds=(deadline - time.monotonic()) / left, actions=spent + (budget.actions - spent) / left
         )
         scope = tuple(filter(guard.covers, as_scope(mission.paths))) if mission.paths else guard.scope
         if not scope:
-            store.results.errors.append(f"The mission {mission.thread_id} has a scope that lies outside --scope")
+            finding_store.results.errors.append(
+                f"The mission {mission.thread_id} has a scope that lies outside --scope"
+            )
             continue
-        base = replace(store.base, guard=replace(guard, scope=scope))
+        setup = replace(finding_store.setup, guard=replace(guard, scope=scope))
         if resolvers.models():
-            start = _start_of(store, base, specialists.get(mission.persona)) or base.guard.starts[0]
+            start = _start_of(finding_store, setup, specialists.get(mission.persona)) or setup.guard.starts[0]
             mission_runner = MissionRunner(
-                store, base, mission, characters(specialists).get(mission.persona, ""), start
+                finding_store, setup, mission, characters(specialists).get(mission.persona, ""), start
             )
             untried += [] if await mission_runner.pursue(share, deadline) else [mission.thread_id]
         else:
-            await _without_a_model(store, base, mission, share)
+            await _without_a_model(finding_store, setup, mission, share)
     return untried
 
 
-async def roam(store: FindingStore, budget: Budget) -> None:
+async def explore_freely(finding_store: FindingStore, budget: Budget) -> None:
     """The built-in personas map the app, and then each specialist takes its own pages."""
-    resolvers, base, deadline = store.context.options.resolvers, store.base, time.monotonic() + budget.seconds
+    resolvers, setup, deadline = (
+        finding_store.context.options.resolvers,
+        finding_store.setup,
+        time.monotonic() + budget.seconds,
+    )
     specialists = resolvers.knowledge.specialists
     if specialists and not resolvers.models():
-        store.results.warnings.append(f"No model is on, so these specialists were left out: {', '.join(specialists)}")
+        finding_store.results.warnings.append(
+            f"No model is on, so these specialists were left out: {', '.join(specialists)}"
+        )
         specialists = {}
     own = replace(budget, seconds=budget.seconds * (1 - _SHARE_FOR_SPECIALISTS)) if specialists else budget
-    supervisor = Supervisor(store.results.progress, base.guard.home, budget.breadth, _risk(store, ""))
-    await Explorer(store, base, supervisor, own, checkpoint=base.role).explore()
+    supervisor = Supervisor(finding_store.results.progress, setup.guard.home, budget.breadth, _risk(finding_store, ""))
+    await Explorer(finding_store, setup, supervisor, own, checkpoint=setup.role).explore()
     missions = [
         Mission(name, "Look for the bugs that this tester would know to look for.", name)
         for name, note in specialists.items()
-        if _start_of(store, base, note) and store.results.actions < budget.actions
+        if _start_of(finding_store, setup, note) and finding_store.results.actions < budget.actions
     ]
     # Time may not reach them all, so those who have done least go first.
-    missions.sort(key=lambda one: len(store.memory.thread(one.kept_as(base.role)).done))
+    missions.sort(key=lambda one: len(finding_store.memory.mission_progress(one.kept_as(setup.role)).done))
     if missions and (
-        untried := await run_missions(store, missions, replace(budget, seconds=deadline - time.monotonic()))
+        untried := await run_missions(finding_store, missions, replace(budget, seconds=deadline - time.monotonic()))
     ):
-        store.results.warnings.append(f"These specialists finished no scenario: {', '.join(untried)}")
+        finding_store.results.warnings.append(f"These specialists finished no scenario: {', '.join(untried)}")

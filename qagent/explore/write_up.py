@@ -37,36 +37,36 @@ def _text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~!#])", r"\\\1", " ".join(legible(text).split()))
 
 
-def _whole_trail(base: EpisodeSetup, finding: Finding) -> Trail:
-    return (base.login, *finding.trail) if finding.role and base.login else finding.trail
+def _whole_trail(setup: EpisodeSetup, finding: Finding) -> Trail:
+    return (setup.login, *finding.trail) if finding.role and setup.login else finding.trail
 
 
 def _spec_name(finding: Finding) -> str:
     return f"reproduction_{finding.id}.spec.ts"
 
 
-def _write_spec(folder: Path, base: EpisodeSetup, finding: Finding) -> None:
-    steps = tuple(one.performed for one in _whole_trail(base, finding))
+def _write_spec(folder: Path, setup: EpisodeSetup, finding: Finding) -> None:
+    steps = tuple(one.performed for one in _whole_trail(setup, finding))
     script = Script(SCRIPT_FORMAT, finding.id, "", now(), "", "", steps, role=finding.role or None)
     # Without the lines that make it a compiled flow's, so that a copy in qagent-scripts is no orphan.
     body = render([[script]]).split("\n", 2)[2]
     write_atomically(folder / _spec_name(finding), f"// Fails while the bug is there: {finding.title.lower()}.\n{body}")
 
 
-def _section(base: EpisodeSetup, finding: Finding, routes: Collection[str], notes: Sequence[str]) -> Iterator[str]:
+def _section(setup: EpisodeSetup, finding: Finding, routes: Collection[str], notes: Sequence[str]) -> Iterator[str]:
     yield from (f"### {finding.title}: {_text(finding.text)}", "")
     also = f" Met on {len(routes)} routes." if len(routes) > 1 else ""
     standing = ", ".join([finding.severity, *notes])
     yield f"`{finding.id}`, {standing}. At {_text(finding.url)}. Persona: {finding.persona}.{also}"
     yield ""
     yield from (
-        f"{number}. {_text(one.words.intent[:200])}" for number, one in enumerate(_whole_trail(base, finding), 1)
+        f"{number}. {_text(one.words.intent[:200])}" for number, one in enumerate(_whole_trail(setup, finding), 1)
     )
     yield ""
 
 
 def _report(
-    config: Config, base: EpisodeSetup, results: Results, earlier: Collection[str], summary: str
+    config: Config, setup: EpisodeSetup, results: Results, earlier: Collection[str], summary: str
 ) -> Iterator[str]:
     tried = ", ".join(f"{persona} {count}" for persona, count in results.progress.tried.items())
     yield from ("# Exploration", "", _text(summary), "", *([f"Scenarios tried: {tried}.", ""] if tried else []))
@@ -74,7 +74,7 @@ def _report(
     yield from ("## Confirmed", "")
     for finding, picture in _by_severity(results):
         notes = ["known" if finding.id in earlier else "new", *(["accepted"] * (finding.id in config.explore.accepted))]
-        yield from _section(base, finding, results.sightings.get(finding.id, ()), notes)
+        yield from _section(setup, finding, results.sightings.get(finding.id, ()), notes)
         yield f"[Reproduction]({_spec_name(finding)})" + (
             f", [screenshot](screenshots/{finding.id}.png)" * bool(picture)
         )
@@ -87,10 +87,10 @@ def _report(
                 *(f"- {one.title}: {_text(one.text)}, at {_text(one.url)}" for one in findings),
                 "",
             )
-    for name, thread in results.threads.items():
-        yield from (f"## Mission {_text(name)}", "", _text(thread.prompt), "", "In the model's words:", "")
-        yield from (f"- {_text(scenario)}: {_text(outcome)}" for scenario, outcome in thread.done)
-        yield from (*(f"- Not tried yet: {_text(scenario)}" for scenario in thread.waiting), "")
+    for name, progress in results.missions.items():
+        yield from (f"## Mission {_text(name)}", "", _text(progress.prompt), "", "In the model's words:", "")
+        yield from (f"- {_text(scenario)}: {_text(outcome)}" for scenario, outcome in progress.done)
+        yield from (*(f"- Not tried yet: {_text(scenario)}" for scenario in progress.waiting), "")
 
 
 def _test_plan(results: Results, proposals: Sequence[Proposal]) -> Iterator[str]:
@@ -111,21 +111,21 @@ def _by_severity(results: Results) -> list[tuple[Finding, bytes]]:
     return sorted(results.confirmed.values(), key=lambda one: (get_args(Severity).index(one[0].severity), one[0].id))
 
 
-def _as_run(config: Config, base: EpisodeSetup, results: Results, started_at: datetime) -> Run:
+def _as_run(config: Config, setup: EpisodeSetup, results: Results, started_at: datetime) -> Run:
     """A finding that gates is a failed flow. The others are issues of the exploration itself."""
     run = empty_run(config)
     run.started_at, run.partial = started_at.isoformat(timespec="seconds"), True
     run.duration = round((datetime.now().astimezone() - started_at).total_seconds(), 3)
     run.errors += results.errors
     run.warnings += results.warnings
-    whole = FlowResult("flow-1", "exploration", base.role or None, "inferred", status="passed", mode="live")
+    whole = FlowResult("flow-1", "exploration", setup.role or None, "inferred", status="passed", mode="live")
     run.flows.append(whole)
     for finding, picture in _by_severity(results):
         shot = f"{config.explore_folder.name}/screenshots/{finding.id}.png" if picture else None
         if finding.severity == "high" and finding.id not in config.explore.accepted:
             steps = [
                 StepResult(f"s{n}", one.words.intent[:200], "passed")
-                for n, one in enumerate(_whole_trail(base, finding), 1)
+                for n, one in enumerate(_whole_trail(setup, finding), 1)
             ]
             last = steps[-1]
             last.status, last.observation, last.severity, last.screenshot = "failed", finding.text, "high", shot
@@ -149,13 +149,13 @@ def _as_run(config: Config, base: EpisodeSetup, results: Results, started_at: da
 
 
 def write_up(
-    config: Config, store: FindingStore, earlier: Collection[str], proposals: Sequence[Proposal]
+    config: Config, finding_store: FindingStore, earlier: Collection[str], proposals: Sequence[Proposal]
 ) -> ExplorationResult:
-    base, results = store.base, store.results
-    folder, redact = config.explore_folder, base.guard.site.redactor.distinctive
+    setup, results = finding_store.setup, finding_store.results
+    folder, redact = config.explore_folder, setup.guard.site.redactor.distinctive
     write_scaffold(config, folder, {"axe-core": AXE_VERSION})
     for finding, picture in results.confirmed.values():
-        _write_spec(folder, base, finding)
+        _write_spec(folder, setup, finding)
         if picture:
             write_atomically(folder / f"screenshots/{finding.id}.png", picture)
     places, waiting = len(results.progress.places), len(results.progress.waiting)
@@ -172,9 +172,9 @@ def write_up(
         summary += f" {places} place{'s' * (places > 1)} in {results.actions} actions{left}."
         summary += f" Flows proposed: {len(proposals)}."
         write_atomically(folder / "test_plan.md", redact("\n".join(_test_plan(results, proposals))))
-    write_atomically(folder / "report.md", redact("\n".join(_report(config, base, results, earlier, summary))))
+    write_atomically(folder / "report.md", redact("\n".join(_report(config, setup, results, earlier, summary))))
     if proposals:
         stage(config, proposals, f"{folder.name}/report.md")
-    run = _as_run(config, base, results, store.context.started_at)
-    run.usage = store.context.options.resolvers.usage
+    run = _as_run(config, setup, results, finding_store.context.started_at)
+    run.usage = finding_store.context.options.resolvers.usage
     return ExplorationResult(run, folder / "report.md", summary)

@@ -20,7 +20,7 @@ def as_written(steps: Sequence[Step]) -> list[dict[str, Any]]:
 
 
 async def try_flow(context: RunContext, store: Store, flow: Flow) -> FlowResult:
-    """Walk it live, in the page of its parents."""
+    """Run it live, in the page of its parents."""
     parents = store.chains.lineage(flow)[:-1]
     flow_runs = [
         *(FlowRun(parent, "trial", store.standing(parent).script) for parent in parents),

@@ -33,7 +33,7 @@ class Compiling:
     def __init__(self, config: Config, flows: Sequence[Flow], *, force: bool, headed: bool) -> None:
         self.config = config
         self.host = HostModel()
-        # The flow that is being walked.
+        # The flow that is being compiled.
         self.flow = ""
         options = Options(Resolvers(config, host=[self.host]), self._note, headed=headed)
         self.task = asyncio.create_task(self._run(flows, force, options))

@@ -17,7 +17,7 @@ class Question:
 
 
 class HostModel:
-    """Holds one question at a time, so only one walk may use it at once."""
+    """Holds one question at a time, so only one chain run may use it at once."""
 
     name = "host"
 

@@ -130,10 +130,10 @@ class Tools:
         """End the exploration, and close its browser. If the flow cannot be saved, it goes on instead."""
         if not self._exploring or self._exploring.task.done():
             raise QAgentError("Nothing is being explored. Call explore_step.")
-        said = await (await self._exploring.opened()).save(save_as) if save_as else "The exploration has ended."
-        if not said.startswith("Not saved"):
+        result = await (await self._exploring.opened()).save(save_as) if save_as else None
+        if not result or result.saved:
             await tasks.stop(self._exploring.task)
-        return content.text(said)
+        return content.text(result.message if result else "The exploration has ended.")
 
     async def answer(self, name: str, arguments: object) -> Content:
         """Hand a call of one of the resolver's tools to the step that waits."""

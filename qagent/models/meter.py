@@ -86,7 +86,7 @@ class _Conversation:
         self._number = next(self._meter.numbers)
         self._system = self._outgoing(system)
         self._tools = [Tool(**self._described(asdict(tool))) for tool in tools]
-        self._thread: ProviderConversation | None = None
+        self._conversation: ProviderConversation | None = None
 
     async def send(self, turn: Turn) -> Reply:
         name = self._model.name
@@ -94,11 +94,11 @@ class _Conversation:
         results = {call_id: self._outgoing(result) for call_id, result in turn.results.items()}
         turn = replace(turn, text=self._outgoing(turn.text), results=results)
         try:
-            if self._thread is None:
+            if self._conversation is None:
                 self._note("start", system=self._system, tools=list(map(asdict, self._tools)))
                 # Importing an SDK takes a second or more, which other flows should not wait for.
-                self._thread = await asyncio.to_thread(self._model.opener, name, self._system, self._tools)
-            answer = await self._ask(self._thread, turn)
+                self._conversation = await asyncio.to_thread(self._model.opener, name, self._system, self._tools)
+            answer = await self._ask(self._conversation, turn)
             self._count(answer)
             if answer.problem:
                 raise ProviderError(answer.problem)
@@ -109,19 +109,19 @@ class _Conversation:
             raise failure from None
         return replace(answer.reply, tokens=answer.input_tokens + answer.output_tokens)
 
-    async def _ask(self, thread: ProviderConversation, turn: Turn) -> ProviderReply:
+    async def _ask(self, conversation: ProviderConversation, turn: Turn) -> ProviderReply:
         if turn.image and not self._model.takes_images:
             if turn.needs_image:
                 raise ProviderError("it takes no images, and this step needs a model that does")
             turn = Turn(f"{turn.text}\n{_NO_SCREENSHOT}".lstrip(), turn.results)
         self._note("turn", text=turn.text, results=turn.results, image_bytes=len(turn.image or b""))
         try:
-            return await thread.ask(turn)
+            return await conversation.ask(turn)
         except TakesNoImages:
             if not turn.image:
                 raise
         self._model.takes_images = False
-        return await self._ask(thread, turn)
+        return await self._ask(conversation, turn)
 
     def _count(self, answer: ProviderReply) -> None:
         self._meter.count(answer)

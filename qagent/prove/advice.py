@@ -27,7 +27,7 @@ def _expectation(index: int, baselines: Sequence[Pages], mutant: Pages, redact: 
     steady = [line for line in sound[0].root.lines if all(line in page.root.lines for page in sound)]
     if text := _best((line for line in steady if not _shows(broken, line)), redact):
         return f"'{text}' is shown"
-    # Only what every baseline showed earlier, since the rest may be left over from other walks.
+    # Only what every baseline showed earlier, since the rest may be left over from other runs.
     earlier = [{line for at, page in pages.items() if at < index for line in page.root.lines} for pages in baselines]
     stayed = [line for line in broken.root.lines if all(line in lines for lines in earlier)]
     text = _best((line for line in stayed if not any(_shows(page, line) for page in sound)), redact)

@@ -17,7 +17,7 @@ _CHANGING = (moves.Click, moves.Fill, moves.Select, moves.SetChecked, moves.Pres
 
 @dataclass(frozen=True)
 class Sent:
-    """A state-changing request, in terms that are the same in every walk of a flow."""
+    """A state-changing request, in terms that are the same in every run of a flow."""
 
     method: str
     path: str

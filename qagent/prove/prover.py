@@ -61,17 +61,17 @@ class Prover:
         except StepError as obstacle:
             return Proof(self._path[-1].name, obstacle=self._context.site.redactor.text(str(obstacle)))
 
-    async def _walk(
+    async def _replay(
         self, mutation: Mutation | None = None, patience: float | None = None, *, observing: bool = False
     ) -> MutantRun:
         flow_runs = [
             FlowRun(flow, "", standing.script) for flow, standing in zip(self._path, self._standings, strict=True)
         ]
-        walk = MutantRun(self._context, flow_runs, mutation, patience=patience, observing=observing)
-        await walk.run()
+        mutant_run = MutantRun(self._context, flow_runs, mutation, patience=patience, observing=observing)
+        await mutant_run.run()
         if self._context.halted:
             raise self._context.halted
-        return walk
+        return mutant_run
 
     async def _prove(self) -> Proof:
         for flow, standing in zip(self._path, self._standings, strict=True):
@@ -79,7 +79,7 @@ class Prover:
                 raise StepError(f'the spec of "{flow.name}" was edited or has no script, so QAgent cannot replay it')
             if standing.state != "current":
                 raise StepError(f'the script of "{flow.name}" is {standing.state}. Run: qagent compile')
-        baseline = await self._walk()
+        baseline = await self._replay()
         _require_pass(baseline.flow_runs, "with nothing broken")
         flow_run, session = baseline.flow_runs[-1], baseline.session
         assert flow_run.script
@@ -89,16 +89,18 @@ class Prover:
             mutations.append(Broken(step, sent, "answered with a 500"))
         proof, patience, survived = Proof(flow_run.flow.name), _patience(flow_run), []
         for mutation in sorted(mutations, key=lambda mutation: mutation.step):
-            walk = await self._walk(mutation, patience)
-            if walk.verdict == "skipped" or walk.flow_runs[-1].result.cause == "environment":
-                _require_pass(walk.flow_runs, "on every replay")
-            if walk.mutated and walk.verdict == "passed":
+            mutant_run = await self._replay(mutation, patience)
+            if mutant_run.verdict == "skipped" or mutant_run.flow_runs[-1].result.cause == "environment":
+                _require_pass(mutant_run.flow_runs, "on every replay")
+            if mutant_run.mutated and mutant_run.verdict == "passed":
                 survived.append(mutation)
-            elif walk.mutated:
+            elif mutant_run.mutated:
                 proof.killed += 1
         if proof.killed:
             # A flow that can pass only once, or only with long waits, would seem to kill every mutant.
-            _require_pass((await self._walk(None, patience)).flow_runs, "again after its mutants, so they show nothing")
+            _require_pass(
+                (await self._replay(None, patience)).flow_runs, "again after its mutants, so they show nothing"
+            )
         proof.survivors = await self._explain(survived, [step.intent for step in flow_run.script.steps], patience)
         return proof
 
@@ -106,15 +108,15 @@ class Prover:
         if not survived:
             return []
         redact = self._context.site.redactor.text
-        baselines = [await self._walk(None, patience, observing=True) for _ in range(2)]
+        baselines = [await self._replay(None, patience, observing=True) for _ in range(2)]
         survivors = []
         for mutation in survived:
-            mutant = await self._walk(mutation, patience, observing=True)
+            mutant = await self._replay(mutation, patience, observing=True)
             step = mutation.step
             if isinstance(mutation, Broken):
-                # These walks rest after each step, so they know better which one sent the request.
+                # These runs rest after each step, so they know better which one sent the request.
                 step = baselines[0].session.sent.get(mutation.request, step)
-            advice = advise(step, len(intents), [walk.pages for walk in baselines], mutant.pages, redact)
+            advice = advise(step, len(intents), [one.pages for one in baselines], mutant.pages, redact)
             survivors.append(Survivor(step + 1, redact(intents[step]), redact(str(mutation)), advice))
         return survivors
 

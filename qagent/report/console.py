@@ -26,12 +26,12 @@ _MOST_ISSUES = 10
 
 
 class ConsoleReporter:
-    def __init__(self, console: Console, command: str, *, quiet: bool = False) -> None:
+    def __init__(self, console: Console, command: str, *, compiling: bool = False, quiet: bool = False) -> None:
         """`command` is what runs one flow again when the flow's name is added to it."""
         self._console = console
         self._command = command
         self._quiet = quiet
-        self._compiling = command.startswith("qagent compile")
+        self._compiling = compiling
         self._running: dict[str, str] = {}
         self._total = self._finished = 0
         self._said: set[str] = set()

@@ -61,8 +61,8 @@ def _step_index(result: FlowResult, steps: tuple[Step, ...]) -> int | None:
     same_words = [place for place, step in enumerate(steps) if step.intent == problem.intent.removeprefix("after: ")]
     if same_words:
         return min(same_words, key=lambda place: abs(place - index))
-    walked = sum(step.source == "flow" and step.is_after == problem.is_after for step in result.steps)
-    return index if walked == len(steps) else None
+    reported = sum(step.source == "flow" and step.is_after == problem.is_after for step in result.steps)
+    return index if reported == len(steps) else None
 
 
 class _Places:

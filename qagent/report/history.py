@@ -25,7 +25,7 @@ class PastResult:
     status: Status
     flaky: bool
     duration: float
-    # Durations compare only when this is equal: another server, a live walk or a repeat takes another time.
+    # Durations compare only when this is equal: another server, a live run or a repeat takes another time.
     conditions: tuple[str, str, int]
 
 

@@ -242,8 +242,8 @@ class ChainRun:
                     step.screenshot = self._shown(path)
                 if not passed:
                     path = context.evidence_path("traces", f"{result.id}.zip")
-                    walked = [one.intent for one in result.steps if one.status not in ("skipped", "issue")]
-                    await save_trace(self.session, path, walked)
+                    performed = [one.intent for one in result.steps if one.status not in ("skipped", "issue")]
+                    await save_trace(self.session, path, performed)
                     result.trace = self._shown(path)
 
     def _shown(self, path: Path) -> str:

@@ -31,11 +31,13 @@ from qagent.script.scaffold import write_scaffold
 from qagent.script.store import Store, script_digest
 
 _MOST_REPAIRS = 2
-_IDLE = "its checks were all true before its actions, so it passes if they do nothing. Check what they change"
+IDLE_CHECKS_WARNING = (
+    "its checks were all true before its actions, so it passes if they do nothing. Check what they change"
+)
 
 
 def _gist(data: Any) -> Any:
-    """Without what depends on the timing of one walk, or on the data that the page happened to show."""
+    """Without what depends on the timing of one run, or on the data that the page happened to show."""
     if isinstance(data, dict):
         return {key: _gist(value) for key, value in data.items() if key not in ("patient", "prints")}
     return [_gist(item) for item in data] if isinstance(data, list | tuple) else data
@@ -88,7 +90,7 @@ class Compilation:
         return rest or None
 
     def _keep_recording(self, flow: Flow, result: FlowResult) -> None:
-        """Pages vary from walk to walk, so the last recording stays for as long as its script does."""
+        """Pages vary from run to run, so the last recording stays for as long as its script does."""
         script, recorder = self.fresh[flow.name], self._recorders.pop(flow.name)
         if not self.force and self.store.touched(flow, script):
             return
@@ -98,7 +100,7 @@ class Compilation:
         if not self.store.touched(flow, script):
             result.warnings.append("what it touches could not be recorded, so every change counts as affecting it")
 
-    async def _walk(
+    async def _run_chain(
         self,
         flow: Flow,
         script: Script | None,
@@ -133,17 +135,17 @@ class Compilation:
         """Also says whether the flow can share a login: it passes from the one that its own discovery went through."""
         if place is not None and logins and (flow.depends_on or await self._login_replays(flow, script, place)):
             share = LoginShare(place, logins)
-            smoke = await self._walk(flow, script, share=share)
+            smoke = await self._run_chain(flow, script, share=share)
             if smoke.result.status == "passed" or not share.resumed:
                 return smoke, share.resumed
-        return await self._walk(flow, script), False
+        return await self._run_chain(flow, script), False
 
     async def _login_replays(self, flow: Flow, script: Script, place: int) -> bool:
         """A smoke run from a saved login leaves out the script's own, so each way of logging in is replayed once."""
         steps = script.steps[: place + 1]
         key = login_key(flow.starting_role, steps)
         if key not in self._replayed_logins:
-            if (await self._walk(flow, replace(script, steps=steps, after=()))).result.status != "passed":
+            if (await self._run_chain(flow, replace(script, steps=steps, after=()))).result.status != "passed":
                 return False
             self._replayed_logins.add(key)
         return True
@@ -158,7 +160,7 @@ class Compilation:
         for _ in range(_MOST_REPAIRS + 1):
             logins: Logins = {}
             share = None if place is None else LoginShare(place, logins)
-            found = await self._walk(flow, None, avoid, remembered, share)
+            found = await self._run_chain(flow, None, avoid, remembered, share)
             if found.result.status != "passed":
                 break
             script = self._script(flow, found.steps, found.after)
@@ -172,7 +174,7 @@ class Compilation:
                     for step in script.steps
                     if not step.moves
                 ]
-                smoke.result.warnings += [_IDLE] if found.idle else []
+                smoke.result.warnings += [IDLE_CHECKS_WARNING] if found.idle else []
                 return smoke.result
             if not (lost := isinstance(smoke.problem, ElementNotFound) and smoke.problem.locator):
                 break

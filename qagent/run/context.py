@@ -65,7 +65,7 @@ class RunContext:
         return self.began + self._paused_seconds + self.config.timeouts.session - time.monotonic()
 
     def evidence_path(self, folder: str, name: str) -> Path:
-        """A new path at each call, since a flow may be walked many times in a run."""
+        """A new path at each call, since a flow may be attempted many times in a run."""
         path = first = self.config.reports_folder / folder / f"{self.started_at:%Y-%m-%d-%H%M%S}-{name}"
         number = 1
         while path in self._evidence or path.exists():

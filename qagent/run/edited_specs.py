@@ -161,7 +161,7 @@ def _read(context: RunContext, result: FlowResult, tests: Sequence[Json]) -> Non
 
 
 async def run_edited(context: RunContext, store: Store, flow_runs: Sequence[FlowRun], workers: int) -> None:
-    """Fill in each leg's result. Parents come before their children."""
+    """Fill in each flow run's result. Parents come before their children."""
     for flow_run in flow_runs:
         flow_run.result.mode, flow_run.result.status, flow_run.result.steps = "script", "error", []
     try:

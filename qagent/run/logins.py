@@ -1,4 +1,4 @@
-"""Lets a walk start from the login of the worker's walk before it. No two walks hold one login at a time."""
+"""Lets a chain run start from the login of the worker's previous one. No two hold one login at a time."""
 
 from collections.abc import Hashable, Sequence
 
@@ -38,7 +38,7 @@ def login_key(role: str | None, steps: Sequence[ScriptStep]) -> Hashable:
 
 
 class LoginShare:
-    """One walk's part in sharing. With no `logins` of its own, it uses those of the seat that it is given."""
+    """One chain run's part in sharing. With no `logins` of its own, it uses those of the worker that it is given."""
 
     def __init__(self, place: int, logins: Logins | None = None) -> None:
         self.place = place

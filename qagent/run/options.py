@@ -44,7 +44,7 @@ class Resolvers:
         return knowledge
 
     def for_flow(self) -> list[Resolver]:
-        """New ones, for one walk."""
+        """New ones, for one chain run."""
         from qagent.resolve.builtin import BuiltinResolver
         from qagent.resolve.model.resolver import ModelResolver
 
@@ -69,7 +69,7 @@ class Options:
     strict: bool = False
     trace: bool = False
     heal: bool = False
-    # How often each path is walked.
+    # How often each path is run.
     repeat: int = 1
     # Awaited at a step that did not pass, while its page is still open.
     pause: Callable[[FlowResult], Awaitable[None]] | None = None

@@ -14,6 +14,6 @@ def outcome(tries: Sequence[FlowResult]) -> FlowResult:
     passed = next((result for result in reversed(tries) if result.status == "passed"), None)
     if not passed:
         return worst(reversed(tries))
-    # A parent is walked again for its child's sake, and an error then, such as the app going down, is not its own.
+    # A parent is run again for its child's sake, and an error then, such as the app going down, is not its own.
     passed.flaky = tries[0].status == "error" or any(result.status == "failed" for result in tries)
     return passed

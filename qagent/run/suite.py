@@ -116,12 +116,12 @@ class Suite:
 
     async def _path(self, path: FlowPath) -> None:
         """Retries are part of the job, so the path keeps its locks between them."""
-        walks = [await self._walk(path)]
-        while self._may_retry(len(walks) - 1) and any(
-            went_wrong(flow_run.result) and not self._refused(flow_run.flow) for flow_run in walks[-1]
+        attempts = [await self._run_chain(path)]
+        while self._may_retry(len(attempts) - 1) and any(
+            went_wrong(flow_run.result) and not self._refused(flow_run.flow) for flow_run in attempts[-1]
         ):
-            walks.append(await self._walk(path))
-        for flow, flow_runs in zip(path, zip(*walks, strict=True), strict=True):
+            attempts.append(await self._run_chain(path))
+        for flow, flow_runs in zip(path, zip(*attempts, strict=True), strict=True):
             self.tally.add(*(flow_run.result for flow_run in (flow_runs[:1] if self._refused(flow) else flow_runs)))
 
     def _share(self, path: FlowPath) -> LoginShare | None:
@@ -130,17 +130,17 @@ class Suite:
         place = shareable_step(self.context.config, path) if proven else None
         return None if place is None else LoginShare(place)
 
-    async def _walk(self, path: FlowPath, losses: int = 0) -> list[FlowRun]:
+    async def _run_chain(self, path: FlowPath, losses: int = 0) -> list[FlowRun]:
         flow_runs = [self._flow_run(flow) for flow in path]
         allowed = next((index for index, flow in enumerate(path) if self._refused(flow)), len(path))
-        walk = ChainRun(self.context, flow_runs[:allowed], share=self._share(path))
+        chain_run = ChainRun(self.context, flow_runs[:allowed], share=self._share(path))
         if allowed:
-            await walk.run()
+            await chain_run.run()
         statuses = {flow_run.result.status for flow_run in flow_runs}
         # A browser takes all its workers' flows with it, and at most one of them is to blame.
-        if walk.lost_browser and "error" in statuses and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
+        if chain_run.lost_browser and "error" in statuses and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
             self.tally.warnings[path[-1].name].append("its browser was lost, so it was walked again in another")
-            return await self._walk(path, losses + 1)
+            return await self._run_chain(path, losses + 1)
         for flow_run in flow_runs[allowed:]:
             refusal = self._refused(flow_run.flow)
             flow_run.result.status = "error" if refusal else "skipped"
@@ -157,7 +157,7 @@ async def run_suite(
     live: Collection[str] = (),
     first: Mapping[str, str] | None = None,
 ) -> SuiteResult:
-    """Run these flows and their parents. Those named in `live` are walked live, whatever script they have.
+    """Run these flows and their parents. Those named in `live` are run live, whatever script they have.
 
     `first` has the flows that start before the others, each with the reason.
     """

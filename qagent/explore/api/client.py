@@ -1,4 +1,4 @@
-"""Sends an API's requests as `request` steps, so that they are on the tape and can be replayed."""
+"""Sends an API's requests as `request` steps, so that they are in the action log and can be replayed."""
 
 from msgspec.structs import replace
 
@@ -35,7 +35,7 @@ async def send(episode: Episode, request: m.Request) -> tuple[int, str]:
     before = episode.trail
     try:
         reply = await episode.replay(
-            [as_logged(replace(request, conditions=_ANY_STATUS), None, _SECONDS_FOR_A_PROBE)], episode.base.role
+            [as_logged(replace(request, conditions=_ANY_STATUS), None, _SECONDS_FOR_A_PROBE)], episode.setup.role
         )
     except HungUp:
         reply = HttpReply(NO_ANSWER, "")

@@ -14,7 +14,7 @@ from qagent.core.errors import QAgentError
 from qagent.explore.api.cases import Description, describe
 from qagent.explore.api.client import Client, send
 from qagent.explore.api.trial import Trial
-from qagent.explore.episode import MISHAPS, Episode, open_episode
+from qagent.explore.episode import STEP_ERRORS, Episode, open_episode
 from qagent.explore.finding_store import FindingStore
 from qagent.explore.personas.explorer import Budget
 from qagent.plan.planner import listed
@@ -36,12 +36,12 @@ async def _description(episode: Episode) -> Description:
     given = config.environment.fill(written or "").strip()
     if given and "://" not in given and ((file := config.folder / given).exists() or not given.startswith("/")):
         return await asyncio.to_thread(describe, read_text(file), shown_path(file), file)
-    home = episode.base.guard.home
+    home = episode.setup.guard.home
     usual = [home] if home.endswith((".json", ".yaml", ".yml")) else _USUAL_PLACES
     for link in [written] if written else usual:
         try:
             status, text = await send(episode, m.Request("GET", link, headers=_headers_for(episode.session.site, link)))
-        except MISHAPS as error:
+        except STEP_ERRORS as error:
             raise QAgentError(episode.told(f"The API's description could not be fetched: {error}")) from None
         # A single-page app answers every path with itself.
         if status == 200 and (written or not text.lstrip().startswith("<")):
@@ -50,38 +50,40 @@ async def _description(episode: Episode) -> Description:
     raise QAgentError(f'{where}. Name the file or the address in the config: "api": {{"openapi": "…"}}')
 
 
-async def explore_api(store: FindingStore, budget: Budget) -> None:
-    results, deadline = store.results, time.monotonic() + budget.seconds
+async def explore_api(finding_store: FindingStore, budget: Budget) -> None:
+    results, deadline = finding_store.results, time.monotonic() + budget.seconds
     # By the way in which they fell short.
     short: dict[str, list[str]] = defaultdict(list)
     trials = []
-    async with store.context.launcher.worker() as worker:
-        async with open_episode(store.base, worker, _PERSONA) as episode:
+    async with finding_store.context.launcher.worker() as worker:
+        async with open_episode(finding_store.setup, worker, _PERSONA) as episode:
             description = await _description(episode)
         results.errors += [f"The description of this operation is not valid. {one}" for one in description.problems]
-        client = Client(description, store.base.guard)
+        client = Client(description, finding_store.setup.guard)
         for operation in description.operations:
             if operation not in client.operations:
                 short["Left out, as unsafe or out of scope"].append(operation.label)
                 continue
-            if time.monotonic() > deadline or results.actions >= budget.actions or store.context.halted:
+            if time.monotonic() > deadline or results.actions >= budget.actions or finding_store.context.halted:
                 short["Not reached within the limits"].append(operation.label)
                 continue
-            async with open_episode(store.base, worker, _PERSONA) as episode:
+            async with open_episode(finding_store.setup, worker, _PERSONA) as episode:
                 trials.append(trial := Trial(episode, client, operation))
                 try:
                     if not await trial.run(deadline):
                         short["Cut short by the limits"].append(operation.label)
-                except (*MISHAPS, QAgentError) as error:
-                    results.errors.append(store.redact(f"{operation.label} could not be tested in full: {error}"))
-                    await store.note_if_down()
+                except (*STEP_ERRORS, QAgentError) as error:
+                    results.errors.append(
+                        finding_store.redact(f"{operation.label} could not be tested in full: {error}")
+                    )
+                    await finding_store.note_if_down()
             results.actions += episode.actions
             if not trial.accepted:
                 short["No request succeeded, or no record could be made for it"].append(operation.label)
             elif trial.wrote and not trial.read_back:
                 short["Not read back, for want of a GET or of a value to compare"].append(operation.label)
             for suspect in trial.suspects:
-                await store.weigh(worker, suspect)
+                await finding_store.weigh(worker, suspect)
     results.tally.append(f"{len(trials)} of {len(description.operations)} operations in {results.actions} requests.")
     results.warnings += [f"{why}: {listed(labels)}" for why, labels in short.items()]
     if not any(trial.accepted for trial in trials):

@@ -51,7 +51,7 @@ def _words_for(call: Act, move: m.Action, proposals: Proposals) -> Step:
 
 
 def _action(episode: Episode, call: Act) -> tuple[Step, m.Action]:
-    guard, snapshot = episode.base.guard, episode.page.snapshot
+    guard, snapshot = episode.setup.guard, episode.page.snapshot
     if call.do in ("upload", "remember"):
         raise Refused(f"A mission cannot {call.do}.")
     proposals = Proposals(episode.page, Ask(Step("explore"), "act", snapshot, before=(literal(call.value),)))

@@ -61,12 +61,12 @@ def _listing(title: str, lines: Sequence[str]) -> list[str]:
     return [title, *(f"- {line}" for line in quoted)] if lines else []
 
 
-def task_of(thread: MissionProgress, worked: Sequence[str], scenario: str | None, story: Sequence[str]) -> list[str]:
-    done = [f"{one} => {outcome}" for one, outcome in thread.done[-_SCENARIOS_RECALLED:]]
+def task_of(progress: MissionProgress, worked: Sequence[str], scenario: str | None, story: Sequence[str]) -> list[str]:
+    done = [f"{one} => {outcome}" for one, outcome in progress.done[-_SCENARIOS_RECALLED:]]
     return [
-        f"Mission: {thread.prompt}",
+        f"Mission: {progress.prompt}",
         *_listing("Scenarios done:", done),
-        *_listing("Scenarios still to come:", thread.waiting[1:]),
+        *_listing("Scenarios still to come:", progress.waiting[1:]),
         *_listing("What worked on this page before:", worked),
         f"TRY: {scenario}" if scenario else "PLAN",
         *_listing("So far:", story),

@@ -13,7 +13,7 @@ from qagent.core.errors import Hindered, StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
 from qagent.core.template import literal
-from qagent.explore.episode import MISHAPS, Episode, EpisodeSetup, Halt, logged, open_episode, visit
+from qagent.explore.episode import STEP_ERRORS, Episode, EpisodeSetup, Halt, logged, open_episode, visit
 from qagent.explore.finding_store import FindingStore
 from qagent.explore.journeys import Journey
 from qagent.explore.missions.calls import Decision, decide
@@ -32,41 +32,48 @@ class _Unanswered(Exception):
 
 
 class MissionRunner:
-    def __init__(self, store: FindingStore, base: EpisodeSetup, mission: Mission, character: str, start: str) -> None:
+    def __init__(
+        self, finding_store: FindingStore, setup: EpisodeSetup, mission: Mission, character: str, start: str
+    ) -> None:
         """`character` says who the model is to be."""
-        self._store, self._base, self._mission, self._start = store, base, mission, start
-        self._name = mission.kept_as(base.role)
-        self._thread = store.results.threads[mission.thread_id] = store.memory.thread(self._name)
-        if self._thread.prompt != (prompt := store.redact(mission.prompt)):
-            self._thread.prompt, self._thread.waiting = prompt, []
+        self._finding_store, self._setup, self._mission, self._start = finding_store, setup, mission, start
+        self._name = mission.kept_as(setup.role)
+        self._progress = finding_store.results.missions[mission.thread_id] = finding_store.memory.mission_progress(
+            self._name
+        )
+        if self._progress.prompt != (prompt := finding_store.redact(mission.prompt)):
+            self._progress.prompt, self._progress.waiting = prompt, []
         self._tested = False
-        config, resolvers = store.context.config, store.context.options.resolvers
+        config, resolvers = finding_store.context.config, finding_store.context.options.resolvers
         self._opening = [f"App: {config.app.description}"] if config.app.description else []
         self._opening += [f"You are this tester: {character}"] if character else []
-        self._opening += [f"You may: {', '.join(sorted(base.guard.allowed))}"] if base.guard.allowed else []
+        self._opening += [f"You may: {', '.join(sorted(setup.guard.allowed))}"] if setup.guard.allowed else []
         self._planning, self._trying = (
             Dialogue(resolvers.models()[-1], SYSTEM, calls, config.model.budget, resolvers.knowledge)
             for calls in (PLANNING, TRYING)
         )
 
     def _clipped(self, text: str) -> str:
-        return " ".join(self._store.redact(text).split())[:_LONGEST_TEXT]
+        return " ".join(self._finding_store.redact(text).split())[:_LONGEST_TEXT]
 
     async def _ask(self, episode: Episode, scenario: str | None, story: list[str]) -> Decision:
-        thread = self._thread
+        progress = self._progress
         self._chart(episode)
         await episode.show()
-        about = Step(literal(scenario or thread.prompt))
+        about = Step(literal(scenario or progress.prompt))
         ask = Ask(about, "act", episode.page.snapshot, screenshot=partial(take_screenshot, episode.session))
-        task = [*self._opening, *task_of(thread, self._store.memory.worked(route_of(episode.url)), scenario, story)]
+        task = [
+            *self._opening,
+            *task_of(progress, self._finding_store.memory.worked(route_of(episode.url)), scenario, story),
+        ]
         dialogue = self._trying if scenario else self._planning
         try:
             decision = await dialogue.about(episode.page, ask, task, partial(decide, episode))
         except StepError as error:
             raise _Unanswered(str(error)) from None
-        known = {*thread.waiting, *(one for one, _ in thread.done)}
-        thread.waiting += [one for one in dict.fromkeys(map(self._clipped, decision.scenarios)) if one not in known]
-        self._store.memory.keep_thread(self._name, thread)
+        known = {*progress.waiting, *(one for one, _ in progress.done)}
+        progress.waiting += [one for one in dict.fromkeys(map(self._clipped, decision.scenarios)) if one not in known]
+        self._finding_store.memory.keep_mission_progress(self._name, progress)
         return decision
 
     async def _expect(self, episode: Episode, call: Expect, checks: list[m.Check]) -> StepFailed | None:
@@ -97,7 +104,7 @@ class MissionRunner:
             decision, page = await self._ask(episode, scenario, story), episode.page
             try:
                 for place, (words, move) in enumerate(decision.acts, 1):
-                    # An error made the outing look again, which numbers the elements anew.
+                    # An error made the episode look again, which numbers the elements anew.
                     if episode.page is page:
                         await episode.do(words, move, looking=place == len(decision.acts))
                         story.append(words.intent)
@@ -111,79 +118,79 @@ class MissionRunner:
                 story.append(f"This could not be carried out: {error}")
                 await episode.look()
                 continue
-            if not episode.base.guard.covers(episode.url):
+            if not episode.setup.guard.covers(episode.url):
                 return f"It led out of the mission's scope, to {episode.url}"
             if decision.outcome is not None:
                 break
-        self._store.results.progress.journeys += [journey] if journey else []
+        self._finding_store.results.progress.journeys += [journey] if journey else []
         for route, steps in by_route.items():
-            self._store.memory.note_worked(route, self._store.redact(f"{scenario}: {'; '.join(steps)}"))
+            self._finding_store.memory.note_worked(route, self._finding_store.redact(f"{scenario}: {'; '.join(steps)}"))
         return decision.outcome
 
     def _chart(self, episode: Episode) -> None:
-        progress, source = self._store.results.progress, ""
-        for depth, (page, trail) in enumerate(episode.sights):
+        progress, source = self._finding_store.results.progress, ""
+        for depth, (page, trail) in enumerate(episode.visited):
             shape = shape_of(page, controls_of(page), frozenset())
             place = Place(route_of(page.snapshot.url), shape, title_of(page), trail, depth)
             if place.key not in progress.places:
-                self._store.chart(progress, place, source)
+                self._finding_store.chart(progress, place, source)
             source = place.route
 
     async def _go_out(self, episode: Episode) -> bool:
         """Plan if nothing is waiting, and try the first scenario. Returns whether that was seen through."""
-        thread = self._thread
+        progress = self._progress
         try:
             # Not a saved login: what an earlier scenario left in its session would not be there on replay.
-            if self._base.role:
+            if self._setup.role:
                 await episode.log_in()
             await episode.arrive((visit(self._start),))
-            if not thread.waiting:
+            if not progress.waiting:
                 await self._ask(episode, None, [])
-            if not thread.waiting:
-                return bool(thread.done)
-            outcome, whole = await self._try(episode, thread.waiting[0]), True
-        except (*MISHAPS, Declined) as error:
+            if not progress.waiting:
+                return bool(progress.done)
+            outcome, whole = await self._try(episode, progress.waiting[0]), True
+        except (*STEP_ERRORS, Declined) as error:
             episode.session.spoil()
-            await self._store.note_if_down()
-            if not thread.waiting or self._store.context.halted:
+            await self._finding_store.note_if_down()
+            if not progress.waiting or self._finding_store.context.halted:
                 raise _Unanswered(str(error)) from None
             outcome, whole = f"Not finished: {error}", isinstance(error, Halt)
-        thread.done.append((thread.waiting.pop(0), self._clipped(outcome)))
+        progress.done.append((progress.waiting.pop(0), self._clipped(outcome)))
         return whole
 
     async def _round(self, seconds: float) -> None:
         """What was suspected before a round was cut short still counts."""
-        store, cut_short = self._store, None
-        async with store.context.launcher.worker() as worker:
-            async with open_episode(self._base, worker, self._mission.persona or self._mission.thread_id) as episode:
+        finding_store, cut_short = self._finding_store, None
+        async with finding_store.context.launcher.worker() as worker:
+            async with open_episode(self._setup, worker, self._mission.persona or self._mission.thread_id) as episode:
                 try:
                     async with asyncio.timeout(seconds if math.isfinite(seconds) else None):
                         self._tested |= await self._go_out(episode)
                 except (TimeoutError, _Unanswered) as error:
                     cut_short = error
                     episode.session.spoil()
-            store.results.actions += episode.actions
+            finding_store.results.actions += episode.actions
             self._chart(episode)
             for suspect in episode.suspects:
-                await store.weigh(worker, suspect)
-        store.memory.keep_thread(self._name, self._thread)
+                await finding_store.weigh(worker, suspect)
+        finding_store.memory.keep_mission_progress(self._name, self._progress)
         if cut_short:
             raise cut_short
 
     async def pursue(self, share: Budget, deadline: float) -> bool:
         """Begin scenarios within the share, and end them by the deadline. Returns whether any was finished."""
-        results, thread, name = self._store.results, self._thread, self._mission.thread_id
-        last_start, before = time.monotonic() + share.seconds, len(thread.done)
+        results, progress, name = self._finding_store.results, self._progress, self._mission.thread_id
+        last_start, before = time.monotonic() + share.seconds, len(progress.done)
         try:
             for _ in range(_MOST_SCENARIOS):
                 await self._round(deadline - time.monotonic())
-                if not thread.waiting or results.actions >= share.actions or time.monotonic() > last_start:
+                if not progress.waiting or results.actions >= share.actions or time.monotonic() > last_start:
                     break
         except TimeoutError:
             results.warnings.append(f"The mission {name} ran out of time. Give it more --minutes")
         except _Unanswered as error:
-            results.errors.append(self._store.redact(f"The mission {name} was broken off: {error}"))
+            results.errors.append(self._finding_store.redact(f"The mission {name} was broken off: {error}"))
         results.tally.append(
-            f"Mission {name}: scenarios tried {len(thread.done) - before}, left {len(thread.waiting)}."
+            f"Mission {name}: scenarios tried {len(progress.done) - before}, left {len(progress.waiting)}."
         )
         return self._tested

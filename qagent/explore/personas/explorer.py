@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from qagent.browser.connect.worker import Worker
 from qagent.core import moves as m
 from qagent.core.errors import QAgentError
-from qagent.explore.episode import MISHAPS, Episode, EpisodeSetup, Halt, open_episode, visit
+from qagent.explore.episode import STEP_ERRORS, Episode, EpisodeSetup, Halt, open_episode, visit
 from qagent.explore.finding_store import FindingStore
 from qagent.explore.findings import Trail
 from qagent.explore.personas.ideas import PlaceSurvey
@@ -44,20 +44,26 @@ def _changed_links(controls: list[Control], before: Page) -> frozenset[str]:
 
 class Explorer:
     def __init__(
-        self, store: FindingStore, base: EpisodeSetup, supervisor: Supervisor, budget: Budget, *, checkpoint: str
+        self,
+        finding_store: FindingStore,
+        setup: EpisodeSetup,
+        supervisor: Supervisor,
+        budget: Budget,
+        *,
+        checkpoint: str,
     ) -> None:
         """`checkpoint` is the name under which its progress is kept."""
-        self._store, self._base, self._supervisor, self._budget = store, base, supervisor, budget
-        self._context, self._memory, self._results = store.context, store.memory, store.results
+        self._finding_store, self._setup, self._supervisor, self._budget = finding_store, setup, supervisor, budget
+        self._context, self._memory, self._results = finding_store.context, finding_store.memory, finding_store.results
         self._progress, self._checkpoint = supervisor.progress, checkpoint
-        self._duds = store.memory.duds()
+        self._duds = finding_store.memory.duds()
         self._running: list[Task] = []
         self._deadline = time.monotonic() + budget.seconds
         self._saved_at = time.monotonic()
 
     def _survey(self, episode: Episode, page: Page, trail: Trail, source: Place | None, before: Page | None) -> bool:
         """Put a page on the map, if it is a new place."""
-        guard, url = self._base.guard, page.snapshot.url
+        guard, url = self._setup.guard, page.snapshot.url
         controls = controls_of(page)
         changed = _changed_links(controls, before) if before and before.snapshot.url == url else frozenset()
         untouched = len(trail) == 1 or all(isinstance(one.performed.moves[-1], m.Navigate) for one in trail)
@@ -71,7 +77,7 @@ class Explorer:
         if moved and all(isinstance(one.performed.moves[-1], m.Click | m.Navigate) for one in trail):
             # A plain way to another address, which can be opened as it is.
             place.trail = (visit(url),)
-        self._store.chart(self._progress, place, source.route if source else "")
+        self._finding_store.chart(self._progress, place, source.route if source else "")
         self._progress.leads[place.key] = sorted(
             {route_of(one.link) for one in controls if one.link and guard.covers(one.link)}
         )
@@ -89,47 +95,47 @@ class Explorer:
             and (not form.submit or guard.permits(m.Click(m.Pick.of(form.submit.ref)), page.snapshot))
         ]
         if depth <= self._budget.depth:
-            self._supervisor.plan(PlaceSurvey(place, page, usable, forms, guard, bool(self._base.role), changed))
+            self._supervisor.plan(PlaceSurvey(place, page, usable, forms, guard, bool(self._setup.role), changed))
         return True
 
     def _map(self, episode: Episode, source: Place | None) -> int:
         """Returns how many places were new."""
-        earlier = [None, *(page for page, _ in episode.sights)]
-        sights = zip(episode.sights, earlier, strict=False)
-        return sum(self._survey(episode, page, trail, source, before) for (page, trail), before in sights)
+        earlier = [None, *(page for page, _ in episode.visited)]
+        visited = zip(episode.visited, earlier, strict=False)
+        return sum(self._survey(episode, page, trail, source, before) for (page, trail), before in visited)
 
     async def _perform(self, worker: Worker, task: Task) -> None:
         place = self._progress.places[task.place]
-        async with open_episode(self._base, worker, task.persona) as episode:
-            mishap = None
+        async with open_episode(self._setup, worker, task.persona) as episode:
+            failure = None
             try:
                 async with asyncio.timeout(_SECONDS_FOR_A_TASK):
                     journey = await SCENARIOS[task.scenario](episode, place, task)
                 self._progress.journeys += [journey] if journey else []
             except Halt:
                 pass
-            except (*MISHAPS, TimeoutError) as error:
-                mishap = str(error).partition("\n")[0] or "it took too long"
+            except (*STEP_ERRORS, TimeoutError) as error:
+                failure = str(error).partition("\n")[0] or "it took too long"
                 episode.session.spoil()
             self._results.actions += episode.actions
             # Odd input and random walks end on pages that are a poor start for anything else.
             places = self._map(episode, place) if task.style == "sound" and task.persona not in _ROUGH else 0
         if task.scenario == "press":
-            self._memory.note_control(place.route, task.subject, worked=not mishap)
-        if mishap:
-            await self._store.note_if_down()
-            self._memory.note_quirk(place.route, re.sub(r"\d+", "#", self._context.site.redactor.text(mishap))[:200])
-        findings = [await self._store.weigh(worker, suspect) for suspect in episode.suspects]
+            self._memory.note_control(place.route, task.subject, worked=not failure)
+        if failure:
+            await self._finding_store.note_if_down()
+            self._memory.note_quirk(place.route, re.sub(r"\d+", "#", self._context.site.redactor.text(failure))[:200])
+        findings = [await self._finding_store.weigh(worker, suspect) for suspect in episode.suspects]
         self._supervisor.reward(task, places=places, findings=sum(findings))
 
     async def _start(self, starts: list[str]) -> None:
         async with self._context.launcher.worker() as worker:
             for start in starts:
-                async with open_episode(self._base, worker, "new user") as episode:
+                async with open_episode(self._setup, worker, "new user") as episode:
                     try:
                         with contextlib.suppress(Halt):
                             await episode.arrive((visit(start),))
-                    except MISHAPS as error:
+                    except STEP_ERRORS as error:
                         raise QAgentError(
                             self._context.site.redactor.text(f"{start} could not be opened: {error}")
                         ) from None
@@ -139,7 +145,7 @@ class Explorer:
                         raise QAgentError(f"{start} answers {document.status}. Name a page of the app, or a --role.")
                     self._map(episode, None)
                 for suspect in episode.suspects:
-                    await self._store.weigh(worker, suspect)
+                    await self._finding_store.weigh(worker, suspect)
 
     @property
     def _may_go_on(self) -> bool:
@@ -164,7 +170,7 @@ class Explorer:
     async def explore(self) -> None:
         progress = self._progress
         if not progress.places:
-            await self._start(self._base.guard.starts)
+            await self._start(self._setup.guard.starts)
         workers = [asyncio.create_task(self._work()) for _ in range(concurrency(self._context.config))]
         try:
             # What is under way at the deadline gets a moment to end, and is else left for the next run.

@@ -21,7 +21,7 @@ from qagent.language.words import senses, terms
 from qagent.resolve.page import around, is_tick
 
 PHONE = (375, 667)
-_STEPS_OF_A_WALK = 6
+_RANDOM_STEPS = 6
 _RECORDS_IN_A_ROW = 3
 _MISSING_ID = "999999"
 # These rightly do nothing at times, or nothing that a page can see.
@@ -62,13 +62,13 @@ async def follow(episode: Episode, place: Place, task: Task) -> Journey | None:
     """The address is opened without the page that links to it, which saves loading that."""
     await episode.arrive((visit(task.subject),))
     if episode.session.document and episode.session.document.status in (404, 410):
-        episode.sights.clear()
+        episode.visited.clear()
         episode.suspects.clear()
         await _dead_link(episode, place, task.subject)
         return None
     title = title_of(episode.page)
     is_heading = any(one.text == title for one in episode.page.headings) and not re.search(r'[\d"{]', title)
-    if not (task.label.startswith('"') and is_heading and title != place.title and episode.sights):
+    if not (task.label.startswith('"') and is_heading and title != place.title and episode.visited):
         return None
     steps = (*(one.words for one in place.trail), Step("click", target=task.label))
     return Journey("open", title, episode.role, (*steps, Step("verify", expect=f'the heading is "{title}"')))
@@ -229,7 +229,7 @@ async def tab_through(episode: Episode, place: Place, task: Task) -> Journey | N
 
 async def audit(episode: Episode, place: Place, task: Task) -> Journey | None:
     await episode.arrive(place.trail)
-    if episode.base.axe:
+    if episode.setup.axe:
         await Actions(episode.session).load_axe()
         await episode.ask("accessibility")
     await episode.do(Step("use a phone's screen"), m.Resize(*PHONE), looking=False)
@@ -242,7 +242,7 @@ async def come_back(episode: Episode, place: Place, task: Task) -> Journey | Non
     """A bookmark, opened when the session is gone."""
     episode.excused = {"error-page"}
     await episode.arrive(place.trail[:1], anonymous=True)
-    episode.sights.clear()
+    episode.visited.clear()
     return None
 
 
@@ -253,12 +253,12 @@ async def open_stale_link(episode: Episode, place: Place, task: Task) -> Journey
     try:
         await episode.arrive((visit(link),))
     finally:
-        episode.sights.clear()
+        episode.visited.clear()
     return None
 
 
 def _is_safe(episode: Episode, control: Control) -> bool:
-    guard = episode.base.guard
+    guard = episode.setup.guard
     reachable = guard.covers(control.link) if control.link else guard.may_press(control.node)
     clickable = not control.node.flags & {"covered", "submits"}
     return reachable and clickable and guard.permits(m.Click(m.Pick.of(control.node.ref)), episode.page.snapshot)
@@ -268,7 +268,7 @@ async def wander(episode: Episode, place: Place, task: Task) -> Journey | None:
     """It never takes one control twice, so it cannot go round in circles."""
     dice, taken = random.Random(place.key), set()
     await episode.arrive(place.trail)
-    for _ in range(_STEPS_OF_A_WALK):
+    for _ in range(_RANDOM_STEPS):
         choices = {route_of(one.link) if one.link else one.key: one for one in controls_of(episode.page)}
         if not (keys := [key for key, one in choices.items() if key not in taken and _is_safe(episode, one)]):
             break

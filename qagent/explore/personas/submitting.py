@@ -19,7 +19,7 @@ _PAGING = senses(terms("pagination next more"))
 
 def _username(episode: Episode) -> str:
     config = episode.session.site.config
-    account = config.auth.get(episode.base.role)
+    account = config.auth.get(episode.setup.role)
     return episode.session.fill(account.username) if account and account.username else ""
 
 
@@ -68,7 +68,7 @@ class Submission:
             await self._type(field, value_for(field, style))
             return
         for field in form.fields if style != "empty" else ():
-            # An error made the outing look again, which numbers the elements anew.
+            # An error made the episode look again, which numbers the elements anew.
             if episode.page is not page:
                 break
             pick, choices = m.Pick.of(field.ref), [one for one in field.options if re.search(r"\w", one)]
@@ -126,7 +126,7 @@ class Submission:
     async def reopen(self) -> bool:
         """Load the form anew, and say whether that could be done.
 
-        A record that this outing made has another address on replay, so the way to it is back through the history.
+        A record that this episode made has another address on replay, so the way to it is back through the history.
         """
         episode, document = self.episode, self.episode.session.document
         if not self._made_here:

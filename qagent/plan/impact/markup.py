@@ -12,7 +12,9 @@ TEMPLATES = frozenset(
 _TAG = re.compile(r"\{#.*?#\}|<!--.*?-->|\{%.*?%\}|\{\{.*?\}\}\}?", re.DOTALL)
 _WORD = re.compile(r"\{%[-+]?\s*(\w+)|\{\{~?\s*([#^/]|else\b)")
 # Logic in a syntax that is not read here, or markup that a script renders later.
-_FOREIGN = re.compile(r"<[%?]|<template\b|@(?:if|for|foreach)\b|\s(?:v-|x-|ng-|\*ng|th:)(?:if|for|each|repeat)", re.I)
+_OTHER_TEMPLATE_SYNTAX = re.compile(
+    r"<[%?]|<template\b|@(?:if|for|foreach)\b|\s(?:v-|x-|ng-|\*ng|th:)(?:if|for|each|repeat)", re.I
+)
 _ATTRIBUTE = re.compile(r"""\s(id|class|name|title|alt|placeholder|aria-label|data-(?:test|qa|cy)[\w-]*)="([^"]*)\"""")
 _TEXT = re.compile(r">([^<>\0]+)<")
 _CODE = re.compile(r"<(script|style)\b.*?</\1>", re.DOTALL | re.IGNORECASE)
@@ -40,7 +42,7 @@ class Region:
 
 def regions(template: str) -> list[Region]:
     """None at all when the template's logic cannot be followed."""
-    if _FOREIGN.search(template):
+    if _OTHER_TEMPLATE_SYNTAX.search(template):
         return []
     last = template.count("\n") + 2
     paired = set(re.findall(r"\{%[-+]?\s*end(\w+)", template)) | {"#", "^"}
