@@ -1,7 +1,7 @@
 """Set QAgent up in .venv, with a browser, then run the demo or the tests.
 
 python3 bootstrap.py demo
-python3 bootstrap.py test [pytest arguments]
+python3 bootstrap.py test [quick] [pytest arguments]
 """
 
 # An old Python has to get as far as the message that it is too old.
@@ -171,6 +171,8 @@ def main(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in commands:
         print(__doc__, end="")
         return 0 if arguments in (["-h"], ["--help"]) else 2
+    if arguments[:2] == ["test", "quick"]:
+        arguments = ["test", "-m", "not browser and not slow", *arguments[2:]]
     try:
         set_up(for_tests=arguments[0] == "test")
         return subprocess.call([PYTHON, "-m", *commands[arguments[0]], *arguments[1:]], cwd=ROOT)

@@ -17,7 +17,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
-from model_api import Call, ModelApi
+from support.model_api import Call, ModelApi
 
 
 def serve(folder: Path) -> None:

@@ -2,17 +2,16 @@
 
 import asyncio
 import re
-from pathlib import Path
 
 import pytest
-from support import flow, shown
+from support import ROOT, flow, shown
 
 import qagent
 
 
 def test_the_manuals_example_compiles_and_runs(project, server, monkeypatch, capsys):
     project.write([flow("home", shown("Home"), tags=["smoke"]), flow("other", shown("Home"))])
-    manual = (Path(__file__).parent.parent / "docs/python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(project.folder)
 
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from every_move import write_every_move
 from model_api import ModelApi, call
+from qagent.browser.find import find_browser
 from released_app import ENV, PASSWORD, serve
 from released_files import APP_URL, GITIGNORE, files_in, read, unpack
 from support import Project, Server, click, fill, flow, go, shown, verify
-
-from qagent.browser.find import find_browser
 
 OUT = Path(sys.argv[1]).resolve()
 SETTINGS = {
