@@ -96,6 +96,6 @@ def test_replay_imports_no_resolver_and_no_sdk(project):
     assert result.statuses == {"home": "passed"}
     imported = re.findall(r"^import time:.*\| +([\w.]+)$", result.output, re.MULTILINE)
     assert "qagent.run.replay" in imported
-    libraries = "yaml|anthropic|openai|mcp|git|slack_sdk|telegram|rapidfuzz|jinja2"
+    libraries = "yaml|anthropic|openai|mcp|git|slack_sdk|telegram|rapidfuzz|jinja2|unidiff|wcmatch"
     unwanted = rf"(qagent\.(resolve|heal|language|models|knowledge)|{libraries})\b"
     assert [module for module in imported if re.match(unwanted, module)] == []

@@ -163,6 +163,11 @@ def test_own_files(project):
         ("src/*.py", "src/a/b.py", False),
         ("*.py", "src/a/b.py", True),
         ("app/[id]/*.{ts,tsx}", "app/[id]/page.tsx", True),
+        ("app/[id]", "app/i/page.tsx", False),
+        ("src/**.ts", "src/a/b.ts", True),
+        ("src/**/*.ts", "src/b.ts", True),
+        ("src/*", "src/.env", True),
+        ("*.{ts}", "src/b.ts", True),
     ],
 )
 def test_globs(glob, path, matches):

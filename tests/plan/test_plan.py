@@ -11,6 +11,7 @@ from qagent.config.load import load_config
 from qagent.core.changes import Hunk
 from qagent.core.git import current_branch
 from qagent.plan.changes.changelog import read_changes
+from qagent.plan.changes.patch import hunks_in
 from qagent.plan.planner import PlanScope, make_plan
 
 
@@ -50,6 +51,15 @@ def repo(project):
 
 
 @pytest.mark.no_browser
+def test_each_run_of_changed_lines_is_a_hunk():
+    patch = "@@ -1,3 +1,3 @@\n-a\r\n b\r\n c\r\n+d\n\\ No newline at end of file"
+    assert hunks_in(patch.splitlines(keepends=True)) == (Hunk(1, ("a",), 0, ()), Hunk(3, (), 3, ("d",)))
+
+
+def test_the_lines_of_a_patch_that_is_cut_short_are_unknown():
+    assert hunks_in(["@@ -1,3 +1,3 @@\n", "-a\n"]) is None
+
+
 def test_renamed_binary_huge_and_uncommitted_files(repo):
     git(repo, "mv", "old é.txt", "new é.txt")
     commit(repo, "Add things\n\nWhy.", {"b é.bin": "\0", "huge.txt": "line\n" * 300_000})

@@ -4,12 +4,12 @@ import codecs
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, groupby
-
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import Hunk as DiffHunk
-from unidiff.patch import PatchSet
+from typing import TYPE_CHECKING
 
 from qagent.core.changes import Hunk
+
+if TYPE_CHECKING:
+    from unidiff.patch import Hunk as DiffHunk
 
 # Past either limit a file still counts as changed, but its lines are not read.
 MAX_FILE_BYTES = 2**20
@@ -25,6 +25,9 @@ class Patch:
 
 def hunks_in(lines: Iterable[str]) -> tuple[Hunk, ...] | None:
     """Of one file's patch, without its header. None when it is cut short or malformed."""
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
+
     try:
         [file] = PatchSet(chain(("--- a\n", "+++ b\n"), lines))
     except (UnidiffParseError, ValueError):
@@ -32,7 +35,7 @@ def hunks_in(lines: Iterable[str]) -> tuple[Hunk, ...] | None:
     return tuple(run for hunk in file for run in _changed_runs(hunk))
 
 
-def _changed_runs(hunk: DiffHunk) -> Iterator[Hunk]:
+def _changed_runs(hunk: "DiffHunk") -> Iterator[Hunk]:
     """Each run of changed lines is a hunk of its own, whatever context the diff has."""
     # The last line so far on each side. An empty range already names the line before it.
     old, new = hunk.source_start - bool(hunk.source_length), hunk.target_start - bool(hunk.target_length)

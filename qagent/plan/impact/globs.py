@@ -21,11 +21,10 @@ def _plain(glob: str) -> str:
 
 @cache
 def _matcher(glob: str) -> "wcglob.WcMatcher[str]":
-    """Brackets stand for themselves, as they do in the names of route files. A folder stands for all that is in it."""
+    """Brackets stand for themselves, as they do in the names of route files."""
     pattern = _CHOICE_OF_ONE.sub(r"\1", re.sub(r"[][\\]", r"\\\g<0>", _plain(glob)))
     pattern = _GLOBSTAR_IN_A_NAME.sub("{*,*/**/*}", pattern)
-    pattern = pattern if "/" in glob else f"**/{pattern}"
-    return wcglob.compile([pattern, f"{pattern}/**"], flags=_FLAGS, limit=0)
+    return wcglob.compile(pattern if "/" in glob else f"**/{pattern}", flags=_FLAGS, limit=0)
 
 
 def _grams(text: str) -> set[str]:
@@ -43,5 +42,7 @@ class Globs:
 
     def matching(self, path: str) -> Iterator[str]:
         if self._filed:
+            # A folder stands for all that is in it.
+            places = [path, *(path[:end] for end, letter in enumerate(path) if letter == "/")]
             for gram in sorted(self._filed.keys() & {"", *_grams(path)}):
-                yield from (glob for glob in self._filed[gram] if _matcher(glob).match(path))
+                yield from (glob for glob in self._filed[gram] if any(map(_matcher(glob).match, places)))
