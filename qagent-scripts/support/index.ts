@@ -1,10 +1,12 @@
 // Written by `qagent compile`. All that a spec imports; it needs Playwright Test and nothing of QAgent.
 import { type TestInfo, test as base } from '@playwright/test';
+import { Flow } from './actions';
 import { CouldNotTest } from './env';
-import { Flow, escapeRegExp, sendHeaders } from './flow';
 import { takeLocks } from './locks';
 import { applyQuarantine } from './quarantine';
 import { flowSettings, settings } from './settings';
+import { sendHeaders } from './site';
+import { escapeRegExp } from './values';
 
 export { env, secret } from './env';
 export { expect } from './matchers';

@@ -4,22 +4,23 @@ import { createHmac } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
+import { typeInto } from './controls';
 import { CouldNotTest, conceal, projectFolder } from './env';
-import type { Flow } from './flow';
+import type { Session } from './session';
 
 const STATE_FORMAT = 1;
 const MS_TO_TYPE_A_CODE = 3000;
 
-export async function useCookies(flow: Flow, app: URL, header: string): Promise<void> {
+export async function useCookies(session: Session, app: URL, header: string): Promise<void> {
   const cookies = header.split(';').filter((pair) => pair.includes('=')).map((pair) => {
     const [name, ...value] = pair.trim().split('=');
     return { name, value: conceal(value.join('=')), url: app.origin };
   });
   if (!cookies.length) throw new CouldNotTest('The cookie to log in with is empty');
-  await flow.page.context().addCookies(cookies);
+  await session.page.context().addCookies(cookies);
 }
 
-export async function useState(flow: Flow, app: URL, file: string): Promise<void> {
+export async function useState(session: Session, app: URL, file: string): Promise<void> {
   let state;
   try {
     state = JSON.parse(readFileSync(resolve(projectFolder, file), 'utf8').trim());
@@ -27,11 +28,11 @@ export async function useState(flow: Flow, app: URL, file: string): Promise<void
     throw new CouldNotTest(`${file} is missing, or is not a storage state. Save a login with: qagent auth`);
   }
   if (state.format > STATE_FORMAT) throw new CouldNotTest(`${file} is in a newer format. Compile the flows again`);
-  await flow.page.context().setStorageState({ cookies: state.cookies, origins: state.origins });
-  const restoring = await flow.page.addInitScript(([origin, entries]) => {
+  await session.page.context().setStorageState({ cookies: state.cookies, origins: state.origins });
+  const restoring = await session.page.addInitScript(([origin, entries]) => {
     if (window === top && location.origin === origin) for (const [key, value] of entries) sessionStorage.setItem(key, value);
   }, [app.origin, state.sessionStorage ?? []] as [string, [string, string][]]);
-  await flow.goto(app.href);
+  await session.goto(app.href);
   await restoring.dispose();
 }
 
@@ -53,17 +54,17 @@ function generator(secret: string) {
 }
 
 /** An app may refuse a code that was used before, so one that is refused is followed by the next. */
-export async function enterCode(flow: Flow, boxes: Locator, secret: string, submit: Locator | null, submits: boolean) {
+export async function enterCode(session: Session, boxes: Locator, secret: string, submit: Locator | null, submits: boolean) {
   const { period, now } = generator(conceal(secret));
-  const stillAsked = () => flow.offers(boxes);
+  const stillAsked = () => session.offers(boxes);
   let used = '';
   for (let attempt = 0; attempt < 2; attempt++) {
-    await flow.assertAllowed(boxes.first());
+    await session.assertAllowed(boxes.first());
     const left = period - (Date.now() % period);
     if (now() === used || left < Math.min(MS_TO_TYPE_A_CODE, period / 2)) await pause(left + 50);
     used = now();
     const parts = (await boxes.count()) > 1 ? [...used] : [used];
-    for (const [place, part] of parts.entries()) await flow.type(boxes.nth(place), part, 'all');
+    for (const [place, part] of parts.entries()) await typeInto(boxes.nth(place), part, 'all');
     if (!submits || !(await stillAsked())) return;
     if (!submit) await boxes.last().press('Enter');
     else if (await submit.isEnabled()) await submit.click();

@@ -1,4 +1,4 @@
-"""Steps beyond the page: requests and commands. `templates/spec/beyond.ts.j2` is its twin."""
+"""API steps: requests and commands. `runtime/spec/api-steps.ts` is its twin."""
 
 import asyncio
 import json

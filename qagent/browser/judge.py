@@ -1,4 +1,4 @@
-"""Repeats a check in the page until it has a verdict. `templates/spec/matchers.ts.j2` is its twin."""
+"""Repeats a check in the page until it has a verdict. `runtime/spec/matchers.ts` is its twin."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""Native dialogs, downloads and faults since the last action. `templates/spec/natives.ts.j2` is its twin."""
+"""Native dialogs, downloads and faults since the last action. `runtime/spec/page-events.ts` is its twin."""
 
 import contextlib
 import re

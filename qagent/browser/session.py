@@ -1,4 +1,4 @@
-"""One run through the app: its contexts and pages, and its values. `runtime/spec/flow.ts` is its twin."""
+"""One run through the app: its contexts and pages, and its values. `runtime/spec/session.ts` is its twin."""
 
 import asyncio
 import contextlib

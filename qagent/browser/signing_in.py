@@ -1,4 +1,4 @@
-"""The ways to log in that are more than typing into a form. `templates/spec/signing-in.ts.j2` is its twin."""
+"""The ways to log in that are more than typing into a form. `runtime/spec/signing-in.ts` is its twin."""
 
 import asyncio
 import json

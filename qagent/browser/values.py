@@ -1,4 +1,4 @@
-"""JSON as variables, and conditions on them. `templates/spec/values.ts.j2` is its twin."""
+"""JSON as variables, and conditions on them. `runtime/spec/values.ts` is its twin."""
 
 import json
 import re

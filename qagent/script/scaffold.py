@@ -10,16 +10,18 @@ from msgspec.structs import asdict
 
 from qagent.config.model import Config
 from qagent.config.sensitive import is_secret_header
-from qagent.core.files import shipped, write_atomically
+from qagent.core.files import RUNTIME, write_atomically
 from qagent.core.flow import Flow
 from qagent.core.template import CREDENTIALS, credential_name, placeholders
-from qagent.script.lower import WORD_END, WORD_START
 from qagent.script.page_code import page_code
 from qagent.script.render import render_template
 from qagent.script.store import write_if_changed
 from qagent.script.typescript import expression, string
 
-_NOT_SUPPORT = ("spec.ts", "playwright.config.ts")
+_SUPPORT_TEMPLATES = ("settings.ts", "retries.ts")
+# What earlier releases wrote to `support/`, and how each of those files begins.
+_RETIRED = ("beyond.ts", "flow.ts", "natives.ts")
+_SIGNATURE = b"// Written by `qagent compile`"
 
 
 def _header(config: Config, name: str, value: str) -> str:
@@ -105,22 +107,29 @@ def _variables(config: Config) -> list[str]:
     return list(dict.fromkeys(["QAGENT_APP_URL", *credentials, *others]))
 
 
-def write_scaffold(config: Config, folder: Path | None = None, packages: dict[str, str] | None = None) -> None:
-    """`support/` is QAgent's and is kept current. The rest is the team's, and is written only when absent."""
-    folder = folder or config.scripts_folder
+def _write_support(config: Config, support: Path) -> None:
     settings = {name: expression(value) for name, value in _settings(config).items()}
     values = {
         "settings": settings,
         "hooks": expression(_hooks(config)),
         "flows": {flow.name: keys for flow in config.flows if (keys := _printed_flow_settings(flow))},
         "retries": config.execution.retries,
-        "start": WORD_START,
-        "end": WORD_END,
     }
-    for template in sorted(shipped("templates/spec").glob("*.ts.j2")):
-        if template.stem not in _NOT_SUPPORT:
-            write_if_changed(folder / "support" / template.stem, render_template(template.stem, **values))
-    write_if_changed(folder / "support/page.js", page_code())
+    for name in _SUPPORT_TEMPLATES:
+        write_if_changed(support / name, render_template(name, **values))
+    for source in sorted((RUNTIME / "spec").iterdir()):
+        if source.suffix in (".ts", ".json"):
+            write_if_changed(support / source.name, source.read_text(encoding="utf-8"))
+    write_if_changed(support / "page.js", page_code())
+    for stale in (support / name for name in _RETIRED):
+        if stale.is_file() and stale.read_bytes().startswith(_SIGNATURE):
+            stale.unlink(missing_ok=True)
+
+
+def write_scaffold(config: Config, folder: Path | None = None, packages: dict[str, str] | None = None) -> None:
+    """`support/` is QAgent's and is kept current. The rest is the team's, and is written only when absent."""
+    folder = folder or config.scripts_folder
+    _write_support(config, folder / "support")
     package = {
         "private": True,
         "scripts": {"test": "playwright test"},

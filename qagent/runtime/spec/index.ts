@@ -1,17 +1,19 @@
 // Written by `qagent compile`. All that a spec imports; it needs Playwright Test and nothing of QAgent.
 import { type TestInfo, test as base } from '@playwright/test';
+import { Flow } from './actions';
 import { CouldNotTest } from './env';
-import { Flow, escapeRegExp, sendHeaders } from './flow';
 import { takeLocks } from './locks';
 import { applyQuarantine } from './quarantine';
 import { flowSettings, settings } from './settings';
+import { sendHeaders } from './site';
+import { escapeRegExp } from './values';
 
 export { env, secret } from './env';
 export { expect } from './matchers';
 
 /** Matches a text as whole words: "Chapter 1" is not in "Chapter 11". */
 export const words = (text: string) =>
-  new RegExp({{ start | string }} + escapeRegExp(text).replace(/\s+/g, '\\s+') + {{ end | string }}, 'i');
+  new RegExp('(?<!\\w)(?<!\\w[-.@])' + escapeRegExp(text).replace(/\s+/g, '\\s+') + '(?!\\w|[-.@]\\w)', 'i');
 
 export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void }>({
   defaultBrowserType: settings.engine as 'chromium' | 'firefox' | 'webkit',

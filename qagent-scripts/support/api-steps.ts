@@ -1,4 +1,4 @@
-// Written by `qagent compile`. Steps beyond the page: requests and commands.
+// Written by `qagent compile`. API steps: requests and commands.
 import type { APIRequestContext } from '@playwright/test';
 import { execFile } from 'node:child_process';
 import { setTimeout as pause } from 'node:timers/promises';

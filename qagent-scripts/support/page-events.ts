@@ -7,7 +7,7 @@ import { join } from 'node:path';
 const MOST_BYTES_READ = 5_000_000;
 
 /** A worker runs one flow at a time, so this is that flow's. */
-export const natives = {
+export const pageEvents = {
   dialogs: [] as object[],
   downloads: [] as object[],
   faults: [] as object[],
@@ -15,17 +15,17 @@ export const natives = {
   answer: undefined as string | undefined,
 };
 
-export const forgetNatives = () => void Object.assign(natives, { dialogs: [], downloads: [], faults: [], accept: true, answer: undefined });
+export const forgetPageEvents = () => void Object.assign(pageEvents, { dialogs: [], downloads: [], faults: [], accept: true, answer: undefined });
 
 async function onDialog(dialog: Dialog): Promise<void> {
   const leaving = dialog.type() === 'beforeunload';
-  if (!leaving) natives.dialogs.push({ text: dialog.message(), answered: natives.accept ? 'accepted' : 'dismissed' });
-  await (natives.accept || leaving ? dialog.accept(natives.answer ?? dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
+  if (!leaving) pageEvents.dialogs.push({ text: dialog.message(), answered: pageEvents.accept ? 'accepted' : 'dismissed' });
+  await (pageEvents.accept || leaving ? dialog.accept(pageEvents.answer ?? dialog.defaultValue()) : dialog.dismiss()).catch(() => {});
 }
 
 async function onDownload(download: Download): Promise<void> {
   const file = { name: download.suggestedFilename(), arriving: true, size: 0, text: null as string | null };
-  natives.downloads.push(file);
+  pageEvents.downloads.push(file);
   const folder = mkdtempSync(join(tmpdir(), 'qagent-download-'));
   const path = join(folder, 'download');
   await download.saveAs(path).then(() => {
@@ -37,15 +37,15 @@ async function onDownload(download: Download): Promise<void> {
   file.arriving = false;
 }
 
-export function watchNatives(context: BrowserContext): void {
-  forgetNatives();
+export function watchPageEvents(context: BrowserContext): void {
+  forgetPageEvents();
   context.on('dialog', onDialog).on('download', onDownload);
   context.on('weberror', (event) => {
     const { message, stack } = event.error();
-    natives.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1] });
+    pageEvents.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1] });
   });
   context.on('response', (response) => {
     const [status, request] = [response.status(), response.request()];
-    if (status >= 400) natives.faults.push({ status, url: response.url(), method: request.method(), type: request.resourceType() });
+    if (status >= 400) pageEvents.faults.push({ status, url: response.url(), method: request.method(), type: request.resourceType() });
   });
 }

@@ -15,7 +15,7 @@ process.env.PLAYWRIGHT_NO_COPY_PROMPT = '1';
 
 /** The step could not be tested, which says nothing about the app. Being optional does not excuse it. */
 export class CouldNotTest extends Error {
-  name = 'CouldNotTest';
+  override name = 'CouldNotTest';
 }
 
 const secrets = new Set<string>();

@@ -1,8 +1,8 @@
 // Written by `qagent compile`. Web-first assertions that judge what a user can see. Their meaning is in page.js.
 import { expect as base, type Locator, type Page } from '@playwright/test';
 import { redact } from './env';
-import { assertOnLimits, isNavigating } from './flow';
-import { natives } from './natives';
+import { assertOnLimits, isNavigating } from './errors';
+import { pageEvents } from './page-events';
 import { settings } from './settings';
 
 type Subject = Page | Locator;
@@ -22,7 +22,7 @@ async function look(subject: Subject, matcher: string, args: unknown[]) {
       return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
     }
     const frames = await frameReports(subject);
-    const outside = ['toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(matcher) ? { natives } : {};
+    const outside = ['toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(matcher) ? { natives: pageEvents } : {};
     return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
   } catch (error) {
     // A pop-up may close itself, and the check is then about the page that opened it.

@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { runCommand } from './beyond';
+import { runCommand } from './api-steps';
 import { CouldNotTest, env, projectFolder, redact } from './env';
 import { onlyExcused } from './quarantine';
 import { settings } from './settings';

@@ -1,0 +1,30 @@
+// Written by `qagent compile`. The app's address, the hosts that a flow may visit, and the headers that the app gets.
+import type { Browser } from '@playwright/test';
+import { env } from './env';
+import { assertOnLimits } from './errors';
+import { settings } from './settings';
+import { escapeRegExp } from './values';
+
+export const wildcard = (pattern: string) => pattern.split('*').map(escapeRegExp).join('.*');
+export const appUrl = () => new URL(env('QAGENT_APP_URL'));
+export const hosts = () => `^(${[appUrl().hostname, ...settings.allowedHosts].map(wildcard).join('|')})(:\\d+)?$`;
+export const isAllowed = (url: string) => new RegExp(hosts(), 'i').test(new URL(url).host);
+
+/** Resolves a link against the app's URL, and refuses one that leaves the allowed hosts. */
+export function address(link: string): URL {
+  const url = new URL(link, appUrl());
+  if (!isAllowed(url.href)) assertOnLimits(url.host || url.protocol);
+  return url;
+}
+
+/** Adds the configured headers to each request for the app's host, and to no redirect that leads elsewhere. */
+export async function sendHeaders(browser: Browser): Promise<void> {
+  if (!Object.keys(settings.headers).length) return;
+  const session = await browser.newBrowserCDPSession();
+  session.on('Fetch.requestPaused', ({ requestId, request }) => {
+    const extra = new URL(request.url).host === appUrl().host ? settings.headers : {};
+    const headers = Object.entries({ ...request.headers, ...extra }).map(([name, value]) => ({ name, value: String(value) }));
+    session.send('Fetch.continueRequest', { requestId, headers }).catch(() => {});
+  });
+  await session.send('Fetch.enable', { patterns: [{ urlPattern: `*://${appUrl().host}/*` }] });
+}
