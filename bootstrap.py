@@ -152,6 +152,18 @@ def ensure_playwright_test() -> None:
     stamp.write_text(" ".join(packages))
 
 
+def ensure_javascript_tools() -> None:
+    """What `npm run check` calls, at the versions of package-lock.json."""
+    stamp = ROOT / "node_modules/.installed-from"
+    digest = hashlib.sha256((ROOT / "package-lock.json").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    say("Installing the TypeScript compiler, the linter and the bundler")
+    if not succeeds([shutil.which("npm") or "npm", "ci", "--no-audit", "--no-fund", "--loglevel=error"]):
+        raise SetupError("npm could not install the tools of package.json; the reason is above.")
+    stamp.write_text(digest)
+
+
 def set_up(for_tests: bool) -> None:
     if sys.version_info < OLDEST_PYTHON:
         needed = ".".join(map(str, OLDEST_PYTHON))
@@ -164,6 +176,7 @@ def set_up(for_tests: bool) -> None:
     if for_tests:
         ensure_node()
         ensure_playwright_test()
+        ensure_javascript_tools()
 
 
 def main(arguments: list[str]) -> int:

@@ -1,0 +1,8 @@
+/** The argument of the function that script/page_code.py wraps these scripts in. */
+declare const settings: {
+  /** A pattern for the hosts that a flow may visit. */
+  hosts: string;
+  /** Patterns for the errors and requests to leave out. */
+  ignore: string[];
+  discovering?: boolean;
+};
