@@ -1,15 +1,16 @@
 // Written by `qagent compile`. API steps: requests and commands.
-import type { APIRequestContext } from '@playwright/test';
+import type { APIRequestContext, APIResponse } from '@playwright/test';
 import { execFile } from 'node:child_process';
 import { setTimeout as pause } from 'node:timers/promises';
-import { CouldNotTest, conceal, projectFolder, redact } from './env';
+import { CouldNotTest, conceal, projectFolder, redact, soundsSecret } from './env';
+import shared from './shared.json';
 import { type Condition, type Values, flattened, holds, parsed } from './values';
 
 export type RequestOptions = { json?: unknown; text?: string; headers?: Values; expect?: Condition[]; saveAs?: string };
 
 export function concealSecrets(values: Values): Values {
   for (const [path, text] of Object.entries(values)) {
-    if (/(password|secret|token|api_?key)s?$/i.test(path) && !['true', 'false', 'null'].includes(text)) conceal(text);
+    if (soundsSecret(path.split('.').at(-1)!) && !['true', 'false', 'null'].includes(text)) conceal(text);
   }
   return values;
 }
@@ -45,6 +46,14 @@ function fault(status: number, text: string, conditions: Condition[]): string | 
   return redact(`Expected ${path.replace(/^:/, '') || 'the reply'} ${negated ? 'not ' : ''}${relation} ${value}`.trimEnd()) + `, but ${seen}`;
 }
 
+async function textOf(reply: APIResponse): Promise<string> {
+  const body = await reply.body();
+  await reply.dispose();
+  if (body.length <= shared.largestReply) return body.toString();
+  const [size, limit] = [body.length, shared.largestReply].map((bytes) => bytes.toLocaleString('en-US'));
+  throw new CouldNotTest(`The reply has ${size} bytes, and QAgent reads at most ${limit}`);
+}
+
 /** Repeats a GET until its conditions hold. Redirects are not followed: one to a login page would answer 200. */
 export async function send(api: APIRequestContext, method: string, url: string, options: RequestOptions, timeout: number) {
   const json = 'json' in options;
@@ -55,7 +64,7 @@ export async function send(api: APIRequestContext, method: string, url: string, 
   for (;;) {
     let text = '';
     const problem = await api.fetch(url, { method, headers, data, maxRedirects: 0, timeout }).then(
-      async (reply) => fault(reply.status(), (text = await reply.text()), options.expect ?? []),
+      async (reply) => fault(reply.status(), (text = await textOf(reply)), options.expect ?? []),
       (error) => redact(`Expected an answer to ${method} ${url}, but ${error.message.split('\n')[0]}`),
     );
     if (!problem) return parsed(text);

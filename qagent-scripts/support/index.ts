@@ -6,14 +6,10 @@ import { takeLocks } from './locks';
 import { applyQuarantine } from './quarantine';
 import { flowSettings, settings } from './settings';
 import { sendHeaders } from './site';
-import { escapeRegExp } from './values';
 
 export { env, secret } from './env';
 export { expect } from './matchers';
-
-/** Matches a text as whole words: "Chapter 1" is not in "Chapter 11". */
-export const words = (text: string) =>
-  new RegExp('(?<!\\w)(?<!\\w[-.@])' + escapeRegExp(text).replace(/\s+/g, '\\s+') + '(?!\\w|[-.@]\\w)', 'i');
+export { words } from './words';
 
 export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void }>({
   defaultBrowserType: settings.engine as 'chromium' | 'firefox' | 'webkit',

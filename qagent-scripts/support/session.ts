@@ -7,7 +7,7 @@ import { CouldNotTest, redact } from './env';
 import { assertOnLimits, isNavigating } from './errors';
 import { forgetPageEvents, watchPageEvents } from './page-events';
 import { settings } from './settings';
-import { address, appUrl, hosts, isAllowed, wildcard } from './site';
+import { address, appUrl, hosts, isAllowed, isChallenge, wildcard } from './site';
 import type { Values } from './values';
 
 export class Session {
@@ -70,7 +70,7 @@ export class Session {
   }
 
   private observe(response: Response): void {
-    if (response.request().isNavigationRequest()) this.challengedAt = response.status() === 401 ? response.url() : '';
+    if (response.request().isNavigationRequest()) this.challengedAt = isChallenge(response.status(), response.headers()) ? response.url() : '';
     if (!settings.network || response.status() < 500 || !isAllowed(response.url())) return;
     const request = response.request();
     const text = `${request.method()} ${response.url()} answered ${response.status()}`;

@@ -9,6 +9,7 @@ from itertools import takewhile
 from qagent.core.moves import Part
 from qagent.core.snapshot import Node
 from qagent.core.template import PLACEHOLDER
+from qagent.language.words import has_words
 
 # Roles that are worth naming with no name, because a page has few of each.
 LANDMARKS = frozenset(
@@ -63,7 +64,7 @@ class Wording:
         runs: list[list[str]] = [[]]
         for word in text.split():
             bare = word.strip("()[],:.!?\"'")
-            changing = any(char.isdigit() for char in PLACEHOLDER.sub("", word)) and not self._has_word(bare)
+            changing = any(char.isdigit() for char in PLACEHOLDER.sub("", word)) and not has_words(self.said, bare)
             if changing or word.startswith(("[secret:", "[${")):
                 runs.append([])
             elif len(" ".join([*runs[-1], word])) <= _LONGEST_NAME:
@@ -72,9 +73,6 @@ class Wording:
                 break
         best = max((" ".join(run) for run in runs), key=len)
         return (best, best != text) if any(char.isalnum() for char in best) else None
-
-    def _has_word(self, word: str) -> bool:
-        return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self.said, re.IGNORECASE))
 
 
 def _css_string(text: str) -> str:

@@ -15,8 +15,8 @@ from qagent.core.moves import Move
 from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
-from qagent.script.lower import WORD_END, WORD_START, Assertion, Call, Chain, Query, Words, lower
-from qagent.script.page_code import escape_pattern
+from qagent.script.lower import Assertion, Call, Chain, Query, Words, lower
+from qagent.script.page_code import words_pattern
 
 _LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
 _OBSTACLE = re.compile(
@@ -29,8 +29,7 @@ def _value(session: Session, value: Any) -> Any:
         case str():
             return session.fill(value)
         case Words():
-            source = r"\s+".join(escape_pattern(word) for word in session.fill(value.text).split())
-            return re.compile(WORD_START + source + WORD_END, re.IGNORECASE)
+            return words_pattern(session.fill(value.text))
         case Chain():
             return locator_for(session, value)
         case list() | tuple():

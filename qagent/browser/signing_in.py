@@ -16,7 +16,7 @@ from qagent.browser.session import Session
 from qagent.config.problems import shown_path
 from qagent.core.errors import StepError, StepFailed
 from qagent.core.flow import texts_in
-from qagent.core.redaction import DISTINCTIVE_LENGTH
+from qagent.core.shared import SHARED
 
 if TYPE_CHECKING:
     from pyotp import TOTP
@@ -42,6 +42,14 @@ async def state_of(session: Session) -> dict[str, Any]:
     return state | {"format": STATE_FORMAT, "sessionStorage": kept}
 
 
+def tokens_in(state: dict[str, Any]) -> list[str]:
+    """Settings are stored beside tokens, and a token is long and has no spaces."""
+    values = [cookie["value"] for cookie in state["cookies"]] + [value for _, value in state.get("sessionStorage", [])]
+    values += texts_in([[one.get("localStorage"), one.get("indexedDB")] for one in state["origins"]])
+    tokens = (one for value in values for one in (value, *re.findall(SHARED["secrets"]["quotedToken"], value)))
+    return [token for token in tokens if len(token) >= SHARED["secrets"]["shortestToken"]]
+
+
 async def use_state(session: Session, file: str) -> None:
     path, again = session.site.config.folder / file, f"Save a login with: qagent auth {session.role}"
     try:
@@ -49,15 +57,12 @@ async def use_state(session: Session, file: str) -> None:
         if state.get("format", STATE_FORMAT) > STATE_FORMAT:
             raise StepError(f"{shown_path(path)} is in a newer format than this QAgent reads. Upgrade QAgent")
         own, kept = {key: state[key] for key in ("cookies", "origins")}, state.get("sessionStorage", [])
-        values = [cookie["value"] for cookie in own["cookies"]] + [value for _, value in kept]
-        values += texts_in([[one.get("localStorage"), one.get("indexedDB")] for one in own["origins"]])
+        tokens = tokens_in(state)
     except OSError as error:
         raise StepError(f"cannot read {shown_path(path)}: {error.strerror}. {again}") from None
     except (ValueError, KeyError, TypeError, AttributeError):
         raise StepError(f"{shown_path(path)} is not a storage state. {again}") from None
-    # Settings are stored beside tokens, and a token is long and has no spaces.
-    tokens = [one for value in values for one in (value, *re.findall(r'"([^"\s]*\d[^"\s]*)"', value))]
-    session.site.conceal({one: "saved login" for one in tokens if len(one) >= 2 * DISTINCTIVE_LENGTH})
+    session.site.conceal(dict.fromkeys(tokens, "saved login"))
     await session.page.context.set_storage_state(own)  # type: ignore[arg-type]
     await open_with_storage(session, session.site.url, [[], kept])
 

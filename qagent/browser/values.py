@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from qagent.core.whole_words import stands_whole
 from qagent.script.hashing import stringify
 
 _LINK = re.compile(r"""https?://[^\s"'<>]*[^\s"'<>.,;:!?)\]]""")
@@ -45,12 +46,10 @@ def holds(values: Mapping[str, str], path: str, relation: str, wanted: str, nega
     numbers = (float(actual), float(wanted)) if _NUMBER.fullmatch(actual) and _NUMBER.fullmatch(wanted) else None
     if relation in ("at least", "at most") and not numbers:
         return False
-    start, end = (r"(?<![A-Za-z0-9_])" if re.match(r"\w", wanted, re.ASCII) else ""), r"(?![A-Za-z0-9_])"
-    whole = start + re.escape(wanted) + (end if re.search(r"\w\Z", wanted, re.ASCII) else "")
     outcomes = {
         "exists": True,
         "is": actual == wanted or bool(numbers and numbers[0] == numbers[1]),
-        "contains": bool(wanted and re.search(whole, actual)),
+        "contains": stands_whole(actual, wanted, "data"),
         "is empty": actual in ("", "[]", "{}", "null"),
         "at least": bool(numbers and numbers[0] >= numbers[1]),
         "at most": bool(numbers and numbers[0] <= numbers[1]),

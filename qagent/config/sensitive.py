@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from qagent.core import template
 from qagent.core.flow import texts_in
+from qagent.core.shared import SHARED
 
 URL_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):(?P<password>[^/\s]+)@")
 # The providers' SDKs read these, so they are secret although no config names them.
@@ -19,8 +20,8 @@ MODEL_KEY_VARIABLES = (
     "AWS_SESSION_TOKEN",
 )
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SECRET_WORD = re.compile(r".*(?:password|passwd|passphrase|secret|token|apikey)s?|pass|key")
+_WORD = re.compile(SHARED["secrets"]["wordOfName"])
+_SECRET_WORD = re.compile(SHARED["secrets"]["secretWord"])
 _SECRET_HEADER = re.compile(r"auth|cookie|session|signature|credential|bypass|jwt", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(r"pass(?:word|phrase|code)", re.IGNORECASE)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+from qagent.core.whole_words import stands_whole
 from qagent.language import vocabulary as v
 
 _TOKEN = re.compile(
@@ -134,13 +135,11 @@ def bare(text: str) -> str:
 
 def has_words(text: str, wanted: str) -> bool:
     """Whole words, as in `runtime/page/text.js`, which alone gives verdicts."""
-    words = fold(wanted)
-    if not words or words not in fold(text):
-        return False
-    spaced = not re.search(r"[\u0e00-\u0eff\u3040-\u9fff]", words)
-    start = r"(?:(?<!\w)(?<!\w[-.@])|(?<=\bv)(?=\d+\.\d))" if spaced and words[0].isalnum() else ""
-    end = r"(?!\w|[-.@]\w)" if spaced and (words[-1].isalnum() or words[-1] == "}") else ""
-    return bool(re.search(start + re.escape(words) + end, fold(text)))
+    text, words = fold(text), fold(wanted)
+    if words.endswith("}"):
+        # A placeholder will be filled in with a word, so it ends as one does.
+        text, words = text.replace("}", "}_"), words.replace("}", "}_")
+    return stands_whole(text, words, "prose")
 
 
 @lru_cache(maxsize=50_000)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from qagent.core.snapshot import Snapshot
+from qagent.language.words import has_words
 
 Pages = Mapping[int, Snapshot]
 # Quotes would end the quotation, and brackets mark a redacted secret. The rest are dates, times and ids.
@@ -18,19 +19,15 @@ def _best(lines: Iterable[str], redact: Callable[[str], str]) -> str | None:
     return min(fit, key=lambda line: ("{{unique}}" not in line, bool(re.search(r"\d", line))), default=None)
 
 
-def _shows(page: Snapshot, text: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", page.root.text, re.IGNORECASE))
-
-
 def _expectation(index: int, baselines: Sequence[Pages], mutant: Pages, redact: Callable[[str], str]) -> str | None:
     sound, broken = [pages[index] for pages in baselines], mutant[index]
     steady = [line for line in sound[0].root.lines if all(line in page.root.lines for page in sound)]
-    if text := _best((line for line in steady if not _shows(broken, line)), redact):
+    if text := _best((line for line in steady if not has_words(broken.root.text, line)), redact):
         return f"'{text}' is shown"
     # Only what every baseline showed earlier, since the rest may be left over from other runs.
     earlier = [{line for at, page in pages.items() if at < index for line in page.root.lines} for pages in baselines]
     stayed = [line for line in broken.root.lines if all(line in lines for lines in earlier)]
-    text = _best((line for line in stayed if not any(_shows(page, line) for page in sound)), redact)
+    text = _best((line for line in stayed if not any(has_words(page.root.text, line) for page in sound)), redact)
     return text and f"'{text}' is not shown"
 
 

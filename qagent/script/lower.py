@@ -8,10 +8,6 @@ from msgspec import to_builtins
 from qagent.core import moves as m
 from qagent.core.script import ScriptStep
 
-# Around a text that must stand as whole words in a locator: not "Chapter 11" for "Chapter 1", nor "a-b" for "a".
-WORD_START = r"(?<!\w)(?<!\w[-.@])"
-WORD_END = r"(?!\w|[-.@]\w)"
-
 
 @dataclass(frozen=True)
 class Words:

@@ -1,9 +1,11 @@
 """The JavaScript that runs in the page. QAgent injects it, and writes the same code beside the specs."""
 
+import json
 import re
 from functools import cache
 
 from qagent.core.files import RUNTIME
+from qagent.core.whole_words import word_edges
 
 _SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "handlers", "scrolling", "checks", "defects")
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey"
@@ -16,9 +18,10 @@ def page_code(*, observing: bool = False) -> str:
     names = (*_SOURCES, "snapshot", "leave") if observing else _SOURCES
     exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
     body = "\n".join((RUNTIME / f"page/{name}.js").read_text(encoding="utf-8") for name in names)
+    edges = json.dumps(word_edges("prose", "javascript"))
     return (
         "// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.\n"
-        f"(settings) => {{\nif (window.__qagent) return;\n\n{body}\n"
+        f"(settings) => {{\nif (window.__qagent) return;\nconst WORD_EDGES = {edges};\n\n{body}\n"
         f"Object.defineProperty(window, '__qagent', {{ value: {{ {exports} }} }});\n}}\n"
     )
 
@@ -26,6 +29,12 @@ def page_code(*, observing: bool = False) -> str:
 def escape_pattern(text: str) -> str:
     """Unlike `re.escape`, this gives a pattern that JavaScript reads the same way."""
     return re.sub(r"[.*+?^${}()|[\]\\/]", r"\\\g<0>", text)
+
+
+def words_pattern(text: str) -> re.Pattern[str]:
+    """For a locator: matches the text as whole words, so not "Chapter 11" for "Chapter 1"."""
+    start, end = word_edges("prose", "locator")
+    return re.compile(start + r"\s+".join(map(escape_pattern, text.split())) + end, re.IGNORECASE)
 
 
 def wildcard_source(pattern: str) -> str:

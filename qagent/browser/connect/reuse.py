@@ -10,6 +10,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Error, Frame, Page, Request, Response
 
+from qagent.core.shared import SHARED
+
 _STATIC = ("script", "stylesheet", "font", "image", "media", "manifest")
 _ALWAYS_ASKED_AGAIN = re.compile(r"no-store|no-cache|max-age=0(?!\d)", re.IGNORECASE)
 _RESET_SECONDS = 3
@@ -25,7 +27,8 @@ def origin_of(url: str) -> str:
 
 def is_challenge(response: Response) -> bool:
     """Whether the browser itself would ask a person for a name and a password."""
-    return response.status == 401 and bool(re.search("(?i)basic|digest", response.headers.get("www-authenticate", "")))
+    schemes = response.headers.get("www-authenticate", "")
+    return response.status == 401 and bool(re.search(SHARED["challenge"], schemes, re.IGNORECASE))
 
 
 def _may_be_reused_unasked(response: Response) -> bool:

@@ -6,3 +6,6 @@ declare const settings: {
   ignore: string[];
   discovering?: boolean;
 };
+
+/** The patterns that hold where whole words start and end, from spec/shared.json. */
+declare const WORD_EDGES: [string, string];

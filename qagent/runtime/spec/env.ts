@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as util from 'node:util';
+import shared from './shared.json';
 
 export const projectFolder = resolve(__dirname, '../..');
 for (const file of [resolve(__dirname, '../.env'), resolve(projectFolder, '.env')]) {
@@ -19,11 +20,19 @@ export class CouldNotTest extends Error {
 }
 
 const secrets = new Set<string>();
+// QAgent knows these by their place in the config, which a spec does not have.
+const SECRET_BY_PLACE = /cookie|totp/i;
+
+/** Whole words count, so that API_KEY is a secret and KEYWORD is not. */
+export function soundsSecret(name: string): boolean {
+  const { wordOfName, secretWord } = shared.secrets;
+  return (name.match(new RegExp(wordOfName, 'g')) ?? []).some((word) => new RegExp(secretWord).test(word.toLowerCase()));
+}
 
 export function env(name: string, fallback?: string): string {
   const value = process.env[name] || (fallback ?? process.env[name]);
   if (value === undefined) throw new CouldNotTest(`${name} is not set. See .env.example.`);
-  return /password|cookie|secret|token|key|totp/i.test(name) ? conceal(value) : value;
+  return soundsSecret(name) || SECRET_BY_PLACE.test(name) ? conceal(value) : value;
 }
 
 export const secret = (name: string): string => conceal(env(name));

@@ -7,6 +7,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { typeInto } from './controls';
 import { CouldNotTest, conceal, projectFolder } from './env';
 import type { Session } from './session';
+import shared from './shared.json';
 
 const STATE_FORMAT = 1;
 const MS_TO_TYPE_A_CODE = 3000;
@@ -20,10 +21,29 @@ export async function useCookies(session: Session, app: URL, header: string): Pr
   await session.page.context().addCookies(cookies);
 }
 
+type State = {
+  cookies: { value: string }[];
+  origins: { localStorage?: unknown; indexedDB?: unknown }[];
+  sessionStorage?: [string, string][];
+};
+
+const textsIn = (data: unknown): string[] =>
+  typeof data === 'string' ? [data] : data && typeof data === 'object' ? Object.values(data).flatMap(textsIn) : [];
+
+/** Settings are stored beside tokens, and a token is long and has no spaces. */
+export function tokensIn({ cookies, origins, sessionStorage = [] }: State): string[] {
+  const { quotedToken, shortestToken } = shared.secrets;
+  const stored = origins.map((origin) => [origin.localStorage, origin.indexedDB]);
+  return textsIn([cookies.map(({ value }) => value), sessionStorage.map(([, value]) => value), stored])
+    .flatMap((value) => [value, ...Array.from(value.matchAll(new RegExp(quotedToken, 'g')), (found) => found[1])])
+    .filter((token) => token.length >= shortestToken);
+}
+
 export async function useState(session: Session, app: URL, file: string): Promise<void> {
   let state;
   try {
     state = JSON.parse(readFileSync(resolve(projectFolder, file), 'utf8').trim());
+    if (!(state.format > STATE_FORMAT)) tokensIn(state).forEach(conceal);
   } catch {
     throw new CouldNotTest(`${file} is missing, or is not a storage state. Save a login with: qagent auth`);
   }

@@ -3,12 +3,17 @@ import type { Browser } from '@playwright/test';
 import { env } from './env';
 import { assertOnLimits } from './errors';
 import { settings } from './settings';
-import { escapeRegExp } from './values';
+import shared from './shared.json';
+import { escapeRegExp } from './words';
 
 export const wildcard = (pattern: string) => pattern.split('*').map(escapeRegExp).join('.*');
 export const appUrl = () => new URL(env('QAGENT_APP_URL'));
 export const hosts = () => `^(${[appUrl().hostname, ...settings.allowedHosts].map(wildcard).join('|')})(:\\d+)?$`;
 export const isAllowed = (url: string) => new RegExp(hosts(), 'i').test(new URL(url).host);
+
+/** Whether the browser itself would ask a person for a name and a password. */
+export const isChallenge = (status: number, headers: Record<string, string>) =>
+  status === 401 && new RegExp(shared.challenge, 'i').test(headers['www-authenticate'] ?? '');
 
 /** Resolves a link against the app's URL, and refuses one that leaves the allowed hosts. */
 export function address(link: string): URL {

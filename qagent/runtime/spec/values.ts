@@ -1,12 +1,12 @@
 // Written by `qagent compile`. JSON as variables, and conditions on them.
+import { dataHasWords } from './words';
+
 export type Values = Record<string, string>;
 export type Condition = { path: string; relation: string; value?: string; negated?: boolean };
 
 const LINK = /https?:\/\/[^\s"'<>]*[^\s"'<>.,;:!?)\]]/;
 const NUMBER = /^-?\d+(\.\d+)?$/;
 const DEEPEST = 12;
-
-export const escapeRegExp = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
 /** The JSON that a text holds, else the text. */
 export function parsed(text: string): unknown {
@@ -36,11 +36,10 @@ export function holds(values: Values, { path, relation, value = '', negated = fa
   const actual = values[path];
   const numeric = NUMBER.test(actual) && NUMBER.test(value);
   if (relation.startsWith('at ') && !numeric) return false;
-  const whole = (/^\w/.test(value) ? '(?<!\\w)' : '') + escapeRegExp(value) + (/\w$/.test(value) ? '(?!\\w)' : '');
   const outcomes: Record<string, boolean> = {
     exists: true,
     is: actual === value || (numeric && Number(actual) === Number(value)),
-    contains: !!value && new RegExp(whole).test(actual),
+    contains: dataHasWords(actual, value),
     'is empty': ['', '[]', '{}', 'null'].includes(actual),
     'at least': Number(actual) >= Number(value),
     'at most': Number(actual) <= Number(value),
