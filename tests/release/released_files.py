@@ -10,6 +10,8 @@ FIXTURES = Path(__file__).parent / "1.0.0"
 APP_URL = "http://app.test"
 # Under its own name, such a file would keep the fixtures beside it out of git.
 GITIGNORE = "dot-gitignore"
+# A flow whose name is no file name.
+FEES = "Fees: summer & winter"
 
 
 def files_in(folder):
@@ -35,3 +37,22 @@ def read(path):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def holds(today, released):
+    """Whether today's data has all of the released data. It may have more keys, and a newer `format`."""
+    if isinstance(released, dict):
+        return all(key in today and (key == "format" or holds(today[key], item)) for key, item in released.items())
+    if isinstance(released, list):
+        return len(today) == len(released) and all(map(holds, today, released))
+    return today == released
+
+
+def selecting(names):
+    return [word for name in names for word in ("--flow", name)]
+
+
+def commit_all(project):
+    git = ["git", "-c", "user.name=QA", "-c", "user.email=qa@app.test", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start"]):
+        assert project.execute([*git, *command], project.folder).returncode == 0

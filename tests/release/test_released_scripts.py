@@ -2,7 +2,7 @@
 
 import pytest
 from released_app import FAULTS, serve
-from released_files import FIXTURES, read, unpack
+from released_files import FEES, FIXTURES, read, selecting, unpack
 from support import Project, Reply, Server
 
 pytestmark = pytest.mark.browser
@@ -12,12 +12,7 @@ JUDGED = SCRIPTS.pop("judged")
 SPECS_PASS = dict.fromkeys(SCRIPTS, "passed")
 # The release has axe-core at hand only in a spec, and while it explores.
 del SCRIPTS["axe"]
-FEES = "Fees: summer & winter"
 WHEN_BROKEN = {"roll": "failed", FEES: "failed", "locker": "failed", "join": "failed", "leave": "skipped"}
-
-
-def selecting(names):
-    return [word for name in names for word in ("--flow", name)]
 
 
 def released(project, server, variant, *layers):

@@ -12,8 +12,11 @@ from every_move import write_every_move
 from model_api import ModelApi, call
 from qagent.browser.find import find_browser
 from released_app import ENV, PASSWORD, serve
-from released_files import APP_URL, GITIGNORE, files_in, read, unpack
+from released_files import APP_URL, FEES, GITIGNORE, commit_all, files_in, read, selecting, unpack
+from released_surface import WITHOUT_BROWSER, report_fields
 from support import Project, Server, click, fill, flow, go, shown, verify
+
+import qagent
 
 OUT = Path(sys.argv[1]).resolve()
 SETTINGS = {
@@ -30,7 +33,7 @@ ROLL = ["login", go("/members"), verify('the row for Ada shows "Leeds"'), verify
 ROLL += [verify("the table has 2 rows"), click("Renew", expect="'Renewed' is shown")]
 FLOWS = [
     flow("roll", *ROLL, role="admin", tags=["smoke"], paths=["server/roll.py"]),
-    flow("Fees: summer & winter", go("/sums"), click("Add up"), shown("Due: 42 pounds")),
+    flow(FEES, go("/sums"), click("Add up"), shown("Due: 42 pounds")),
     flow("locker", "login", go("/locker"), shown("brass seven early boathouse"), role="staff"),
 ]
 JOIN = {"use": "join", "with": {"name": "Cleo {{unique}}"}}
@@ -48,7 +51,6 @@ LESSONS = [
     flow("bell", go("/bell"), click("Polish"), click("Ring"), shown("Bell")),
     flow("slipway", go("/yard/slip"), shown("Slipway")),
 ]
-FEES = ["--flow", "Fees: summer & winter"]
 
 
 def write(path, data):
@@ -125,7 +127,7 @@ def proposals(project):
 
 def rejections(project):
     with_learning(project, "staging")
-    run(project, 1, "test", "--heal", *FEES, "--flow", "export", "--flow", "bell")
+    run(project, 1, "test", "--heal", *selecting([FEES, "export", "bell"]))
     project.run_at_terminal("test", "--apply-proposals", typed="reject\n" * 3)
     assert len(read(project.folder / "qagent-rejected.json")["rejected"]) == 3
 
@@ -154,8 +156,7 @@ def tester(asked):
 
 
 def missions(project):
-    for command in (["init", "-qb", "main"], ["add", "qagent.json"], ["commit", "-qm", "Start"]):
-        project.execute(["git", "-c", "user.name=QA", "-c", "user.email=qa@app.test", *command], project.folder)
+    commit_all(project)
     (project.folder / "slipway.py").write_text("OPEN = True\n")
     with ModelApi(tester) as api:
         project.write(FLOWS, **SETTINGS, model=api.settings(name="stand-in", transcript=True))
@@ -177,7 +178,17 @@ LAYERS = {
     "missions": (missions, "working", "memory|missions|transcript"),
 }
 
-for name in sys.argv[2:] or LAYERS:
-    fill_in, *settings = LAYERS[name]
-    with layer(name, *settings) as folder:
-        fill_in(folder)
+for name, (fill_in, *settings) in LAYERS.items():
+    if name in (sys.argv[2:] or LAYERS):
+        with layer(name, *settings) as folder:
+            fill_in(folder)
+
+docs = "".join((Path(qagent.__file__).parent.parent / f"docs/{name}.md").read_text() for name in ("flows", "teams"))
+blocks = [json.loads(block) for block in re.findall(r"```json\n(.*?)```", docs, re.DOTALL)]
+examples = [one for block in blocks for one in (block if isinstance(block, list) else [block]) if "steps" in one]
+write(OUT / "examples.json", examples)
+
+with tempfile.TemporaryDirectory() as scratch, Server() as app:
+    empty = Project(Path(scratch), app.url)
+    surface = {listing.__name__: sorted(set(listing(empty))) for listing in WITHOUT_BROWSER}
+    write(OUT / "surface.json", surface | {"report_fields": sorted(set(report_fields(empty, app)))})
