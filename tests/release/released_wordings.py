@@ -319,7 +319,7 @@ DATE = "<h1>Booking</h1><label>Day <input type=date data-n=day></label>"
 BANNER = "<button data-n=banner>Accept cookies</button>"
 SHADOW = "<h1>Desk</h1><div><template shadowrootmode={}><button data-n=save>Save</button></template></div>"
 KEYS = """<h1>Search</h1><label>Boat <input onkeyup="this.value === 'Heron' && tell('keys')"></label>"""
-LATE = "<h1>Desk</h1><button id=save>Save</button><script>onload = () => import('/late.js')</script>"
+LATE = "<h1>Desk</h1><button id=save>Save</button><script async src=/late.js></script>"
 POLLING = """<h1>Desk</h1><p id=clock></p><button data-n=save>Save</button>
     <script>setInterval(() => { fetch('/'); clock.textContent = Date.now() }, 200)</script>"""
 
