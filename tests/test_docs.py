@@ -13,6 +13,12 @@ def test_the_command_reference_is_current():
     assert writer["PAGE"].read_text(encoding="utf-8") == writer["reference"](), "run docs/write_cli_reference.py"
 
 
+def test_the_tables_of_wordings_are_the_grammars():
+    writer = runpy.run_path(str(ROOT / "docs/write_reference.py"))
+    manual = writer["MANUAL"].read_text(encoding="utf-8")
+    assert manual == writer["with_tables"](manual), "run docs/write_reference.py"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))

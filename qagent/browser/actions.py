@@ -57,12 +57,21 @@ class Actions:
 
         return Opinion(await judge_by_model(self._session, claim))
 
-    async def fill_secret(self, field: Locator, value: str, keys: str = "") -> None:
-        await self._session.assert_allowed(field)
-        await self.type(field, value, keys)
+    async def fill(
+        self, field: Locator, value: str, *, keys: str = "", widget: bool = False, secret: bool = False
+    ) -> None:
+        if secret:
+            await self._session.assert_allowed(field)
+        await controls.fill(self._session, field, value, keys, widget=widget)
 
-    async def type(self, field: Locator, value: str, keys: str) -> None:
-        await controls.type_into(field, value, keys)
+    async def select(self, field: Locator, option: str) -> None:
+        await controls.operate(self._session, field, "choose", option)
+
+    async def click_through(self, element: Locator, times: int = 1) -> None:
+        await controls.operate(self._session, element, "clickThrough", str(times))
+
+    async def drag(self, source: Locator, target: Locator) -> None:
+        await controls.drag(self._session, source, target)
 
     async def check(self, box: Locator) -> None:
         await controls.set_checked(self._session, box, True)

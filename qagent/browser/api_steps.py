@@ -14,7 +14,7 @@ from qagent.browser.session import Session
 from qagent.browser.values import flattened, holds, parsed
 from qagent.config.sensitive import sounds_secret
 from qagent.core.errors import Hindered, HungUp, StepError, StepFailed
-from qagent.core.shared import SHARED
+from qagent.core.files import SHARED
 
 _RETRY_SECONDS = 0.2
 _LARGEST_REPLY = SHARED["largestReply"]

@@ -8,12 +8,12 @@ from playwright.async_api import Error, Frame, Locator, Page
 
 from qagent.browser.errors import is_navigating
 from qagent.browser.session import Session
-from qagent.core.errors import ElementNotFound, Hindered, StepFailed
+from qagent.core.errors import ElementNotFound, Hindered, StepError, StepFailed
 
 
-async def _frame_report(frame: Frame) -> Any:
+async def _frame_report(frame: Frame, call: dict[str, Any] | None = None) -> Any:
     visible = frame.url and (not frame.parent_frame or await (await frame.frame_element()).is_visible())
-    return visible and await frame.evaluate("window.__qagent?.frameReport()")
+    return visible and await frame.evaluate("call => window.__qagent?.frameReport(call)", call)
 
 
 async def shown_text(page: Page) -> str:
@@ -24,13 +24,14 @@ async def shown_text(page: Page) -> str:
 
 async def _look(session: Session, subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
     page = session.page
-    if call["matcher"] in ("toRaiseDialog", "toDownload", "toBeFreeOf"):
+    claim = call["args"][0] if call["matcher"] == "toMeet" else {}
+    if call["matcher"] == "toBeFreeOf" or claim.get("subject") in ("alert", "download"):
         call["natives"] = session.events.record()
     try:
         if subject:
             verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)
         else:
-            reports = await asyncio.gather(*(_frame_report(f) for f in page.frames if f.parent_frame))
+            reports = await asyncio.gather(*(_frame_report(f, call) for f in page.frames if f.parent_frame))
             framed = call | {"frames": list(filter(None, reports))}
             verdict = await page.evaluate("call => window.__qagent?.judge(null, call)", framed)
     except Error as error:
@@ -61,6 +62,8 @@ async def judge(
         if verdict.get("loading"):
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):
+            if verdict.get("unable"):
+                raise StepError(f"could not check for {verdict['expected']}: {verdict['seen']}")
             kind = ElementNotFound if verdict.get("lost") else Hindered if verdict.get("restless") else StepFailed
             compared = not verdict.get("unread") and matcher not in ("toBeSignedIn", "toReach")
             raise kind(verdict["expected"], verdict["seen"], wrong_value=compared)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from playwright.async_api import Error, Frame
@@ -14,7 +15,7 @@ from qagent.browser.evidence import note_session_cookies
 from qagent.browser.session import Session
 from qagent.core.errors import StepError
 from qagent.core.redaction import DISTINCTIVE_LENGTH
-from qagent.core.snapshot import Box, Node, Snapshot
+from qagent.core.snapshot import Box, Collection, LabelledValue, Node, Record, Region, Snapshot
 from qagent.core.template import literal, placeholders
 
 # As one string, since Playwright's own serialisation of a large object is many times slower.
@@ -51,6 +52,7 @@ def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]
 
     usual = any_of(spelled)
 
+    @cache
     def mask(text: str) -> str:
         # A value may be part of a secret, as a name is of a password, and must not cut that in two.
         secrets = redactor.found_in(text)
@@ -66,7 +68,7 @@ def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]
 async def _read(frame: Frame, options: dict[str, Any]) -> dict[str, Any]:
     data: dict[str, Any] = json.loads(await frame.evaluate(_TAKE, options | {"inFrame": bool(frame.parent_frame)}))
     if "tooLarge" in data:
-        raise StepError(f"the page has {data['tooLarge']:,} rendered elements, and QAgent reads at most 50,000")
+        raise StepError(f"the page has {data['tooLarge']:,} rendered elements, and QAgent reads at most 100,000")
     data["frames"] = {}
     for child in frame.child_frames:
         if child.url and not child.is_detached():
@@ -76,36 +78,63 @@ async def _read(frame: Frame, options: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
+def _collection(raw: dict[str, Any], nodes: dict[int, Node], mask: Callable[[str], str]) -> Collection:
+    return Collection(
+        raw["kind"],
+        nodes[raw["container"]],
+        [Record(nodes[at], {mask(name): nodes[cell] for name, cell in cells}) for at, cells in raw["records"]],
+        tuple(map(mask, raw["columns"])),
+        tuple(nodes[at] for at in raw["fillers"]),
+        mask(raw["title"]),
+        raw["look"],
+        raw["aside"],
+        raw["virtual"],
+    )
+
+
 def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> Observation:
     nodes: list[Node] = []
     places: list[int] = []
+    snapshot = Snapshot(mask(page.get("url", "").removeprefix(origin)), mask(page.get("title", "")), nodes)
 
-    def add(frame: dict[str, Any], place: int, parent: Node | None) -> Node:
-        raw = frame["nodes"][place]
-        node = Node(
-            ref=len(nodes),
-            tag=raw["tag"],
-            role=literal(raw["role"]),
-            name=raw["name"] and mask(raw["name"]),
-            value=raw.get("value") and mask(raw["value"]),
-            attributes={name: mask(value.removeprefix(origin)) for name, value in raw["attributes"].items()},
-            flags=frozenset(raw["flags"]),
-            box=Box(*raw["box"]),
-            options=tuple(map(mask, raw.get("options", ()))),
-            parent=parent,
+    def add_frame(frame: dict[str, Any], holder: Node | None) -> Node:
+        by_place: dict[int, Node] = {}
+
+        def add(place: int, parent: Node | None) -> Node:
+            raw = frame["nodes"][place]
+            node = by_place[place] = Node(
+                ref=len(nodes),
+                tag=raw["tag"],
+                role=raw["role"] and literal(raw["role"]),
+                name=mask(raw["name"]),
+                value=raw.get("value") and mask(raw["value"]),
+                # An editor that fills a frame has the label that stands beside the frame.
+                label=holder.label if holder and not place else mask(raw.get("label", "")),
+                attributes={name: mask(value.removeprefix(origin)) for name, value in raw["attributes"].items()},
+                flags=frozenset(raw["flags"]),
+                box=Box(*raw["box"]),
+                options=tuple(map(mask, raw.get("options", ()))),
+                parent=parent,
+            )
+            nodes.append(node)
+            places.append(place)
+            node.content = [mask(item) if isinstance(item, str) else add(item, node) for item in raw["content"]]
+            if (inner := frame["frames"].get(place)) and inner["nodes"]:
+                node.content = [add_frame(inner, node)]
+            return node
+
+        root = add(0, holder)
+        snapshot.collections += (_collection(raw, by_place, mask) for raw in frame["collections"])
+        snapshot.regions += (
+            Region(mask(title), tuple(by_place[at] for at in parts)) for title, parts in frame["regions"]
         )
-        nodes.append(node)
-        places.append(place)
-        node.content = [mask(item) if isinstance(item, str) else add(frame, item, node) for item in raw["content"]]
-        if (inner := frame["frames"].get(place)) and inner["nodes"]:
-            node.content = [add(inner, 0, node)]
-        return node
+        snapshot.values += (LabelledValue(mask(label), mask(text), by_place[at]) for label, text, at in frame["values"])
+        return root
 
     if page["nodes"]:
-        add(page, 0, None)
-    snapshot = Snapshot(
-        mask(page.get("url", "").removeprefix(origin)), mask(page.get("title", "")), nodes or [Node(0, "body")]
-    )
+        add_frame(page, None)
+    else:
+        nodes.append(Node(0, "body"))
     return Observation(snapshot, places or [-1], page.get("timersMattered", False))
 
 

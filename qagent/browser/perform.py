@@ -1,6 +1,7 @@
 """Executes lowered calls: the same ones that a spec prints."""
 
 import contextlib
+import json
 import re
 from typing import Any
 
@@ -15,8 +16,8 @@ from qagent.core.moves import Move
 from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
-from qagent.script.lower import Assertion, Call, Chain, Query, Words, lower
-from qagent.script.page_code import words_pattern
+from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words, lower
+from qagent.script.page_code import SELECTOR_ENGINE, words_pattern
 
 _LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
 _OBSTACLE = re.compile(
@@ -30,6 +31,8 @@ def _value(session: Session, value: Any) -> Any:
             return session.fill(value)
         case Words():
             return words_pattern(session.fill(value.text))
+        case Seen():
+            return f"{SELECTOR_ENGINE}={json.dumps(_value(session, value.query))}"
         case Chain():
             return locator_for(session, value)
         case list() | tuple():
@@ -52,17 +55,17 @@ def locator_for(session: Session, chain: Chain) -> Locator:
 
 
 async def _explain(session: Session, call: Call, error: Error) -> Exception:
-    chain = next((part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)), None)
-    if not chain or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
+    chains = [part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)]
+    if not chains or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
         return as_step_problem(error)
     if _LOADING.search(error.message):
         # The action was done, and a page that waits for its next document would not answer the count below.
         return Hindered("the next page to load", f"it had not after {session.timeout:g}s")
-    written = typescript.expression(chain).removeprefix("page.")
-    count = await locator_for(session, chain).count()
-    if count != 1:
-        seen = f"it matches {count}" if count else f"none appeared in {session.timeout:g}s"
-        return ElementNotFound(f"one element for {written}", seen)
+    for chain in reversed(chains):
+        written = typescript.expression(chain).removeprefix("page.")
+        if (count := await locator_for(session, chain).count()) != 1:
+            seen = f"it matches {count}" if count else f"none appeared in {session.timeout:g}s"
+            return ElementNotFound(f"one element for {written}", seen)
     obstacles = _OBSTACLE.findall(error.message)
     obstacle = obstacles[-1] if obstacles else "the action did not end"
     plainly = {

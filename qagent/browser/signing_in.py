@@ -15,8 +15,8 @@ from qagent.browser.saved_login import open_with_storage
 from qagent.browser.session import Session
 from qagent.config.problems import shown_path
 from qagent.core.errors import StepError, StepFailed
+from qagent.core.files import SHARED
 from qagent.core.flow import texts_in
-from qagent.core.shared import SHARED
 
 if TYPE_CHECKING:
     from pyotp import TOTP

@@ -9,18 +9,24 @@ from qagent.script.store import Store
 
 
 def check_scripts(invocation: Invocation, named: Sequence[Flow]) -> ExitCode:
+    from qagent.run.compile import misread_steps
+
     store = Store(invocation.config)
     flows = store.chains.with_parents(named) if named else invocation.config.flows
-    lines = []
+    lines, warnings = [], []
     for flow in flows:
         standing = store.standing(flow)
         if standing.state != "current":
             lines.append(f"{standing.state:<9} {flow.name}" + (f" ({standing.reason})" if standing.reason else ""))
-    advice = ["Run: qagent compile"] if lines else []
+        elif not standing.edited:
+            for place, words in misread_steps(flow, standing.script).items():
+                dropped = ", ".join(f'"{word}"' for word in words)
+                warnings.append(f"warning   {flow.name}, step {place + 1}: its check does not use {dropped}")
+    advice = ["Run: qagent compile"] if lines or warnings else []
     if orphans := [] if named else store.orphans():
         lines += [f"orphaned  {store.folder.name}/{path.name}" for path in orphans]
         advice.append("An orphan belongs to no flow: delete it.")
-    print("\n".join([*lines, *advice]) or f"Every script is current ({len(flows)}).")
+    print("\n".join([*lines, *warnings, *advice]) or f"Every script is current ({len(flows)}).")
     return ExitCode.FAILED if lines else ExitCode.PASSED
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from qagent.core import template
+from qagent.core.files import SHARED
 from qagent.core.flow import texts_in
-from qagent.core.shared import SHARED
 
 URL_PASSWORD = re.compile(r"(?<=://)([^/:@\s]*):(?P<password>[^/\s]+)@")
 # The providers' SDKs read these, so they are secret although no config names them.

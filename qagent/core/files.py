@@ -1,15 +1,19 @@
 """Where the shipped files are, and how QAgent writes its own."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import Any
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # The JavaScript and TypeScript that run in the page and beside the specs.
 RUNTIME = _PACKAGE / "runtime"
+# The constants that Python and the specs' support code both read.
+SHARED: dict[str, Any] = json.loads((RUNTIME / "spec/shared.json").read_bytes())
 
 
 def shipped(name: str) -> Path:

@@ -2,61 +2,43 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from qagent.core.fingerprint import Fingerprint
-
-
-class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
-
-
-class Part(Data, frozen=True):
-    """One link of a locator: a query inside the link before it, and the filters that narrow it."""
-
-    by: Literal["role", "label", "text", "placeholder", "alt", "title", "testid", "css"]
-    value: str
-    name: str | None = None
-    # Match the name, label or text by whole words, where the rest of it may change between runs.
-    loose: bool = False
-    showing: str | None = None
-    showing_loose: bool = False
-    visible: bool = False
-    nth: int | None = None
-    # The match is an iframe, and the next link looks inside it.
-    frame: bool = False
-
-
-Locator = tuple[Part, ...]
-
-
-class Element(Data, tag="element", frozen=True):
-    locator: Locator
-    # One for each hop of the pick that it was made from.
-    prints: tuple[Fingerprint, ...] = ()
-
-
-class Hop(Data, frozen=True):
-    """Nodes of the snapshot: one, or a family of alike ones that a position or a text may narrow."""
-
-    refs: tuple[int, ...]
-    family: bool = False
-    nth: int | None = None
-    showing: str | None = None
-
-
-class Pick(Data, tag="pick", frozen=True):
-    """What a resolver points at, outermost first. Discovery turns it into an `Element`, and no script holds one."""
-
-    hops: tuple[Hop, ...]
-
-    @classmethod
-    def of(cls, ref: int) -> "Pick":
-        return cls((Hop((ref,)),))
-
-
-Target = Element | Pick
+from qagent.core.checks import (
+    Assert as Assert,
+    BaseCheck as BaseCheck,
+    Operator as Operator,
+    Quantifier as Quantifier,
+    State as State,
+    Subject as Subject,
+    Test as Test,
+    Tone as Tone,
+    Widget as Widget,
+)
+from qagent.core.locators import (
+    Data as Data,
+    Element as Element,
+    Hop as Hop,
+    Locator as Locator,
+    Part as Part,
+    Pick as Pick,
+    Target as Target,
+)
+from qagent.core.shorthands import (
+    Address as Address,
+    Count as Count,
+    Downloaded as Downloaded,
+    Holds as Holds,
+    InState as InState,
+    Match as Match,
+    Message as Message,
+    NativeDialog as NativeDialog,
+    Order as Order,
+    Shorthand as Shorthand,
+    Shows as Shows,
+    Visible as Visible,
+    spelled_out,
+)
 
 
 class DialogAnswer(Data, frozen=True):
@@ -87,6 +69,8 @@ class Click(BaseAction, tag="click", frozen=True):
     double: bool = False
     # The page draws the button before it listens to it.
     wired_late: bool = False
+    # Another element takes the click for it: its label, its box, or the link of its card. Discovery sets it.
+    through: bool = False
 
 
 class Hover(BaseAction, tag="hover", frozen=True):
@@ -100,6 +84,8 @@ class Fill(BaseAction, tag="fill", frozen=True):
     secret: bool = False
     # Which characters get a real key press, for a page that listens to keys. Discovery sets it.
     keys: Literal["all", "last"] | None = None
+    # It takes more than typing, as a slider or a code editor does. Discovery sets it.
+    widget: bool = False
 
 
 class Select(BaseAction, tag="select", frozen=True):
@@ -194,7 +180,7 @@ class Request(BaseAction, tag="request", frozen=True):
     url: str
     json: Any = None
     text: str | None = None
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = {}  # noqa: RUF012 (a struct copies it)
     conditions: tuple[ReplyCondition, ...] = ()
     name: str | None = None
 
@@ -219,122 +205,10 @@ Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Pres
 )
 
 
-class BaseCheck(Data, tag_field="do", kw_only=True, frozen=True):
-    # Where to look. With none, the whole page.
-    target: Target | None = None
-    negated: bool = False
-    # Text that shows the right page was reached. Discovery records it for every check that a blank page would satisfy.
-    anchor: str | None = None
-    # A negated check of something that is meant to come and go, so that its coming is no failure.
-    passing: bool = False
-
-    @property
-    def is_absence(self) -> bool:
-        return self.negated
-
-
-# `words`: whole words. `stated`: the same, and not right after a "not". `exact`: all the text of one element.
-Match = Literal["words", "stated", "exact"]
-Tone = Literal["success", "error", "warning"]
-Widget = Literal["dialog", "spinner", "menu", "table", "form"]
-State = Literal[
-    "checked",
-    "enabled",
-    "selected",
-    "expanded",
-    "focused",
-    "editable",
-    "required",
-    "invalid",
-    "struck",
-    "bold",
-    "italic",
-]
-
-
-class Shows(BaseCheck, tag="shows", frozen=True):
-    text: str
-    match: Match = "words"
-    among: Literal["items", "controls", "headings", "placeholders", "columns"] | None = None
-    column: str | None = None
-    # The target is a family, and one of its members showing the text is enough.
-    many: bool = False
-    # The target is a family, and each of its members has to show the text.
-    every: bool = False
-
-
-class Message(BaseCheck, tag="message", frozen=True):
-    """A toast, flash message or validation error that holds all of `words`, and denies them only if `denies`."""
-
-    tone: Tone | None = None
-    words: tuple[str, ...] = ()
-    denies: bool | None = None
-
-
-class Visible(BaseCheck, tag="visible", frozen=True):
-    """The target itself, or any `widget` inside it."""
-
-    widget: Widget | None = None
-
-
-class Count(BaseCheck, tag="count", frozen=True):
-    least: int = 0
-    most: int | None = None
-    # Count the rows and list items inside the target, for a list that has none now to build a locator from.
-    inside: bool = False
-
-    @property
-    def is_absence(self) -> bool:
-        return self.least == 0
-
-
-class Order(BaseCheck, tag="order", frozen=True):
-    texts: tuple[str, ...]
-
-
-class Holds(BaseCheck, tag="holds", frozen=True):
-    """The value of a field."""
-
-    value: str
-    partly: bool = False
-
-
-class InState(BaseCheck, tag="state", frozen=True):
-    state: State
-    every: bool = False
-
-    @property
-    def is_absence(self) -> bool:
-        """Never: the element has to be there to be in a state, or out of it."""
-        return False
-
-
-class Address(BaseCheck, tag="address", frozen=True):
-    part: Literal["url", "title"]
-    text: str
-    relation: Literal["is", "contains", "ends"] = "contains"
-
-
 class SignedIn(BaseCheck, tag="signed-in", frozen=True):
-    pass
-
-
-class NativeDialog(BaseCheck, tag="native-dialog", frozen=True):
-    """The last action raised an alert, a confirm or a prompt."""
-
-    text: str = ""
-    answered: Literal["accepted", "dismissed"] | None = None
-
-
-class Downloaded(BaseCheck, tag="downloaded", frozen=True):
-    """The last action brought a file that is not empty. With a `text`, that is what `negated` denies."""
-
-    name: str = ""
-    text: str | None = None
-
-    @property
-    def is_absence(self) -> bool:
-        return self.negated and self.text is None
+    # Texts that only the signed-in page showed, of which one is enough. With none, texts that only the other page did.
+    shows: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
 
 
 Defect = Literal[
@@ -344,7 +218,7 @@ Defect = Literal[
 
 
 class FreeOf(BaseCheck, tag="free-of", frozen=True):
-    """An oracle of `runtime/page/defects.js` does not find this defect."""
+    """An oracle of `runtime/page/checks/defects.js` does not find this defect."""
 
     defect: Defect
     subject: str = ""
@@ -356,10 +230,14 @@ class Judged(BaseCheck, tag="judged", frozen=True):
     claim: str
 
 
-Check = (Shows | Message | Visible | Count | Order | Holds | InState | Address | SignedIn) | (
-    NativeDialog | Downloaded | FreeOf | Judged
-)
+Check = Assert | SignedIn | FreeOf | Judged | Shorthand
+
 Move = Action | Check
+
+
+def spelled(move: Move) -> Move:
+    """With a shorthand as the `Assert` that it stands for."""
+    return spelled_out(move) if isinstance(move, Shorthand) else move
 
 
 def retarget(move: Move, target: Target | None) -> Move:

@@ -1,12 +1,12 @@
 """What discovery asks of a resolver, and what it may answer."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from qagent.core.flow import Step
 from qagent.core.moves import Move
-from qagent.core.snapshot import Snapshot
+from qagent.core.snapshot import Node, Snapshot
 
 
 @dataclass(frozen=True)
@@ -47,23 +47,35 @@ class Answer:
     notes: tuple[str, ...] = ()
     # Places in `Ask.done` of what the script can do without.
     detours: frozenset[int] = frozenset()
+    by_model: bool = False
 
 
 class Declined(Exception):
     """The resolver cannot place the step without guessing."""
 
-    def __init__(self, reason: str, *, nearest: tuple[str, ...] = (), wording: str = "", page_may_help: bool = False):
+    def __init__(self, reason: str, *, wording: str = "", page_may_help: bool = False):
         super().__init__(reason)
         self.reason = reason
-        self.nearest = nearest
+        # The form that such a step takes, where the page has nothing to do with it.
         self.wording = wording
         # The sentence was understood, and its element may yet appear.
         self.page_may_help = page_may_help
 
     def __str__(self) -> str:
-        nearest = f" Nearest: {', '.join(self.nearest)}." if self.nearest else ""
-        wording = f" A wording that would work: {self.wording}" if self.wording else ""
-        return f"{self.reason}.{nearest}{wording}"
+        return f"{self.reason}.{f' Write {self.wording}' if self.wording else ''}"
+
+
+class Ambiguous(Declined):
+    def __init__(self, reason: str, fitting: Sequence[Node] = ()) -> None:
+        super().__init__(reason, page_may_help=True)
+        self.fitting = fitting
+
+
+class Unsupported(Declined):
+    """The step is about something that no check can see, so no other resolver may take it for something else."""
+
+    def __str__(self) -> str:
+        return f"QAgent cannot check such a thing: {self.reason}."
 
 
 class Resolver(Protocol):

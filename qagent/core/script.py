@@ -4,7 +4,7 @@ from typing import Literal
 
 from qagent.core.moves import Data, Judged, Move
 
-SCRIPT_FORMAT = 1
+SCRIPT_FORMAT = 2
 
 
 class ScriptStep(Data, frozen=True):
@@ -17,6 +17,8 @@ class ScriptStep(Data, frozen=True):
     waits: bool = False
     optional: bool = False
     by_model: bool = False
+    # It was compiled into format 1, when a check could leave out a word of its sentence.
+    migrated: bool = False
 
     @property
     def judge(self) -> Literal["model"] | None:
@@ -37,3 +39,5 @@ class Script(Data, frozen=True):
     after: tuple[ScriptStep, ...] = ()
     # It passed from a saved login that an earlier walk of the same flow had used.
     shares_login: bool = False
+    # The digest that it had before it was migrated, by which its recording knows it.
+    recorded_as: str = ""

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from qagent.core.shared import SHARED
+from qagent.core.files import SHARED
 
 Kind = Literal["prose", "data"]
 

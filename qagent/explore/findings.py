@@ -10,7 +10,7 @@ from qagent.core.run import Severity
 from qagent.core.script import ScriptStep
 from qagent.script.hashing import digest
 
-# A defect is what an oracle of `runtime/page/defects.js` finds. The others are ordinary checks that fail.
+# A defect is what an oracle of `runtime/page/checks/defects.js` finds. The others are ordinary checks that fail.
 Kind = Defect | Literal["lost-data", "changed-data", "invalid-accepted", "unexpected"]
 
 

@@ -12,7 +12,6 @@ from qagent.core.snapshot import Node
 from qagent.language.words import bare, markup_terms
 from qagent.resolve.listings import Listing, listings
 from qagent.resolve.page import Page, around, caption, is_field, is_tick
-from qagent.resolve.scoring import text_beside
 
 # These say which control it is. The rest only describe it.
 IDENTIFYING = ("id", "testid", "name", "href")
@@ -67,8 +66,8 @@ class PagePrints:
 
     def _neighbours(self, node: Node) -> tuple[str, str]:
         written, counts = self._written
-        before = written[: counts[node.ref]][-1:]
-        after = [one for one in written[counts[node.ref] :][:40] if not node.contains(one)][:1]
+        before = written[max(0, counts[node.ref] - 1) : counts[node.ref]]
+        after = [one for one in written[counts[node.ref] : counts[node.ref] + 40] if not node.contains(one)][:1]
         return ("".join(one.own_text[:40] for one in before), "".join(one.own_text[:40] for one in after))
 
     def _row(self, node: Node, label: str) -> str:
@@ -85,7 +84,9 @@ class PagePrints:
         if listing.kind == "cards" and all(len(one.lines) == 1 and "control" in one.flags for one in listing.members):
             return ""
         texts = [one.own_text for one in member.subtree() if one.own_text and one.shown][:4]
-        told = (text for text in texts if sum(text in one.text for one in listing.members) == 1)
+        # The first rows are enough to show which texts they all have.
+        others = [one for one in listing.members[:_MOST_OTHERS] if one is not member]
+        told = (text for text in texts if not any(text in one.text for one in others))
         key = next(told, texts[0] if texts else "")[:_LONGEST]
         return "" if listing.frame and bare(key) == bare(label) else key
 
@@ -115,7 +116,7 @@ class PagePrints:
     def of(self, node: Node) -> Fingerprint:
         if node not in self._marks:
             attributes, box = node.attributes, node.box
-            label = node.name or (text_beside(node) if is_field(node) or is_tick(node) else node.text)
+            label = node.name or (node.label if is_field(node) or is_tick(node) else node.text)
             form = next((one for one in node.ancestors() if one.tag == "form"), None)
             in_dialog = any("dialog" in one.flags for one in around(node))
             self._marks[node] = Fingerprint(
@@ -171,9 +172,8 @@ def take(page: Page, pick: Pick, *, content: bool = True) -> tuple[Fingerprint, 
     survey, nodes, within = PagePrints(page), page.snapshot.nodes, page.root
     marks = []
     for hop in pick.hops:
-        node = nodes[hop.refs[0]]
-        if hop.family:
-            listing = next((one for one in listings(page) if one.members[0] is node), None)
+        if hop.family or hop.collection is not None:
+            listing = next((one for one in listings(page) if one.container.ref == hop.collection), None)
             if not listing:
                 return ()
             mark = _with_others(
@@ -182,7 +182,7 @@ def take(page: Page, pick: Pick, *, content: bool = True) -> tuple[Fingerprint, 
             marks.append(replace(mark, family=True, nth=hop.nth, showing=hop.showing))
             narrowed = listing.showing(hop.showing) if hop.showing else listing.items
             within = next(iter(narrowed[hop.nth or 0 :]), within)
-        elif node is not within:
+        elif (node := nodes[hop.refs[0]]) is not within:
             rivals = [
                 one
                 for one in survey.candidates(kind_of(node), within)

@@ -1,5 +1,6 @@
 """How many a phrase says there are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qagent.language import vocabulary as v
@@ -26,10 +27,21 @@ class Amount:
     noun: Phrase
 
 
-def amount_in(phrase: Phrase) -> Amount | None:
+def _amounts(phrase: Phrase) -> Iterator[Amount]:
     for pattern, bounds in _AMOUNTS:
-        found = parse(pattern, phrase)
-        if found and not found["noun"].has_name and not set(found["noun"].words) & v.QUALIFIERS:
+        if found := parse(pattern, phrase):
             least, most = bounds(number(found["n"].words[0]) or 0 if "n" in found.slots else 0)
-            return Amount(least, most, found["noun"])
-    return None
+            yield Amount(least, most, found["noun"])
+
+
+def bounds_in(phrase: Phrase) -> Amount | None:
+    """For a phrase that starts with a number, whatever follows."""
+    if between := parse("between #least and #most {noun}", phrase):
+        return Amount(number(between["least"].words[0]) or 0, number(between["most"].words[0]), between["noun"])
+    return None if phrase.words[:1] == ("no",) and "than" not in phrase.words else next(_amounts(phrase), None)
+
+
+def amount_in(phrase: Phrase) -> Amount | None:
+    """For an amount of things that a plain noun names."""
+    plain = (one for one in _amounts(phrase) if not one.noun.has_name and not set(one.noun.words) & v.QUALIFIERS)
+    return next(plain, None)

@@ -167,10 +167,11 @@ WIDGETS: dict[str, Widget] = {
 }
 # Each phrase with its state, and whether it denies that state.
 STATES: dict[str, tuple[State, bool]] = {
-    **dict.fromkeys(_set("checked ticked switched_on turned_on"), ("checked", False)),
+    **dict.fromkeys(_set("checked ticked switched_on turned_on on"), ("checked", False)),
     **dict.fromkeys(_set("marked_as_done marked_as_completed marked_as_complete marked_done"), ("checked", False)),
-    **dict.fromkeys(_set("unchecked unticked switched_off turned_off"), ("checked", True)),
-    **dict.fromkeys(_set("enabled clickable clicked pressed"), ("enabled", False)),
+    **dict.fromkeys(_set("unchecked unticked switched_off turned_off off"), ("checked", True)),
+    **dict.fromkeys(_set("enabled clickable clicked"), ("enabled", False)),
+    "pressed": ("pressed", False),
     **dict.fromkeys(_set("disabled greyed_out grayed_out"), ("enabled", True)),
     **dict.fromkeys(_set("selected the_selected_one the_current_one the_active_one highlighted"), ("selected", False)),
     **dict.fromkeys(_set("crossed_out struck_out struck_through strikethrough"), ("struck", False)),

@@ -134,7 +134,7 @@ def bare(text: str) -> str:
 
 
 def has_words(text: str, wanted: str) -> bool:
-    """Whole words, as in `runtime/page/text.js`, which alone gives verdicts."""
+    """Whole words, as in `runtime/page/model/text.js`, which alone gives verdicts."""
     text, words = fold(text), fold(wanted)
     if words.endswith("}"):
         # A placeholder will be filled in with a word, so it ends as one does.

@@ -49,7 +49,8 @@ class Side:
         (self.root / name).write_bytes(content)
 
     def script_files(self) -> dict[Path, bytes]:
-        return {file.relative_to(self.root): file.read_bytes() for file in (self.root / self.scripts).iterdir()}
+        files = filter(Path.is_file, (self.root / self.scripts).iterdir())
+        return {file.relative_to(self.root): file.read_bytes() for file in files}
 
     @cached_property
     def texts(self) -> dict[Path, str]:

@@ -1,18 +1,19 @@
-"""Finds the lists on a page, whatever they are made of, and the one that a phrase names."""
+"""The page model's collections as lists, and the one that a phrase names."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from qagent.core.moves import Hop
-from qagent.core.snapshot import Node
+from qagent.core.snapshot import Collection, Node, Record
 from qagent.language import vocabulary as v
 from qagent.language.grammar import parse, parses
 from qagent.language.nouns import noun, own_terms
 from qagent.language.words import Phrase, bare, fold, has_words, ordinal, senses, terms
-from qagent.resolve.page import ITEM_ROLES, Page, around, caption, in_message, is_field, markup
+from qagent.resolve.page import Page, around, caption, innermost, markup
 from qagent.resolve.regions import find_regions
 
 # How much larger than the next a list must be to be "the list".
@@ -20,134 +21,108 @@ _DOMINANCE = 2
 _ABOUT = ("the|a|an {noun} about|regarding|concerning|with {topic}", "the {topic} {noun}")
 
 
+class Key(NamedTuple):
+    """Where a text stands in the records that it names."""
+
+    column: str | None
+    # It is only some of the words there.
+    loose: bool
+    records: list[Record]
+
+
+@lru_cache(maxsize=256)
+def key_in(collection: Collection, text: str) -> Key:
+    """The first column that has it is the one meant: "the row for Ada" is not that of someone whom she manages."""
+    showing = [one for one in collection.records if has_words(one.node.text, text)]
+    for column in (*collection.columns, None):
+        places = {one: one.cells.get(column) if column else one.node for one in showing}
+        found = {one: place for one, place in places.items() if place and has_words(place.text, text)}
+        whole = [
+            one
+            for one, place in found.items()
+            if any(bare(text) in (bare(inner.text), bare(inner.own_text)) for inner in place.subtree())
+        ]
+        if found:
+            inner = set(innermost(one.node for one in whole or found))
+            return Key(column, not whole, [one for one in whole or found if one.node in inner])
+    return Key(None, True, [])
+
+
+def records_hop(collection: Collection, *, nth: int | None = None, showing: str | None = None) -> Hop:
+    key = key_in(collection, showing) if showing else Key(None, False, [])
+    refs = tuple(record.node.ref for record in collection.records)
+    return Hop(refs, True, nth, showing, collection.container.ref, key.column, key.loose)
+
+
 @dataclass(frozen=True, eq=False)
 class Listing:
-    container: Node
-    # With any row that only says that there are none.
+    """A collection that has rows, if only one that says that there are none."""
+
+    collection: Collection
     members: tuple[Node, ...]
-    kind: str
-    # Navigation, tabs and the like, which are never "the list".
-    frame: bool
 
     @property
+    def container(self) -> Node:
+        return self.collection.container
+
+    @property
+    def kind(self) -> str:
+        return self.collection.kind
+
+    @property
+    def frame(self) -> bool:
+        return self.collection.aside
+
+    @cached_property
     def items(self) -> list[Node]:
-        return [member for member in self.members if "placeholder" not in member.flags]
+        return [record.node for record in self.collection.records]
 
-    @property
+    @cached_property
     def area(self) -> int:
         return sum(item.box.width * item.box.height for item in self.members)
 
     @property
     def columns(self) -> list[str]:
-        return [node.text for node in self.container.descendants() if node.role == "columnheader" and node.text]
+        return list(self.collection.columns)
 
     def hop(self, *, nth: int | None = None, showing: str | None = None) -> Hop:
-        return Hop(tuple(member.ref for member in self.members), family=True, nth=nth, showing=showing)
+        hop = records_hop(self.collection, nth=nth, showing=showing)
+        return replace(hop, refs=hop.refs or tuple(member.ref for member in self.members))
 
     def showing(self, text: str) -> list[Node]:
-        """The items that have this as one of their texts, or else those that show it."""
-        found = [item for item in self.items if has_words(item.text, text)]
-        return [item for item in found if any(bare(inner.text) == bare(text) for inner in item.subtree())] or found
+        return [record.node for record in key_in(self.collection, text).records]
 
     def labels(self) -> frozenset[str]:
         holders = [one for one in around(self.container)[:5] if one.parent]
         holders = [one for one in holders if len(one.text) < len(self.container.text) + 300]
         siblings = self.container.parent.children if self.container.parent else [self.container]
         before = siblings[: siblings.index(self.container)][-1:]
-        titles = [*map(caption, holders), *(one.text for one in before if one.role == "heading"), *self.columns[:2]]
+        # The heading of its first record is not its own.
+        captions = [title for title in map(caption, holders) if title not in self.members[0].lines]
+        titles = [*captions, *(one.text for one in before if one.role == "heading"), *self.columns[:1]]
         return senses(terms(" ".join(titles))).union(
             *map(markup, [*holders, self.members[0], *self.members[0].children[:1]])
         )
 
 
-def _signature(node: Node) -> tuple[str, str]:
-    return node.tag, node.attributes.get("testid", "").rstrip("0123456789") or node.attributes.get(
-        "class", ""
-    ).partition(" ")[0]
-
-
-def _shape(node: Node) -> list[tuple[str, str]]:
-    return [_signature(inner) for inner in node.subtree() if inner.text][:3]
-
-
-def _cards(parent: Node) -> Iterator[list[Node]]:
-    """Siblings with no role that are built alike."""
-    alike: dict[tuple[str, str], list[Node]] = defaultdict(list)
-    for child in parent.children:
+@lru_cache(maxsize=16)
+def listings(page: Page) -> list[Listing]:
+    """Largest first, and those inside a record last."""
+    found = [
+        Listing(one, members)
+        for one in page.snapshot.collections
         if (
-            child.shown
-            and child.text
-            and child.role in ("", "link", "button", "figure")
-            and "inline" not in child.flags
-        ):
-            alike[_signature(child)].append(child)
-    for group in alike.values():
-        forms = any(is_field(inner) and inner.role != "spinbutton" for inner in group[0].descendants())
-        same = all(_shape(one) == _shape(group[0]) for one in group)
-        # A bar of the same buttons above and below the content is no list.
-        if len({one.text for one in group}) > 1 and group[0].children and group[0].tag != "p" and same and not forms:
-            yield group
-
-
-def _groups(page: Page) -> Iterator[tuple[Node, list[Node], str]]:
-    by_role: dict[tuple[Node, str], list[Node]] = defaultdict(list)
-    holders = {"row": ("table", "grid", "treegrid"), "option": ("listbox",), "treeitem": ("tree",)}
-    for node in page.nodes:
-        if node.role in ITEM_ROLES and node.parent and (node.text or node.role == "row"):
-            if node.role == "row" and not any(
-                cell.role in ("cell", "gridcell", "rowheader") for cell in node.descendants()
-            ):
-                continue
-            holder = next((one for one in node.ancestors() if one.role in holders.get(node.role, ())), node.parent)
-            by_role[holder, node.role].append(node)
-        if node.role not in ITEM_ROLES and len(node.children) > 1:
-            yield from ((node, cards, "cards") for cards in _cards(node))
-    for (holder, role), members in by_role.items():
-        members = [one for one in members if not any(up.tag in ("thead", "tfoot") for up in one.ancestors())]
-        if members:
-            yield holder, members, {"row": "table", "option": "options"}.get(role, "list")
-
-
-def _is_link_bar(members: list[Node]) -> bool:
-    return all(len(one.lines) == 1 and one.box.y == members[0].box.y for one in members) and len(members) > 1
-
-
-def _stands_aside(holder: Node, members: list[Node]) -> bool:
-    """In a message, a bar of links, or a form that is laid out as a table."""
-    fields = sum(any(is_field(node) for node in one.descendants()) for one in members)
-    has_columns = any(
-        all(cell.role == "columnheader" for cell in row.children) and len(row.children) > 1
-        for row in holder.descendants()
-        if row.role == "row"
-    )
-    is_form = members[0].role == "row" and not has_columns and fields * 2 > len(members)
-    return in_message(members[0]) or _is_link_bar(members) or is_form
-
-
-def _is_layout(page: Page, listing: Listing, others: list[Listing]) -> bool:
-    """Alike wrappers around a table, a few of them around a real list, or any around the page's own title."""
-    few = len(listing.members) < 4
-    held = [
-        one.container for one in others if one.kind == "table" or (few and one.kind != "cards" and len(one.members) > 2)
+            members := (
+                *(record.node for record in one.records),
+                *(row for row in one.fillers if "placeholder" in row.flags),
+            )
+        )
     ]
-    held += [one for one in page.headings if one.attributes.get("level") == "1"]
-    members = set(listing.members)
-    return listing.kind in ("cards", "list") and any(members.intersection(around(node)) for node in held)
+    rows = {member for one in found if not one.frame for member in one.members}
+    return sorted(found, key=lambda one: (bool(rows.intersection(around(one.container))), -one.area))
 
 
 @lru_cache(maxsize=16)
-def listings(page: Page) -> list[Listing]:
-    """Largest first."""
-    found = [
-        Listing(holder, tuple(members), kind, page.in_frame(holder) or _stands_aside(holder, members))
-        for holder, members, kind in _groups(page)
-    ]
-    found = [one for one in found if not _is_layout(page, one, found)]
-    members = {member for one in found if not one.frame for member in one.members}
-    inner = [one for one in found if members.intersection(around(one.container))]
-    return sorted(found, key=lambda one: (one in inner, -one.area))
-
-
 def content_listings(page: Page) -> list[Listing]:
     found = [one for one in listings(page) if not one.frame and page.front.contains(one.container)]
     members = {member for one in found for member in one.members}
@@ -162,6 +137,11 @@ def _clear_winner(found: list[Listing]) -> Listing | None:
     return found[0] if found and (len(found) == 1 or found[0].area >= _DOMINANCE * found[1].area) else None
 
 
+def _has_a_capital(phrase: Phrase) -> bool:
+    """A name may be made of small words, as "To do" is."""
+    return any(token.start and token.text[:1].isupper() for token in phrase.tokens)
+
+
 def find_listing(page: Page, phrase: Phrase | None = None, *, any_items: bool = False) -> Listing | None:
     """The list that a phrase names. With `any_items`, one plain noun for its items need not be on the page."""
     found = content_listings(page)
@@ -174,7 +154,7 @@ def find_listing(page: Page, phrase: Phrase | None = None, *, any_items: bool = 
     if thing.kind in ("table", "options"):
         found = [one for one in found if one.kind == thing.kind]
     if not words:
-        return _clear_winner(found)
+        return None if _has_a_capital(thing.name) else _clear_winner(found)
     wanted = senses(words)
     for choices in (found, [] if thing.kind in ("table", "options") else listings(page)):
         if labelled := [one for one in choices if wanted <= one.labels()]:
@@ -272,7 +252,9 @@ def find_item(page: Page, phrase: Phrase) -> Item | None:
         kind = (placed["noun"] if placed else phrase[1:]).before({"left", "remaining", "listed", "shown"})
         if kind.has_name or not kind:
             return None
-        generic = not placed or not own_terms(noun(placed["place"], v.LISTING_KINDS).name)
+        generic = not placed or not (
+            _has_a_capital(placed["place"]) or own_terms(noun(placed["place"], v.LISTING_KINDS).name)
+        )
         listing = find_listing(page, placed["place"]) if placed else None
         if generic and (not listing or own_terms(kind)) and not (listing and len(own_terms(kind)) == 1):
             listing = find_listing(page, kind, any_items=True)

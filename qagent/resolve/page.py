@@ -6,7 +6,6 @@ from functools import cached_property
 from qagent.core.snapshot import Node, Snapshot
 from qagent.language.words import bare, has_words, markup_terms, senses, terms
 
-ITEM_ROLES = frozenset({"row", "listitem", "article", "option", "treeitem"})
 _FRAME_ROLES = frozenset(
     {"navigation", "banner", "contentinfo", "complementary", "tablist", "menu", "menubar", "toolbar"}
 )

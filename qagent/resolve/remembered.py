@@ -1,4 +1,4 @@
-"""Offers what a model resolved for a step in the flow's last script, so that an edit costs only what it changed."""
+"""Offers what a step came to in the flow's last script, so that an edit costs only what it changed."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ class Remembered:
     tentative = True
 
     def __init__(self, steps: Sequence[ScriptStep]) -> None:
-        self._unused = [step for step in steps if step.by_model]
+        self._unused = list(steps)
         self._current: ScriptStep | None = None
         self._position = -1
 
@@ -21,7 +21,13 @@ class Remembered:
             self._current = next((step for step in self._unused if step.intent == ask.step.intent), None)
             self._unused = [step for step in self._unused if step is not self._current]
         step = self._current
-        if not step or ask.problem or ask.done or any(isinstance(move, m.SwitchRole) for move in step.moves):
+        if (
+            not step
+            or step.optional
+            or ask.problem
+            or ask.done
+            or any(isinstance(move, m.SwitchRole) for move in step.moves)
+        ):
             raise Declined("the last script does not hold this step")
         acted = max(
             (at + 1 for at, move in enumerate(step.moves) if isinstance(move, m.BaseAction | m.SignedIn)), default=0
@@ -30,4 +36,4 @@ class Remembered:
         if not moves:
             raise Declined("the last script does not hold this step")
         last_part = ask.goal == "check" or not ask.step.expectation
-        return Answer(moves, interpreted=step.interpreted if last_part else None)
+        return Answer(moves, interpreted=step.interpreted if last_part else None, by_model=step.by_model)

@@ -42,7 +42,7 @@ MARGIN = 5
 # At or above this, the step quoted the page. Below it, the step is marked as interpreted.
 LITERAL = SCORES["the same words in another form"]
 
-Use = Literal["click", "point", "fill", "select", "tick", "upload", "value", "any"]
+Use = Literal["click", "point", "drop", "fill", "select", "tick", "upload", "value", "any"]
 _CHANGES_MEANING = frozenset(map(stem, v.CHANGES_MEANING))
 
 
@@ -62,11 +62,12 @@ def _heads_a_column(node: Node) -> bool:
 USABLE: dict[Use, Callable[[Node], bool]] = {
     "click": lambda node: "clickable" in node.flags or bool(node.own_text) or node.role == "img",
     "point": lambda node: "clickable" in node.flags or "draggable" in node.flags or bool(node.own_text or node.name),
+    "drop": lambda node: bool(node.flags & {"clickable", "draggable"} or node.own_text or node.name),
     "any": lambda node: "clickable" in node.flags or bool(node.own_text) or node.role == "img",
     "fill": lambda node: "editable" in node.flags,
-    "select": lambda node: node.role in ("combobox", "listbox", "radiogroup") or "popup" in node.flags,
+    "select": lambda node: node.role in ("combobox", "listbox", "radiogroup") or bool(node.flags & {"popup", "boxed"}),
     "tick": is_tick,
-    "upload": lambda node: _takes_files(node) or _pressable(node),
+    "upload": lambda node: _takes_files(node) or _pressable(node) or (bool(node.own_text) and node.role != "heading"),
     "value": is_field,
 }
 # For each kind that a step may name: what is of that kind, and what is near enough to be taken for it.
@@ -91,39 +92,13 @@ KINDS: dict[str, tuple[Callable[[Node], bool], Callable[[Node], bool]]] = {
 }
 
 
-def _cell_before(field: Node) -> str:
-    """In a form that is laid out as a table, where a row may have several fields, each after its label."""
-    cell = next((one for one in around(field)[:4] if one.role == "cell"), None)
-    if not cell or not cell.parent or next(filter(is_field, cell.descendants()), None) is not field:
-        return ""
-    before = cell.parent.children[: cell.parent.children.index(cell)][-1:]
-    return next((one.text for one in before if len(one.text) < 60 and not any(map(is_field, one.descendants()))), "")
-
-
-def text_beside(node: Node) -> str:
-    """What a user takes for the label of a field or a tick box that has none: the one text that shares its box."""
-    if label := _cell_before(node):
-        return label
-    for holder in list(node.ancestors())[:7]:
-        if any(
-            other is not node and other.shown and (is_field(other) or is_tick(other)) for other in holder.descendants()
-        ):
-            break
-        written = [one for one in holder.subtree() if one.own_text and not node.contains(one)]
-        if not is_tick(node):
-            written = [one for one in written if not any(up.role in ("button", "link") for up in around(one)[:3])]
-        if written:
-            return written[0].own_text if is_tick(node) or written[0].ref < node.ref else ""
-    return ""
-
-
 def names(node: Node) -> Iterator[tuple[str, int]]:
     """What an element may be called, each with what that name costs."""
     second = SCORES["a second name, such as a placeholder"]
     if is_field(node) or is_tick(node) or _takes_files(node):
         yield node.name, 0
-        if node.attributes.get("label", node.text) == node.text:
-            yield text_beside(node), SCORES["text that stands beside a field"]
+        if node.attributes.get("label", node.text) == node.text or node.tag == "body":
+            yield node.label, SCORES["text that stands beside a field"]
         if node.role == "combobox" and "editable" not in node.flags:
             yield node.text, SCORES["text that stands beside a field"]
     elif "clickable" in node.flags or node.role == "img":
@@ -212,7 +187,7 @@ def other_score(page: Page, node: Node, thing: Noun, use: Use) -> int | None:
     facts = {
         "a kind that is near the one named": not exact(node),
         "a field, when the step clicks": use == "click" and is_field(node) and not thing.kind,
-        "plain text, when the step clicks": use in ("click", "any") and not answers_clicks(node),
+        "plain text, when the step clicks": use in ("click", "any", "upload") and not answers_clicks(node),
         "not a control of its own": use in ("click", "any") and "control" not in node.flags,
         "hidden until hovered": not node.shown and not _takes_files(node),
         "covered by something else": "covered" in node.flags and not is_tick(node),

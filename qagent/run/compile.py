@@ -47,6 +47,15 @@ def _locators(step: ScriptStep) -> list[Locator]:
     return [target.locator for move in step.moves if isinstance(target := target_of(move), Element)]
 
 
+def misread_steps(flow: Flow, script: Script | None) -> dict[int, list[str]]:
+    """The steps of a script of format 1 whose check left out words of its sentence, with those words."""
+    if not script or not any(step.migrated for step in script.steps):
+        return {}
+    from qagent.resolve.guess.audit import dropped_words
+
+    return dropped_words(flow, script)
+
+
 class Compilation:
     def __init__(self, context: RunContext, store: Store, flows: Sequence[Flow], *, force: bool) -> None:
         self.context = context
@@ -155,7 +164,8 @@ class Compilation:
         avoid: list[Locator] = []
         smoke: FlowRun | None = None
         last = None if self.force else self.store.standing(flow).script
-        remembered = (*last.steps, *last.after) if last else ()
+        misread = misread_steps(flow, last)
+        remembered = (*(step for at, step in enumerate(last.steps) if at not in misread), *last.after) if last else ()
         place = shareable_step(self.context.config, self.store.chains.lineage(flow))
         for _ in range(_MOST_REPAIRS + 1):
             logins: Logins = {}
@@ -215,7 +225,14 @@ def flows_due(config: Config, named: Sequence[Flow], *, force: bool) -> list[Flo
     store = Store(config)
     if not named:
         store.refresh_specs()
-    if not (due := store.to_compile(named, force=force)):
+    standings = {flow.name: store.standing(flow) for flow in (() if named or force else config.flows)}
+    misread = [
+        flow
+        for flow in config.flows
+        if (one := standings.get(flow.name)) and not one.edited and misread_steps(flow, one.script)
+    ]
+    wanted = {flow.name for flow in (*store.to_compile(named, force=force), *misread)}
+    if not (due := [flow for flow in config.flows if flow.name in wanted]):
         write_scaffold(config)
     return due
 

@@ -90,12 +90,9 @@ class Executors:
     def __call__(self, session: Session, flow_run: FlowRun) -> Executor:
         if flow_run.script:
             return ReplayExecutor(session, flow_run.script, self._options)
-        from qagent.resolve.remembered import Remembered
         from qagent.run.discover.discovery import Discovery
         from qagent.run.discover.live import Live
 
         if not self._live:
-            steps = flow_run.remembered
-            remembered = [Remembered(steps)] if any(step.by_model for step in steps) else []
-            self._live = Live(Discovery(session, self._avoid), [*remembered, *self._options.resolvers.for_flow()])
+            self._live = Live(Discovery(session, self._avoid), self._options.resolvers.for_flow(flow_run.remembered))
         return LiveExecutor(self._live, flow_run)

@@ -101,12 +101,19 @@ class Healer:
             if not chosen:
                 return None
             found = chosen
+        pick = found.pick
+        if (
+            isinstance(move, m.Assert)
+            and move.subject.kind == "records"
+            and (at := pick.hops[-1].collection) is not None
+        ):
+            pick = m.Pick((m.Hop((at,), collection=at),))
         try:
             async with unfrozen(self.session):
-                locator = await Locating(self.session, observation, [element.locator]).locator(found.pick, wording)
+                locator = await Locating(self.session, observation, [element.locator]).locator(pick, wording)
         except Unlocatable:
             return None
-        new = m.Element(locator, take(page, found.pick, content=wording.content))
+        new = m.Element(locator, take(page, pick, content=wording.content))
         redact = self.session.site.redactor.text
         self.heals.append(Heal(redact(written(element)), redact(written(new)), redact(found.why), used=self.on))
         return new

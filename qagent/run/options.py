@@ -10,6 +10,7 @@ from qagent.config.model import Config
 from qagent.core.events import Emit
 from qagent.core.resolver import Resolver
 from qagent.core.run import FlowResult, Run, Usage
+from qagent.core.script import ScriptStep
 
 if TYPE_CHECKING:
     from qagent.knowledge.base import KnowledgeBase
@@ -43,10 +44,11 @@ class Resolvers:
             knowledge.servers, knowledge.skills = [], {}
         return knowledge
 
-    def for_flow(self) -> list[Resolver]:
+    def for_flow(self, remembered: Sequence[ScriptStep] = ()) -> list[Resolver]:
         """New ones, for one chain run."""
         from qagent.resolve.builtin import BuiltinResolver
         from qagent.resolve.model.resolver import ModelResolver
+        from qagent.resolve.remembered import Remembered
 
         config = self._config
         models, budget = (self.models(), config.model.budget) if self._host is None else (self._host, None)
@@ -54,7 +56,9 @@ class Resolvers:
         paid = (
             ModelResolver(one, description=config.app.description, budget=budget, knowledge=knowledge) for one in models
         )
-        return [BuiltinResolver(), *paid]
+        # The exact reader needs no memory: it reads a step the same way each time.
+        recalled = [step for step in remembered if step.interpreted or step.by_model or step.migrated]
+        return [*([Remembered(recalled)] if recalled else []), BuiltinResolver(guessing=not models), *paid]
 
     async def close(self) -> None:
         if knowledge := vars(self).pop("knowledge", None):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from qagent.browser.perform import locator_for, perform
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import ElementNotFound, StepFailed
-from qagent.core.moves import Count, Element, target_of
+from qagent.core.moves import Assert, Element, target_of
 from qagent.core.outcome import StepOutcome
 from qagent.core.script import ScriptStep
 from qagent.run.healer import Healer
@@ -28,7 +28,9 @@ async def replay_step(session: Session, step: ScriptStep, healer: Healer | None 
                 return StepOutcome(step, happened=False)
             if isinstance(failure, ElementNotFound) and isinstance(target := target_of(move), Element):
                 failure.locator = target.locator
-            if healer and (isinstance(failure, ElementNotFound) or isinstance(move, Count)):
+            if healer and (
+                isinstance(failure, ElementNotFound) or (isinstance(move, Assert) and move.quantifier.kind == "count")
+            ):
                 await healer.suggest(move, step)
             raise
     return StepOutcome(replace(step, moves=tuple(performed)), bool(performed), result)

@@ -7,6 +7,7 @@ from msgspec import to_builtins
 
 from qagent.core import moves as m
 from qagent.core.script import ScriptStep
+from qagent.core.shorthands import spelled_out
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,13 @@ class Words:
     """A pattern that matches this text as whole words."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A selector that the page model answers."""
+
+    query: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Assertion:
-    """A check: a matcher of `runtime/page/checks.js`, on a locator or on the whole page."""
+    """A check: a matcher of `runtime/page/checks/checks.js`, on a locator or on the whole page."""
 
     subject: Chain | None
     matcher: str
@@ -64,8 +72,27 @@ def _by_text(method: str, text: str, loose: bool) -> Query:
     return Query(method, (Words(text),)) if loose else Query(method, (text,), {"exact": True})
 
 
-def _queries(part: m.Part) -> list[Query]:
-    if part.by == "role":
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def _seen(part: m.Part, panes: bool) -> Seen | None:
+    """`panes` asks for every part of a record or a region that is drawn in several."""
+    asked: dict[str, dict[str, Any]] = {
+        "collection": {"collection": part.value, "title": part.name, "column": part.column, "look": part.look},
+        "record": {"record": part.value, "column": part.column, "nth": part.nth, "look": part.look, "panes": panes},
+        "cell": {"cell": part.value},
+        "region": {"region": part.value, "panes": panes},
+        "caption": {"label": part.value, "kind": part.name},
+        "near": {"near": part.value, "kind": part.name},
+    }
+    return Seen(_given(asked[part.by] | {"loose": part.loose})) if part.by in asked else None
+
+
+def _queries(part: m.Part, *, panes: bool) -> list[Query]:
+    if seen := _seen(part, panes):
+        queries = [Query("locator", (seen,))]
+    elif part.by == "role":
         name: dict[str, Any] = {}
         if part.name is not None:
             name = {"name": Words(part.name)} if part.loose else {"name": part.name, "exact": True}
@@ -79,21 +106,26 @@ def _queries(part: m.Part) -> list[Query]:
         queries.append(Query("filter", options={"has": Chain((shown,))}))
     if part.visible:
         queries.append(Query("filter", options={"visible": True}))
-    if part.nth is not None:
+    if part.nth is not None and part.by != "record":
         queries.append({0: Query("first"), -1: Query("last")}.get(part.nth, Query("nth", (part.nth,))))
     if part.frame:
         queries.append(Query("content_frame"))
     return queries
 
 
-def lower_locator(locator: m.Locator) -> Chain:
-    return Chain(tuple(query for part in locator for query in _queries(part)))
+def lower_locator(locator: m.Locator, *, whole: bool = False) -> Chain:
+    """With `whole`, a record or a region at its end is all its parts, and not only the first."""
+    following = [*locator[1:], None]
+    panes = (after.by != "cell" if after else whole for part, after in zip(locator, following, strict=True))
+    return Chain(
+        tuple(query for part, each in zip(locator, panes, strict=True) for query in _queries(part, panes=each))
+    )
 
 
-def chain_of(target: m.Target) -> Chain:
+def chain_of(target: m.Target, *, whole: bool = False) -> Chain:
     if not isinstance(target, m.Element):
         raise TypeError("only discovery can turn a pick into a locator")
-    return lower_locator(target.locator)
+    return lower_locator(target.locator, whole=whole)
 
 
 def _request_options(request: m.Request) -> dict[str, Any]:
@@ -113,18 +145,17 @@ def _call(action: m.Action) -> Call:
             return Call("flow", Query("goto", (url,)))
         case m.History(go=go):
             return Call("page", Query("reload" if go == "reload" else f"go_{go}"))
+        case m.Click(target=target, through=True, double=double):
+            return Call("flow", Query("click_through", (chain_of(target), *([2] if double else []))))
         case m.Click(target=target, double=double):
             return Call(chain_of(target), Query("dblclick" if double else "click"))
         case m.Hover(target=target):
             return Call(chain_of(target), Query("hover"))
-        case m.Fill(target=target, value=value, secret=secret, keys=keys):
-            if secret or keys:
-                return Call(
-                    "flow", Query("fill_secret" if secret else "type", (chain_of(target), value, *filter(None, [keys])))
-                )
-            return Call(chain_of(target), Query("fill", (value,)))
+        case m.Fill(target=target, value=value):
+            options = _given({"keys": action.keys, "widget": action.widget, "secret": action.secret})
+            return Call("flow", Query("fill", (chain_of(target), value), options))
         case m.Select(target=target, option=option):
-            return Call(chain_of(target), Query("select_option", options={"label": option}))
+            return Call("flow", Query("select", (chain_of(target), option)))
         case m.SetChecked(target=target, checked=checked):
             return Call("flow", Query("check" if checked else "uncheck", (chain_of(target),)))
         case m.Press(key=key, target=target):
@@ -132,7 +163,7 @@ def _call(action: m.Action) -> Call:
         case m.Upload(target=target, file=file):
             return Call("flow", Query("upload", (chain_of(target), file)))
         case m.Drag(target=target, onto=onto):
-            return Call(chain_of(target), Query("drag_to", (chain_of(onto),), {"steps": 5}))
+            return Call("flow", Query("drag", (chain_of(target), chain_of(onto))))
         case m.Settle():
             return Call("flow", Query("wait"))
         case m.Scroll(text=text):
@@ -160,52 +191,44 @@ def _call(action: m.Action) -> Call:
     assert_never(action)
 
 
-def _assertion(check: m.Check) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
-    negated = check.negated or None
-    match check:
-        case m.Shows():
-            kind = None if check.match == "words" else check.match
-            options: dict[str, Any] = {"match": kind, "among": check.among, "column": check.column}
-            options |= {"many": check.many or None, "every": check.every or None}
-            return "toLack" if negated else "toShow", (check.text,), options
-        case m.Message():
-            options = {"tone": check.tone, "words": list(check.words) or None, "denies": check.denies}
-            return "toLackMessage" if negated else "toShowMessage", (), options
-        case m.Visible(widget=None):
-            return "toBeGone" if negated else "toBeShown", (), {}
-        case m.Visible():
-            return "toLackAny" if negated else "toShowAny", (check.widget,), {}
-        case m.Count(least=least, most=most):
-            bounds = {"least": least} if most is None else {"least": least, "most": most}
-            return "toNumber", (least if least == most else bounds,), {"inside": check.inside or None}
-        case m.Order():
-            return "toShowInOrder", (list(check.texts),), {}
-        case m.Holds():
-            return "toHold", (check.value,), {"partly": check.partly or None, "negated": negated}
-        case m.InState():
-            return "toBeInState", (check.state,), {"negated": negated, "every": check.every or None}
-        case m.Address():
-            return "toBeAt", (check.part, check.text), {"relation": check.relation, "negated": negated}
-        case m.SignedIn():
-            return "toBeSignedIn", (), {}
-        case m.NativeDialog():
-            return "toRaiseDialog", (check.text,), {"answered": check.answered, "negated": negated}
-        case m.Downloaded():
-            return "toDownload", (check.name,), {"text": check.text, "negated": negated}
-        case m.FreeOf():
-            return "toBeFreeOf", (check.defect,), {"subject": check.subject or None, "unique": "{{unique}}"}
-        case m.Judged():
-            raise TypeError("no matcher stands for a model")
-    assert_never(check)
+def _claim(check: m.Assert) -> dict[str, Any]:
+    """As `runtime/page/checks/subjects.js` types it."""
+    subject, quantifier = check.subject, check.quantifier
+    claim: dict[str, Any] = {
+        "subject": None if subject.kind == "page" else subject.kind,
+        "role": subject.role,
+        "name": subject.name,
+        "loose": subject.loose,
+        "keyColumn": subject.key_column,
+        "column": subject.column,
+        "tone": subject.tone,
+        "fresh": subject.fresh,
+        "worded": subject.worded,
+        "property": None if check.of == "text" else check.of,
+        "quantifier": quantifier.kind if quantifier.kind in ("some", "every", "no") else None,
+        "nth": quantifier.nth if quantifier.kind == "nth" else None,
+        "count": None,
+        "not": check.negated,
+    }
+    if quantifier.kind == "count":
+        least, most = quantifier.least, quantifier.most
+        claim["count"] = least if least == most else _given({"least": least, "most": most})
+    tests = {test.op: check.values(test.op) for test in check.tests}
+    return claim | {op: values if len(values) > 1 or op == "order" else values[0] for op, values in tests.items()}
 
 
-def lower_check(check: m.Check, step: ScriptStep | None = None) -> Assertion:
-    matcher, args, options = _assertion(check)
-    options |= {"anchor": check.anchor, "passing": check.passing or None}
+def lower_check(check: m.Assert | m.SignedIn | m.FreeOf, step: ScriptStep | None = None) -> Assertion:
+    options: dict[str, Any] = {"anchor": check.anchor, "passing": check.passing}
     if step:
-        options |= {"timeout": step.timeout and round(step.timeout * 1000), "waits": step.waits or None}
-    given = {name: value for name, value in options.items() if value is not None}
-    return Assertion(chain_of(check.target) if check.target else None, matcher, args, given)
+        options |= {"timeout": step.timeout and round(step.timeout * 1000), "waits": step.waits}
+    subject = chain_of(check.target, whole=True) if check.target else None
+    if isinstance(check, m.FreeOf):
+        options |= {"subject": check.subject or None, "unique": "{{unique}}"}
+        return Assertion(subject, "toBeFreeOf", (check.defect,), _given(options))
+    if isinstance(check, m.SignedIn):
+        options |= {"shows": list(check.shows) or None, "lacks": list(check.lacks) or None}
+        return Assertion(subject, "toBeSignedIn", (), _given(options))
+    return Assertion(subject, "toMeet", (), _given(_claim(check) | options))
 
 
 def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
@@ -215,6 +238,8 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
         return [Call("flow", Query("load_axe" if move.defect == "accessibility" else "wait")), lower_check(move, step)]
     if isinstance(move, m.Judged):
         return [Call("flow", Query("wait")), Call("flow", Query("ask_model", (move.claim,)), self_timed=True)]
+    if isinstance(move, m.Shorthand):
+        return [lower_check(spelled_out(move), step)]
     if isinstance(move, m.BaseCheck):
         return [lower_check(move, step)]
     call = replace(_call(move), opens_page=move.opens_page)

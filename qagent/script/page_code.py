@@ -7,9 +7,17 @@ from functools import cache
 from qagent.core.files import RUNTIME
 from qagent.core.whole_words import word_edges
 
-_SOURCES = ("text", "view", "roles", "kinds", "activity", "hosts", "handlers", "scrolling", "checks", "defects")
-_EXPORTS = "judge, rest, stay, frameReport, wired, nextKey"
-_EXPORTS_FOR_OBSERVING = "snapshot, placesOf, askedForPage, leave, isEnding, defects, byHand, refuses"
+SELECTOR_ENGINE = "qagent"
+_MODEL = ("text", "dom", "view", "covers", "roles", "fields", "values", "collections", "regions", "messages", "states")
+_CHECKS = ("subjects", "claims", "shorthands", "checks", "defects")
+_SOURCES = (
+    "vendor/accessible-name",
+    *(f"model/{name}" for name in _MODEL),
+    *("activity", "hosts", "handlers", "scrolling", "controls", "locators"),
+    *(f"checks/{name}" for name in _CHECKS),
+)
+_EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped"
+_EXPORTS_FOR_OBSERVING = "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, byHand, refuses"
 
 
 @cache

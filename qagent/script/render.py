@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 HEADER = "// qagent-compiled: "
-_HELPERS = ("chain", "env", "expect", "secret", "words")
+_HELPERS = ("chain", "env", "expect", "secret", "seen", "words")
 
 
 @cache

@@ -20,6 +20,7 @@ from qagent.core.moves import Pick, target_of
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.core.touched import TOUCHED_FORMAT, Touched
 from qagent.script.hashing import digest, flow_hash, stringify
+from qagent.script.migrate import from_format_1
 from qagent.script.render import HEADER, render
 
 _SPEC, _SCRIPT, _TOUCHED = ".spec.ts", ".script.json", ".touched.json"
@@ -57,7 +58,9 @@ def _way_in(account: Account) -> list[object]:
 
 def script_digest(script: Script) -> str:
     """Without the spec's digest, which changes with the other flows of a chain."""
-    return digest(msgspec.json.encode([script.hash, script.inputs_digest, script.steps, script.after]).decode())
+    return script.recorded_as or digest(
+        msgspec.json.encode([script.hash, script.inputs_digest, script.steps, script.after]).decode()
+    )
 
 
 class Store:
@@ -129,7 +132,7 @@ class Store:
         hollow = not script.steps or any(not step.moves and not step.optional for step in script.steps)
         if script.flow != flow.name or unplaced or hollow:
             raise ValueError("is not a whole script of this flow. Restore it from git, or compile with --force")
-        return script
+        return from_format_1(script, script_digest(script)) if version == 1 else script
 
     def standing(self, flow: Flow) -> Standing:
         try:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from qagent.core.template import Placeholder, split
-from qagent.script.lower import Assertion, Call, Chain, Query, Words
+from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words
 
 _SHORT_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -66,6 +66,8 @@ def expression(value: Any) -> str:
             return str(value).lower()
         case Words():
             return f"words({_template(value.text)})"
+        case Seen():
+            return f"seen({expression(value.query)})"
         case Chain():
             return "page" + "".join(map(_query, value.queries))
         case list():

@@ -170,3 +170,11 @@ def test_a_login_that_cannot_work_says_why(project, server):
     assert result.statuses == {"saved": "error", "typo": "error", "basic": "failed"}
     assert "qagent auth saved" in result.problem("saved")["observation"]
     assert "base32" in result.problem("typo")["observation"]
+
+
+def test_a_login_that_has_expired_fails_in_any_language(project, server):
+    server.handle("/", lambda request: "<a href=/aus>Abmelden</a>" if request.headers["Cookie"] else "Willkommen")
+    project.write([flow("enter", "login", role="ada")], auth={"ada": {"cookie": "visit=0123456789abcdef"}})
+    assert project.run("compile").exit_code == 0
+    server.page("/", "Willkommen <a href=/an>Anmelden</a>")
+    assert 'does not show "Abmelden"' in project.run("test", "--strict").problem("enter")["observation"]

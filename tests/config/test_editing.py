@@ -5,8 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from qagent.config.edit.flows import Edit, apply_edits, written_flow
 from qagent.config.load import load_config

@@ -186,7 +186,7 @@ def test_a_host_explores_and_what_is_done_in_the_page_is_noted(project, server):
     async def converse():
         tools = Tools(project.config_path, None, headed=False)
         await tools.explore_step()
-        page = (await tools._exploring.opened())._trip.session.page
+        page = (await tools._exploring.opened())._episode.session.page
         await page.get_by_label("Note").press_sequentially("Tea")
         await page.get_by_role("button").click()
         await tools.explore_step('verify "Stored" is shown')

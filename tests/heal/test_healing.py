@@ -72,7 +72,12 @@ OTHERS = {
         f"<main id=main><button>Save draft</button></main><script>{ARRIVES}</script>",
         [click("Save"), shown("Done")],
     ),
-    "absence": (LIST.format("todo", "Rope"), LIST.format("tasks", "Rope"), [verify("Tea is not in the todo list")]),
+    "absence": (LIST.format("todo", "Rope"), LIST.format("tasks", "Rope"), [verify("Oar is not in the todo list")]),
+    "absence from a lost list": (
+        LIST.format("todo", "Rope"),
+        LIST.format("tasks", "Oar"),
+        [verify("Oar is not in the todo list")],
+    ),
     "container": (LIST.format("todo", "Rope"), LIST.format("tasks", "Rope"), [verify("Rope is in the todo list")]),
     "container with another value": (
         LIST.format("todo", "Rope"),
@@ -129,7 +134,9 @@ def test_nothing_is_healed_on_a_loading_page_or_for_an_absence(healed, name):
     assert (healed.statuses[name], heals(healed, name)) == ("passed", [])
 
 
-@pytest.mark.parametrize("name", ["container with another value", "heal that does not stand"])
+@pytest.mark.parametrize(
+    "name", ["container with another value", "absence from a lost list", "heal that does not stand"]
+)
 def test_a_heal_does_not_change_what_is_expected(healed, name):
     assert (healed.statuses[name], len(heals(healed, name))) == ("failed", 1)
 

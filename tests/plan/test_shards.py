@@ -4,8 +4,7 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from support import Project, click, flow, go, shown
 
 from qagent.config.load import load_config

@@ -1,5 +1,7 @@
 """The released scripts and specs give the verdicts that they gave."""
 
+import shutil
+
 import pytest
 from released_app import FAULTS, serve
 from released_files import FEES, FIXTURES, read, selecting, unpack
@@ -122,3 +124,13 @@ def test_qagent_runs_edited_specs_and_they_can_fail(edited):
     assert project.run("test", "--strict", *selecting(WHEN_BROKEN)).statuses == dict.fromkeys(WHEN_BROKEN, "passed")
     serve(server, "broken")
     assert project.run("test", "--strict", *selecting(WHEN_BROKEN)).statuses == WHEN_BROKEN
+
+
+def test_a_check_that_lost_a_word_is_warned_of_and_read_anew(project, server):
+    shutil.copytree(FIXTURES.with_name("1.0.0-misread"), project.folder, dirs_exist_ok=True)
+    project.env = {"APP_URL": server.url}
+    server.page("/menu", "<h1>Home</h1><nav><a href=# aria-haspopup=menu>Security</a></nav>")
+    checked = project.run("compile", "--check")
+    assert checked.exit_code == 0
+    assert 'menu, step 2: its check does not use "Security"' in checked.output
+    assert project.run("compile").statuses["menu"] != "passed"

@@ -131,7 +131,7 @@ def stored(project, text):
 
 def states(project):
     config = load_config(project.config_path)
-    return {(standing.state, standing.foreign) for standing in map(Store(config).standing, config.flows)}
+    return {(standing.state, standing.edited) for standing in map(Store(config).standing, config.flows)}
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def flows(python):
             "passes",
             *start,
             shown("America/Los_Angeles"),
-            click("End session"),
+            click("the first button"),
             click("admin 1"),
             click("Save", expect="'Kept' is shown"),
             role="ada",
@@ -252,7 +252,7 @@ def test_exploring_lets_no_marker_out(project, server):
 def test_short_secrets_and_settings_in_cookies_garble_nothing(world):
     spec = world.project.script_files()["passes.spec.ts"]
     assert "name: 'admin 1'" in spec
-    assert "toShow('America/Los_Angeles')" in spec
+    assert "has: 'America/Los_Angeles'" in spec
     assert "Chapter 1" in world.results["test"].problem("fails")["expected"]
 
 

@@ -88,7 +88,45 @@ def prints(text):
     return m.RunCommand((sys.executable, "-c", "import sys; print(sys.argv[1]); sys.exit(sys.argv[1] == 'no')", text))
 
 
+def boats(*rows):
+    cells = "".join(f"<tr><td>{name}<td>{crew}" for name, crew in rows)
+    return f"<table><thead><tr><th>Boat<th>Crew<tbody>{cells}</table>"
+
+
+TABLE = role("table")
 CASES = {
+    "every cell compares": Case(
+        [m.Assert(m.Subject("records", column="Crew"), (m.Test("atLeast", "2"),), m.Quantifier("every"), target=TABLE)],
+        boats(("Tern", 2), ("Skua", 11)),
+        boats(("Tern", 2), ("Skua", 1)),
+        '"1"',
+    ),
+    "a cell is a text": Case(
+        [m.Assert(m.Subject("records", "Tern", column="Crew"), (m.Test("is", "Ready"),), target=TABLE)],
+        boats(("Tern", "Ready"), ("Skua", "Not ready")),
+        boats(("Tern", "Not ready"), ("Skua", "Ready")),
+        "Not ready",
+    ),
+    "sorted": Case(
+        [m.Assert(m.Subject("records", column="Crew"), (m.Test("sorted", "ascending"),), target=TABLE)],
+        boats(("Tern", 9), ("Skua", 10)),
+        boats(("Tern", 10), ("Skua", 9)),
+        "ascending",
+    ),
+    "fill is read back": Case(
+        [m.Fill(NAME, "Tern")],
+        "<label>Name <input onfocus=\"this.value ||= 'Boat '\"></label>",
+        "<label>Name <input oninput=\"this.value = 'Skua'\"></label>",
+        "Skua",
+    ),
+    "select from a custom list": Case(
+        [m.Select(role("combobox"), "Skua"), m.Shows("Chose Skua")],
+        "<div role=combobox tabindex=0 aria-label=Boat onclick='list.hidden = false'>None</div>"
+        "<div role=listbox id=list hidden><div role=option>Tern</div><div role=option>Skua</div></div><script>"
+        "list.onclick = ({target}) => { list.hidden = true; list.previousSibling.textContent = target.textContent;"
+        + says("'Chose ' + target.textContent")
+        + "}</script>",
+    ),
     "remember": Case(
         [m.Remember("code", pattern="Code: *"), m.Shows("Got {{code}}")],
         "<p>Code: A 1.</p><p>Got A 1</p>",
@@ -218,7 +256,6 @@ CASES = {
         "<select><option>Small<option value=l>Large</select>",
         "<select><option>Small</select>",
         reason="it lacks the option",
-        spec_reason="did not find some options",
         hangs=True,
     ),
     "check and uncheck": Case(
@@ -250,7 +287,7 @@ CASES = {
         [m.Drag(css("#card"), css("#bin")), IS_DONE],
         f'<p id=card draggable=true>Card<p id=bin ondragover="return false" ondrop="{DONE}">Bin',
         "<p id=card draggable=true>Card",
-        reason="expected to drag",
+        reason="locator('#bin'), but none appeared",
         spec_reason="waiting for locator('#bin')",
         hangs=True,
     ),
@@ -292,7 +329,7 @@ CASES = {
     "lacks on another page": Case([m.Shows("Ada", negated=True, anchor="Team")], bad="<h1>Oops</h1>", reason="Team"),
     "message": Case(
         [m.Message("success", ("saved",)), m.Message("error", negated=True, anchor="saved")],
-        "<p role=status>Order saved",
+        "<p role=status style=color:green>Order saved",
         "<p role=alert>Order could not be saved",
         "could not be saved",
     ),

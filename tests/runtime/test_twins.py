@@ -65,7 +65,7 @@ def javascript(module_project):
     project = module_project
     project.write([flow("home", shown("Home"))])
     project.store({})
-    script = (RUNTIME / "page/text.js").read_text(encoding="utf-8")
+    script = (RUNTIME / "page/model/text.js").read_text(encoding="utf-8")
     given = {"vectors": VECTORS, "edges": word_edges("prose", "javascript"), "script": script}
     (project.scripts / "given.json").write_text(json.dumps(given))
     (project.scripts / "vectors.spec.ts").write_text(SPEC)

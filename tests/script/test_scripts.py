@@ -85,7 +85,7 @@ def test_a_terminal_is_offered_to_recompile_a_failing_script(project, typed, rew
     result = project.run_at_terminal("test", typed=typed)
 
     assert result.exit_code == 1, result
-    assert ("toShow('Home')" in project.script_files()["home.spec.ts"]) == rewritten
+    assert ("has: 'Home'" in project.script_files()["home.spec.ts"]) == rewritten
 
 
 def test_a_damaged_script_is_an_error_and_never_a_pass(project):
@@ -116,10 +116,10 @@ def test_edited_and_foreign_specs_run_through_playwright_test(project, server):
     )
     # The specs follow the config as it is now, though nothing was compiled since.
     project.write(flows, browser={"headers": {"X-Stage": "preview"}})
-    edit(project.scripts / "edited.spec.ts", "toShow('Home')", "toShow('Goodbye')")
+    edit(project.scripts / "edited.spec.ts", "toMeet({ has: 'Home' })", "toShow('Goodbye')")
     edit(project.scripts / "skipped.spec.ts", "test('skipped'", "test.skip('skipped'")
     edit(project.scripts / "off the app.spec.ts", "await flow.finish();", "")
-    edit(project.scripts / "root.spec.ts", "toShow('Home')", "toShow('Home', {})")
+    edit(project.scripts / "root.spec.ts", "toMeet({ has: 'Home' })", "toShow('Home', {})")
     (project.scripts / "foreign (1).spec.ts").write_text(FOREIGN % "foreign (1)")
     (project.scripts / "empty.spec.ts").write_text("// To do.\n")
     project.install_playwright_test()

@@ -45,6 +45,9 @@ class Walker(contextlib.AbstractContextManager):
         self.walk(path)
         return self._runner.run(observe(self.session, since=0)).snapshot
 
+    def run(self, coroutine):
+        return self._runner.run(coroutine)
+
     def evaluate(self, script):
         return self._runner.run(self.session.page.evaluate(script))
 

@@ -9,7 +9,7 @@ import json
 import tempfile
 from functools import cache
 from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -22,7 +22,7 @@ FOLDER = Path(__file__).with_name("saved_snapshots")
 OWN_PAGES = {path.stem: path for path in sorted(PAGES.glob("*.html"))}
 APP_PAGES = {path.name.split(".")[0]: path for path in sorted(ROOT.glob("benchmarks/pages/*.html.gz"))}
 # A saved page of an app may still name that app's hosts.
-_OFFLINE = {"Content-Security-Policy": "default-src 'self' 'unsafe-inline' data:"}
+OFFLINE = {"Content-Security-Policy": "default-src 'self' 'unsafe-inline' data:"}
 _hints = cache(get_type_hints)
 
 
@@ -34,6 +34,10 @@ def _plain(value):
     """A node inside a field is written as its ref."""
     if isinstance(value, Node):
         return value.ref
+    if dataclasses.is_dataclass(value):
+        return _fields(value)
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return msgspec.to_builtins(value, order="deterministic")
@@ -49,20 +53,24 @@ def _fields(thing):
     }
 
 
-def _holds_nodes(hint):
-    return hint is Node or any(map(_holds_nodes, get_args(hint)))
-
-
-def _linked(value, nodes):
-    if isinstance(value, list):
-        return [_linked(item, nodes) for item in value]
-    return nodes[value] if isinstance(value, int) else value
+def _read(value, hint, nodes):
+    kinds = get_args(hint)
+    if value is None or (isinstance(value, str) and str in (hint, *kinds)):
+        return value
+    if Node in (hint, *kinds) and isinstance(value, int):
+        return nodes[value]
+    if dataclasses.is_dataclass(hint):
+        return hint(**{name: _read(item, _hints(hint)[name], nodes) for name, item in value.items()})
+    if get_origin(hint) is dict:
+        return {key: _read(item, kinds[1], nodes) for key, item in value.items()}
+    if get_origin(hint) in (list, tuple):
+        return get_origin(hint)(_read(item, kinds[0], nodes) for item in value)
+    return msgspec.convert(value, hint)
 
 
 def _fill(thing, saved, nodes):
     for name, value in saved.items():
-        hint = _hints(type(thing))[name]
-        setattr(thing, name, _linked(value, nodes) if _holds_nodes(hint) else msgspec.convert(value, hint))
+        setattr(thing, name, _read(value, _hints(type(thing))[name], nodes))
 
 
 def dumps(snapshot):
@@ -92,7 +100,7 @@ def take(pages, folder):
     with Server() as server, Walker(Project(folder, server.url)) as walker:
         for name, path in pages.items():
             html = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-            server.page(f"/{name}", html.decode(), headers=_OFFLINE)
+            server.page(f"/{name}", html.decode(), headers=OFFLINE)
             yield name, walker.snapshot(f"/{name}")
 
 

@@ -16,6 +16,8 @@ from qagent.browser.connect.headers import send_headers
 from qagent.browser.connect.worker import Worker
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
+from qagent.core.files import SHARED
+from qagent.script.page_code import SELECTOR_ENGINE
 
 _CLOSING_SECONDS = 5
 # Ctrl-C reaches the driver too, and `after` steps still need the browser then.
@@ -114,6 +116,7 @@ class Launcher:
         playwright = await start_driver(anew=bool(variables))
         self._leaving.push_async_callback(playwright.stop)
         playwright.selectors.set_test_id_attribute(settings.test_id_attribute or "data-testid")
+        await playwright.selectors.register(SELECTOR_ENGINE, SHARED["selectorEngine"])
         return playwright
 
     def _device(self, playwright: Playwright) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Error, Frame, Page, Request, Response
 
-from qagent.core.shared import SHARED
+from qagent.core.files import SHARED
 
 _STATIC = ("script", "stylesheet", "font", "image", "media", "manifest")
 _ALWAYS_ASKED_AGAIN = re.compile(r"no-store|no-cache|max-age=0(?!\d)", re.IGNORECASE)

@@ -12,6 +12,7 @@ from qagent.explore.missions.prompt import Conclude, Expect, PlanScenarios
 from qagent.explore.site_map import link_of
 from qagent.models.tools import Arguments
 from qagent.resolve.guess.targets import row_of
+from qagent.resolve.model.conditions import checks_of
 from qagent.resolve.model.fidelity import hold_to
 from qagent.resolve.model.proposals import Proposals
 from qagent.resolve.model.tools import NO_REF, Act, Refused
@@ -76,9 +77,9 @@ def _checks(episode: Episode, call: Expect) -> list[m.Check]:
     if any(found.written != "{{unique}}" for found in placeholders([call.sentence])):
         raise Refused("The only placeholder is {{unique}}.")
     proposals = Proposals(episode.page, Ask(Step("verify", expect=call.sentence), "check", episode.page.snapshot))
-    checks = [proposals.check(condition) for condition in call.all]
+    checks = [check for condition in call.all for check in checks_of(proposals, condition)]
     hold_to(episode.page, call.sentence, checks)
-    return checks
+    return [*checks]
 
 
 def decide(episode: Episode, calls: list[Arguments]) -> Decision:

@@ -113,7 +113,7 @@ class Submission:
             return len(fields) == 1
         field = fields[0]
         check = await episode.discovery.pin(m.Holds(value, target=m.Pick.of(field.ref)))
-        assert isinstance(check, m.Holds)
+        assert isinstance(check, m.Assert)
         said = f'"{value}" was saved as {named(field)}, which then holds "{field.value}"'
         self._lost(
             "lost-data" if field.value == old else "changed-data",

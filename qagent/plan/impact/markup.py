@@ -24,7 +24,7 @@ _WRAPPERS = ("block", "with", "spaceless", "autoescape")
 
 
 @dataclass
-class Region:
+class TemplateBlock:
     start: int
     end: int
     certain: bool
@@ -40,13 +40,13 @@ class Region:
         )
 
 
-def regions(template: str) -> list[Region]:
+def regions(template: str) -> list[TemplateBlock]:
     """None at all when the template's logic cannot be followed."""
     if _OTHER_TEMPLATE_SYNTAX.search(template):
         return []
     last = template.count("\n") + 2
     paired = set(re.findall(r"\{%[-+]?\s*end(\w+)", template)) | {"#", "^"}
-    found = [Region(0, last, certain=True)]
+    found = [TemplateBlock(0, last, certain=True)]
     inside = found[:]
     position, line = 0, 1
     for tag in _TAG.finditer(template):
@@ -59,7 +59,7 @@ def regions(template: str) -> list[Region]:
                 return []
             inside.pop().end = line
         if word in _BRANCHES or word in paired:
-            inside.append(Region(line, last, inside[-1].certain and word in _WRAPPERS))
+            inside.append(TemplateBlock(line, last, inside[-1].certain and word in _WRAPPERS))
             found.append(inside[-1])
     inside[-1].source.append(template[position:])
     return found if len(inside) == 1 else []

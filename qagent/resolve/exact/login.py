@@ -89,7 +89,6 @@ class Login:
             return Answer((m.Click(m.Pick.of(ways_in[0].ref)),), finished=False)
         raise Declined(
             "the page has no login form and no plain way to one",
-            nearest=tuple(node.describe() for node in ways_in),
             wording='a step before it that opens the form, such as {"action": "navigate", "target": "/login"}',
             page_may_help=True,
         )

@@ -11,27 +11,23 @@ from qagent.resolve.listings import Listing, find_item, find_listing
 from qagent.resolve.page import Page
 from qagent.resolve.regions import find_regions, is_whole_page
 
-QUOTE_IT = "the page's own words in quotes, such as '\"Saved\" is shown'"
-
 
 @dataclass(frozen=True)
 class Claim:
     checks: tuple[m.Move, ...]
-    # How a paraphrase was read.
-    readings: tuple[str, ...] = ()
     # Set when the checks are only a necessary part of the clause: if they hold, this is why the rest is declined.
     unplaced: Declined | None = None
 
     def __add__(self, other: "Claim") -> "Claim":
-        return Claim(self.checks + other.checks, self.readings + other.readings, self.unplaced or other.unplaced)
+        return Claim(self.checks + other.checks, self.unplaced or other.unplaced)
 
 
-def claim(*checks: m.Move, reading: str | None = None) -> Claim:
-    return Claim(checks, (reading,) if reading else ())
+def claim(*checks: m.Move) -> Claim:
+    return Claim(checks)
 
 
 def unplaced(what: str) -> Declined:
-    return Declined(f'nothing on the page is plainly "{what}"', wording=QUOTE_IT, page_may_help=True)
+    return Declined(f'nothing on the page is plainly "{what}"', page_may_help=True)
 
 
 def at_least(page: Page, text: str, reason: Declined) -> Claim:

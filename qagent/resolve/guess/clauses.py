@@ -1,5 +1,6 @@
 """The grammar of one clause of an expectation. The first production that fits, and does not pass, reads it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -9,9 +10,9 @@ from qagent.language import vocabulary as v
 from qagent.language.amounts import amount_in
 from qagent.language.grammar import Parse, parse
 from qagent.language.nouns import noun
-from qagent.language.words import Phrase, has_words, read, senses, terms, within_a_sentence
+from qagent.language.words import Phrase, fold, has_words, read, senses, terms, within_a_sentence
 from qagent.resolve.guess import list_checks, url_checks
-from qagent.resolve.guess.claims import QUOTE_IT, Area, Claim, at_least, claim, find_place, unplaced
+from qagent.resolve.guess.claims import Area, Claim, at_least, claim, find_place, unplaced
 from qagent.resolve.guess.counts import counted, nothing_listed
 from qagent.resolve.guess.messages import message_kind, quoted_message, reported
 from qagent.resolve.guess.presence import Presence, on_page, text_named
@@ -40,7 +41,9 @@ _SPEAKERS = senses(terms("counter text label summary search result status total"
 def _available(page: Page, found: Parse) -> Claim | None:
     """Of a control only: a book that is shown need not be available."""
     is_control = noun(found["thing"], v.CONTROL_KINDS).kind in ("button", "link", "tab", "option")
-    return Presence(page, found.negated).of(found["thing"]) if is_control else None
+    if not is_control or found.negated:
+        return None
+    return Presence(page).of(found["thing"]) + in_state(page, found["thing"], read("enabled"), negated=False)
 
 
 def _listed_with(page: Page, found: Parse) -> Claim | None:
@@ -100,7 +103,9 @@ def _says(page: Page, found: Parse) -> Claim | None:
         if verbatim:
             return quoted_message(page, kind[0], content.text, negated=found.negated)
         return None if found.negated else reported(page, Area.of(page.root), content, in_messages=True, tone=kind[0])
-    speaker = senses(terms(source.text)) <= _SPEAKERS
+    # Any part of the page may be the speaker only of words that say what they are about, as "2 selected" does.
+    speaks_for_itself = len(terms(content.text)) > 1 and any(map(str.isalpha, content.text))
+    speaker = senses(terms(source.text)) <= (_SPEAKERS if speaks_for_itself else senses(terms("text label")))
     holder = None if is_whole_page(source) else find_labelled(page, source)
     place = Area.of(holder) if holder else Area.of(page.root) if speaker else find_place(page, source)
     if not is_whole_page(source) and (item := item_named(page, source)):
@@ -114,7 +119,7 @@ def _says(page: Page, found: Parse) -> Claim | None:
     if verbatim:
         return claim(place.shows(content.text, "words" if content.quoted else "stated", negated=found.negated))
     if found.negated:
-        raise Declined("a denial needs the very words that must not be there", wording=QUOTE_IT)
+        raise Declined("a denial needs the very words that must not be there")
     return reported(page, place, content, in_messages=False)
 
 
@@ -138,7 +143,9 @@ def _seen(page: Page, found: Parse) -> Claim | None:
 
 
 def _shown_with(page: Page, found: Parse) -> Claim | None:
-    return None if found.negated else Presence(page).of(found["thing"]) + Presence(page).of(found["other"])
+    """Only of a page: one text that is shown with another may have to stand beside it."""
+    arrived = None if found.negated or found["thing"].quoted else on_page(page, found["thing"])
+    return arrived + Presence(page).of(found["other"]) if arrived else None
 
 
 def _state(page: Page, found: Parse) -> Claim | None:
@@ -149,7 +156,7 @@ def _empty(page: Page, found: Parse) -> Claim | None:
     thing = found["thing"]
     sentence = f"{thing.after(v.ARTICLES).text} is empty"
     if not found.negated and page.showing(sentence):
-        return claim(m.Shows(sentence), reading=f'the page says "{sentence}"')
+        return claim(m.Shows(sentence))
     if field := find_field(page, thing):
         return claim(m.Holds("", target=field.pick, negated=found.negated))
     if found.negated and (amount := amount_in(read("at least 1 item"))):
@@ -192,34 +199,50 @@ def _contains(page: Page, found: Parse) -> Claim | None:
             text = literal_value(page, content)
             check = Area.of(holder).shows(text, "words" if negated else "stated", negated=negated)
             present = [m.Visible(target=check.target)] if negated else []
-            return claim(*present, check, reading=f'"{subject.text}" is the text beside its label')
+            return claim(
+                *present,
+                check,
+            )
     if (item := item_named(page, subject)) and (find_item(page, subject) or not find_place(page, subject)):
         return item_shows(page, item, content, negated=negated)
     return Presence(page, negated, subject).of(content)
+
+
+def _opens_a_line(page: Page, sentence: str) -> bool:
+    """In "Once a visit has been booked, …" the page does not say that one has been."""
+    starts = (
+        read(part).after(v.ARTICLES | {"your", "this"})
+        for line in page.root.lines
+        if has_words(line, sentence)
+        for part in re.split(r"[.!:] ", line)
+    )
+    return any(fold(start.written).startswith(fold(sentence)) for start in starts if start)
 
 
 def _is(page: Page, found: Parse) -> Claim | None:
     """The loosest form, "A is B"."""
     label, value, negated = found["label"], found["value"], found.negated
     if (item := find_item(page, value)) and not item.key and not negated:
-        return item_shows(page, item, label, negated=False)
+        return item_shows(page, item, label, negated=False, is_called=True)
     if each := list_checks.each_shows(page, Parse({"all": label, "content": value}, negated)):
         return each
     called = parse("<called> {value}", value)
     marked = parse("marked|shown|listed as {value}", value)
     if (called or marked or find_item(page, label)) and (item := item_named(page, label)):
-        return item_shows(page, item, (called or marked or found)["value"], negated=negated, exact=bool(called))
+        return item_shows(
+            page, item, (called or marked or found)["value"], negated=negated, exact=bool(called), is_called=not marked
+        )
+    sentence = (
+        label.source[label.after(v.ARTICLES).tokens[0].start : value.tokens[-1].end] if label.after(v.ARTICLES) else ""
+    )
+    if _opens_a_line(page, sentence) and not label.quotations:
+        return claim(m.Shows(sentence))
     if held := _in_a_column(page, label, value, negated=negated) or _value(page, found):
         return held
     kind = message_kind(label)
     if kind and not kind[1] and value.quoted:
         return quoted_message(page, kind[0], value.text, negated=negated)
-    sentence = (
-        label.source[label.after(v.ARTICLES).tokens[0].start : value.tokens[-1].end] if label.after(v.ARTICLES) else ""
-    )
-    if has_words(page.root.text, sentence) and not label.quotations:
-        return claim(m.Shows(sentence), reading=f'the page says "{sentence}"')
-    reason = Declined(f'nothing on the page is plainly "{label.text}"', wording=QUOTE_IT, page_may_help=True)
+    reason = Declined(f'nothing on the page is plainly "{label.text}"', page_may_help=True)
     named = text_named(page, value)
     if (
         named
@@ -305,4 +328,10 @@ PRODUCTIONS: tuple[tuple[str, Builder], ...] = (
 
 def verbless(page: Page, phrase: Phrase) -> Claim:
     """A thing alone, such as "a success message", says that it is shown."""
-    return _seen(page, Parse({"thing": phrase})) or claim()
+    found = _seen(page, Parse({"thing": phrase})) or claim()
+    texts = [one.text for one in found.checks if isinstance(one, m.Shows) and not one.negated and not one.target]
+    if not phrase.has_name and any(
+        " " in text and page.showing(text) and not _opens_a_line(page, text) for text in texts
+    ):
+        raise Declined(f'"{phrase.text}" is only part of what a line of the page says')
+    return found

@@ -5,9 +5,9 @@ from qagent.core.resolver import Declined
 from qagent.language import vocabulary as v
 from qagent.language.amounts import Amount
 from qagent.language.nouns import noun, own_terms
-from qagent.language.words import Phrase, fold, stem, terms
+from qagent.language.words import Phrase, stem, terms
 from qagent.resolve.guess.claims import Claim, claim, unplaced
-from qagent.resolve.listings import Listing, content_listings, find_listing
+from qagent.resolve.listings import Listing, content_listings, find_listing, listing_with
 from qagent.resolve.page import Page
 
 
@@ -58,16 +58,14 @@ def counted(page: Page, amount: Amount, place: Phrase | None, *, listed: bool, n
         raise Declined("a count cannot be denied", wording='"the list has 3 items", or "at most 2 items are listed"')
     about_rows = place or listed or stem(amount.noun.words[-1]) == "row"
     if not about_rows and (text := counter_text(page, amount)):
-        same = fold(text) == fold(f"{amount.least} {amount.noun.text}")
-        return claim(m.Shows(text), reading=None if same else f'the page counts them itself, as "{text}"')
+        return claim(m.Shows(text))
     if amount.most == 0:
         return nothing_listed(page, amount.noun, place)
     listing = listing_for(page, amount.noun, place, listed=listed)
     if not listing or (own_terms(amount.noun) and _is_a_summary(listing)):
         reason = unplaced(f"a list of {amount.noun.text}")
-        if content_listings(page) or not amount.least or not about_rows:
+        if content_listings(page) or not amount.least or not about_rows or (place and listing_with(page, place.text)):
             raise reason
         return Claim((m.Count(1, inside=True),), unplaced=reason)
-    first = listing.members[0].lines[0][:40] if listing.members[0].lines else ""
     check = m.Count(amount.least, amount.most, target=m.Pick((listing.hop(),)))
-    return claim(check, reading=f'"{amount.noun.text}" are the items of the list that starts with "{first}"')
+    return claim(check)

@@ -24,7 +24,7 @@ def at_an_end(page: Page, found: Parse) -> Claim | None:
     counted_too = Presence(page, listed=True).of(found["all"]) if found.get("all") else claim()
     about = None if text_named(page, found["thing"]) else find_item_about(page, found["thing"])
     thing = read(f'"{about.key}"') if about else found["thing"]
-    return counted_too + item_shows(page, item, thing, negated=False)
+    return counted_too + item_shows(page, item, thing, negated=False, is_called=True)
 
 
 def at_an_edge(page: Page, found: Parse) -> Claim | None:

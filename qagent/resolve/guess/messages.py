@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from qagent.core import moves as m
+from qagent.core.checks import SOME
 from qagent.core.resolver import Declined
 from qagent.language import vocabulary as v
 from qagent.language.grammar import parse
-from qagent.language.words import Phrase, fold, has_words, number, senses, terms
-from qagent.resolve.guess.claims import QUOTE_IT, Area, Claim, at_least, claim
+from qagent.language.words import Phrase, bare, fold, has_words, number, senses, terms
+from qagent.resolve.guess.claims import Area, Claim, at_least, claim
 from qagent.resolve.page import Page, around, in_message, innermost
 
 _DENIALS = senses(terms(" ".join(v.NEGATORS) + " failed failure"))
 _GOOD_NEWS = senses(terms("success saved created added updated deleted sent submitted published uploaded"))
+_DIRECTIONS = "to|from|by"
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?]) ")
 _NUMBER = re.compile(r"\d[\d,.]*")
 
 
@@ -44,23 +47,20 @@ def message_shown(page: Page, tone: m.Tone | None, which: Phrase, *, negated: bo
     if which.quoted:
         return quoted_message(page, tone, which.text, negated=negated)
     if which and (negated or len(which) > 2 or set(which.words) & v.QUALIFIERS):
-        raise Declined(f'"{which.text}" does not say what the message is', wording=QUOTE_IT)
+        raise Declined(f'"{which.text}" does not say what the message is')
     if which:
         # The name of a message is a word in it, unless that word only stands on a control.
         said = [node for node in page.showing(which.text) if not any("control" in one.flags for one in around(node))]
         if not said or (tone and not any(map(in_message, said))):
-            raise Declined(f'no message on the page has the words "{which.text}"', wording=QUOTE_IT, page_may_help=True)
+            raise Declined(f'no message on the page has the words "{which.text}"', page_may_help=True)
         check = m.Message(tone, (which.text,)) if in_message(said[0]) else m.Shows(which.text, "stated")
-        return claim(check, reading=f'the {which.text} message is the one with "{which.text}" in it')
+        return claim(check)
     unmarked = [
         node for node in innermost(page.snapshot.flagged("message")) if "neutral" in node.flags and "new" in node.flags
     ]
     if tone and not negated and unmarked and not page.snapshot.flagged(tone):
-        raise Declined(
-            f'the page does not mark "{unmarked[0].text[:80]}" as a {tone}', wording=QUOTE_IT, page_may_help=True
-        )
-    reading = f"any message that the page marks or words as {'an' if tone == 'error' else 'a'} {tone}" if tone else None
-    return claim(m.Message(tone, negated=negated), reading=reading)
+        raise Declined(f'the page does not mark "{unmarked[0].text[:80]}" as a {tone}', page_may_help=True)
+    return claim(m.Message(tone, negated=negated))
 
 
 class Report:
@@ -70,6 +70,7 @@ class Report:
         self.names: list[str] = []
         self.numbers: list[str] = []
         plain: list[str] = []
+        self._directions = re.findall(rf"\b({_DIRECTIONS}) (\S+)", fold(content.text))
         for index, token in enumerate(content.tokens):
             if (value := number(token.word)) is not None:
                 self.numbers.append(token.text if token.text[0].isdigit() else str(value))
@@ -85,6 +86,10 @@ class Report:
 
     def _has_names(self, text: str) -> bool:
         positions = [fold(text).find(fold(name)) for name in self.names]
+        # "Moved from Done" does not say "moved to Done".
+        theirs = {word: way for way, word in re.findall(rf"\b({_DIRECTIONS}) \W?(\w+)", fold(text))}
+        if any(theirs.get(bare(word), way) != way for way, word in self._directions):
+            return False
         return all(has_words(text, name) for name in self.names) and positions == sorted(positions)
 
     def words_in(self, text: str) -> tuple[str, ...] | None:
@@ -96,7 +101,12 @@ class Report:
         found = {sense: word for word in reversed(words) for sense in senses(terms(word)) & self.wanted}
         if len(found) < len(self.wanted) or not self._has_names(text):
             return None
-        return (*self.names, *sorted(set(found.values()), key=text.find))
+        words = [*self.names, *sorted(set(found.values()), key=text.find)]
+        places = [(at, at + len(word)) for word in words if (at := text.lower().find(word.lower())) >= 0]
+        run = text[min(places)[0] : max(end for _, end in places)] if len(places) == len(words) else ""
+        # The words are held together, so that no other sentence can be made of them, unless what parts them may vary.
+        between = re.sub("|".join(map(re.escape, words)), "", run, flags=re.IGNORECASE)
+        return (run,) if has_words(text, run) and re.fullmatch(r"[^\W\d]*( [^\W\d]*)*", between) else tuple(words)
 
     def span_in(self, line: str) -> str | None:
         """The shortest run of the line that has our words, with our numbers in the place of its own."""
@@ -112,41 +122,50 @@ class Report:
                 whole = (
                     self.wanted <= theirs and self._has_names(" ".join(run)) and self.denies == bool(theirs & _DENIALS)
                 )
-                if whole and len(places) == len(self.numbers):
+                is_a_share = start and re.match(r".*\d of \d", " ".join(words[max(0, start - 2) : start + 2]))
+                if whole and not is_a_share and len(places) == len(self.numbers):
                     for index, ours in zip(places, self.numbers, strict=True):
                         run[index] = _NUMBER.sub(ours, run[index].rstrip(".:"))
                     return " ".join(run).strip("().,:!")
         return None
 
     def spans_in(self, lines: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(self.span_in, lines))))
+        sentences = (sentence for line in lines for sentence in _SENTENCE_END.split(line))
+        return list(dict.fromkeys(filter(None, map(self.span_in, sentences))))
 
 
 def reported(page: Page, place: Area, content: Phrase, *, in_messages: bool, tone: m.Tone | None = None) -> Claim:
     """Bind reported speech to the words that the page really uses. Every word of the report must have one there."""
     report = Report(content)
-    reason = Declined(f'the page does not plainly say "{content.text}"', wording=QUOTE_IT, page_may_help=True)
+    reason = Declined(f'the page does not plainly say "{content.text}"', page_may_help=True)
     if not (report.wanted or report.names) or (set(content.words) & v.QUALIFIERS) - v.NEGATORS - {"again"}:
         raise reason
     messages = [
         node for node in innermost(page.snapshot.flagged("message")) if any(one.contains(node) for one in place.nodes)
     ]
     for message in [] if report.numbers else messages:
-        if words := report.words_in(message.text):
+        sentences = _SENTENCE_END.split(" ".join(message.lines))
+        if words := next(filter(None, map(report.words_in, sentences)), None):
             toned = None if "neutral" in message.flags else tone
             check = m.Message(toned, words, report.denies, target=None if place.many else place.target)
-            return claim(check, reading=f"a message with {', '.join(f'{word!r}' for word in words)}")
+            return claim(check)
     lines = [line for node in (messages if in_messages else place.nodes) for line in node.lines]
+    # The heading "New Order" does not say that an order was created.
+    titles = {node.text for node in page.headings}
     spans = report.spans_in(lines) or (
-        [] if messages else report.spans_in(line for node in place.nodes for line in node.lines)
+        [] if messages else report.spans_in(line for node in place.nodes for line in node.lines if line not in titles)
     )
+    if len(spans) == 1 and spans[0][0].isdigit() and any(node.text.startswith(spans[0]) for node in messages):
+        return claim(m.Assert(m.Subject("message"), (m.Test("starts", spans[0]),), SOME))
     if len(spans) == 1:
-        return claim(place.shows(spans[0], "stated"), reading=f'"{content.text}" is "{spans[0]}"')
+        return claim(place.shows(spans[0], "stated"))
     if report.wanted & _GOOD_NEWS and not report.denies and any("error" in node.flags for node in messages):
         return Claim((replace(m.Message("error"), negated=True),), unplaced=reason)
     for name in report.names:
         if not page.showing(name):
             return at_least(page, name, reason)
+    if in_messages and not messages:
+        return Claim((m.Message(),), unplaced=reason)
     raise reason
 
 

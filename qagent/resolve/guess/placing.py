@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from qagent.core.moves import Hop, Pick
-from qagent.core.snapshot import Node
 from qagent.language import vocabulary as v
 from qagent.language.grammar import parse
 from qagent.language.nouns import nouns
 from qagent.language.words import Phrase
+from qagent.resolve.acting import Found
 from qagent.resolve.listings import find_item, find_item_about, find_listing, listings
 from qagent.resolve.page import Page, around, common_ancestor, innermost
 from qagent.resolve.regions import find_regions
@@ -18,21 +17,6 @@ PLACES = frozenset(
 )
 NEIGHBOURS = frozenset({"next", "beside", "near", "by"})
 _EDGE = "the? far|very? {edge=top|bottom|left|right|end|top_left|top_right|bottom_left|bottom_right} corner?"
-
-
-@dataclass(frozen=True)
-class Found:
-    node: Node
-    score: int
-    # The list items through which it was reached, outermost first.
-    via: tuple[Hop, ...] = ()
-    literal: bool = True
-    # The element and its like, when the phrase picks one by position.
-    family: Hop | None = None
-
-    @property
-    def pick(self) -> Pick:
-        return Pick((*self.via, self.family or Hop((self.node.ref,))))
 
 
 def best_of(found: list[Found]) -> list[Found]:
@@ -59,7 +43,8 @@ class Placing:
         if word not in PLACES | NEIGHBOURS:
             return []
         if (item := find_item(page, place)) and len(item.nodes) == 1:
-            return [replace(one, via=(item.hop,)) for one in found if one.node in item.nodes[0].descendants()]
+            row, via = item.nodes[0], (item.hop,)
+            return [replace(one, via=via) for one in found if row.contains(one.node) and one.node is not row]
         listing = find_listing(page, place, any_items="list" in place.words)
         regions = find_regions(page, place) or ([listing.container] if listing else [])
         beneath = word == "under" and listing and place.words[-1] in v.LISTING_KINDS
@@ -106,7 +91,7 @@ class Placing:
                 for one in found
                 if not one.node.contains(mark) or len(one.node.lines) > 1
             }
-            smallest = innermost(boxes.values())
+            smallest = set(innermost(set(boxes.values())))
             titles = any(up.role == "heading" or up.tag in ("summary", "legend", "caption") for up in around(mark))
             for one, box in boxes.items():
                 theirs = next((up for up in around(one.node) if up in members), None)

@@ -9,7 +9,7 @@ from qagent.language.words import Phrase, bare, has_words
 from qagent.resolve.guess.claims import Claim, claim, unplaced
 from qagent.resolve.guess.values import column_named, item_named
 from qagent.resolve.listings import Item, Listing, find_item_about
-from qagent.resolve.page import Page, around
+from qagent.resolve.page import Page, around, is_tick
 
 _PRICE = re.compile(r"[$€£¥]\s?\d[\d.,]*|\d[\d.,]*\s?[$€£¥]")
 # After these, the value says what the item is. Any other verb names a relation, which only a column can vouch for.
@@ -39,7 +39,11 @@ def _is_a_value(listing: Listing, value: Phrase) -> bool:
 def _marked(item: Item, value: Phrase) -> Claim | None:
     assert item.listing
     holders = [node for node in item.nodes[0].descendants() if node.shown and bare(node.text) == bare(value.text)]
-    on_a_button = any(one.role == "button" for node in holders for one in around(node))
+    on_a_button = any(
+        one.role == "button" or (one.tag == "label" and any(map(is_tick, one.subtree())))
+        for node in holders
+        for one in around(node)
+    )
     if on_a_button or not _is_a_value(item.listing, value):
         return None
     row = m.Pick((item.hop,))
@@ -72,5 +76,5 @@ def about_an_item(page: Page, clause: Phrase) -> Claim | None:
             continue
         marks = (_marked(item, found["value"]) for pattern in _IS_MARKED if (found := parse(pattern, rest)))
         if said := next(filter(None, marks), None) or _related(item, rest):
-            return said + claim(reading=f'"{rest.text}" is about the text of that item')
+            return said
     return None

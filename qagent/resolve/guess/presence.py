@@ -9,8 +9,9 @@ from qagent.language import vocabulary as v
 from qagent.language.amounts import amount_in
 from qagent.language.grammar import parse
 from qagent.language.nouns import noun
-from qagent.language.words import Phrase, bare, fold, has_words, senses, terms
-from qagent.resolve.guess.claims import QUOTE_IT, Area, Claim, at_least, claim, find_place, unplaced
+from qagent.language.words import Phrase, bare, fold, has_words, read, senses, terms
+from qagent.resolve.exact.places import is_plain_noun
+from qagent.resolve.guess.claims import Area, Claim, at_least, claim, find_place, unplaced
 from qagent.resolve.guess.counts import counted
 from qagent.resolve.guess.messages import message_kind, message_shown, message_with_text, quoted_message, reported
 from qagent.resolve.guess.targets import Finder
@@ -35,7 +36,7 @@ def text_named(page: Page, thing: Phrase) -> tuple[str, m.Match] | None:
     ):
         return called["name"].text, "exact"
     plain = thing.after(v.ARTICLES)
-    if len(plain) == 2 and len(plain.quotations) == 1 and not set(plain.words) & v.QUALIFIERS:
+    if len(plain) == 2 and len(plain.quotations) == 1 and is_plain_noun(plain[1:] if plain[:1].quoted else plain[:1]):
         return plain.quotations[0], "words"
     given = parse("{label} as {value}", plain)
     if given and len(given["label"]) == 1 and not plain[:1].has_name and not given["value"].text.isdecimal():
@@ -66,15 +67,20 @@ def on_page(page: Page, name: Phrase, *, negated: bool = False) -> Claim | None:
     for one in (page, *page.earlier) if negated else (page,):
         titles = [node.text for node in one.headings if not one.in_frame(node) and senses(terms(node.text)) == wanted]
         if titles:
-            check = m.Shows(titles[0], among="headings", negated=negated)
-            return claim(check, reading=f'"{name.text}" is the page with the heading "{titles[0]}"')
+            check = m.Shows(titles[0], "words" if negated else "exact", "headings", negated=negated)
+            return claim(check)
         if len(name) == 1 and bare(name.text) in fold(one.snapshot.url).partition("?")[0].split("/"):
-            check_address = m.Address("url", f"/{bare(name.text)}", negated=negated)
-            return claim(check_address, reading=f'"{name.text}" is the page at {check_address.text}')
+            check_address = m.Address("url", f"/{bare(name.text)}", negated=negated, anchor=None if negated else "")
+            return claim(check_address)
         main = [node.text for node in one.headings if node.attributes.get("level") == "1" and not one.in_frame(node)]
-        if len(main) == 1 and not negated and wanted <= senses(terms(main[0])) and not any(map(str.isdigit, main[0])):
-            reading = f'"{name.text}" is the page with the heading "{main[0]}"'
-            return claim(m.Shows(main[0], among="headings"), reading=reading)
+        if (
+            len(main) == 1
+            and not negated
+            and wanted <= senses(terms(main[0]))
+            and not any(map(str.isdigit, main[0]))
+            and not set(read(main[0]).words) & v.NEGATORS
+        ):
+            return claim(m.Shows(main[0], "exact", "headings"))
     return None
 
 
@@ -195,7 +201,7 @@ class Presence:
         shown: list[m.Check] = [m.Shows(text, target=target) for text in names] or [
             m.Visible(target=target, negated=self.negated)
         ]
-        return claim(*shown, reading=None if names else f'"{thing.text}" is the {node.describe()}')
+        return claim(*shown)
 
     def _control(self, thing: Phrase, name: Phrase | None) -> Claim:
         page, negated = self.page, self.negated
@@ -213,7 +219,7 @@ class Presence:
                 steady = " ".join(word for word in label.split() if not any(map(str.isdigit, word)))
                 if steady and has_words(label, steady):
                     check = m.Shows(steady, among="controls", negated=True)
-                    return self._scoped(claim(check, reading=f'"{thing.text}" is the control "{steady}"'))
+                    return self._scoped(claim(check))
         if (name and exact and not found and not page.showing(name.text)) or (
             name and exact and not negated and not found
         ):
@@ -268,7 +274,14 @@ class Presence:
         in_passing = all(in_message(node) or bare(text) not in map(bare, _block(node).lines) for node in places)
         cards_before = any(one.kind == "cards" for earlier in page.earlier if (one := listing_with(earlier, text)))
         reason = unplaced(self.place.text if self.place else "the list")
-        if says_list and in_passing and not content_listings(page) and not (negated and cards_before):
+        is_a_label = bool(self.place and self.place.has_name)
+        if (
+            says_list
+            and not is_a_label
+            and in_passing
+            and not content_listings(page)
+            and not (negated and cards_before)
+        ):
             return Claim((m.Shows(text, match, "items", negated=negated),), unplaced=None if negated else reason)
         if negated:
             raise reason
@@ -279,8 +292,7 @@ class Presence:
         # That an item is in its list does not show that it is open, or closed.
         item = find_item_about(page, thing, any_noun=negated) if self.listed or self.place else None
         if item and item.key:
-            reading = claim(reading=f'"{thing.text}" is the item with "{item.key}"')
-            return replace(self, listed=True)._text(item.key, "words") + reading
+            return replace(self, listed=True)._text(item.key, "words")
         if set(thing.words) & v.QUALIFIERS:
             raise unplaced(thing.text)
         # Whatever else it may be, a thing that starts with a name is not there while that name is not.
@@ -292,15 +304,15 @@ class Presence:
             raise unplaced(thing.text)
         plural = thing.words[-1].endswith("s") or thing.words[-1] in v.LISTING_KINDS
         if plural and not negated and (listing := find_listing(page, thing)):
-            return claim(
-                m.Count(1, target=m.Pick((listing.hop(),))), reading=f'"{thing.text}" is a list with an item or more'
-            )
+            return claim(m.Count(1, target=m.Pick((listing.hop(),))))
         if found := on_page(page, thing, negated=negated):
             return found
         regions = [] if thing.words[-1] in _PAGE_NOUNS else find_regions(page, thing)
+        # Headings side by side are over columns, and are no section.
+        regions = [one for one in regions if any(inner.role != "heading" for inner in one.children) or one.own_text]
         if len(regions) == 1 and not page.in_frame(regions[0].parent or page.root):
             return self._visible(thing, regions[0], m.Pick.of(regions[0].ref))
-        raise Declined(f'nothing on the page is plainly "{thing.text}"', wording=QUOTE_IT, page_may_help=not negated)
+        raise Declined(f'nothing on the page is plainly "{thing.text}"', page_may_help=not negated)
 
 
 def _block(node: Node) -> Node:

@@ -6,7 +6,6 @@ from qagent.core import moves as m
 from qagent.core.resolver import Answer, Declined
 from qagent.language import vocabulary as v
 from qagent.language.words import Phrase, read, terms
-from qagent.resolve.exact.selectors import element
 from qagent.resolve.guess.values import find_field, find_labelled
 from qagent.resolve.page import Page
 
@@ -24,17 +23,15 @@ def _in_a_sentence(page: Page, label: Phrase) -> list[str]:
 
 def remember(page: Page, what: str, name: str) -> Answer:
     label = read(what)
-    if target := element(what):
-        return Answer((m.Remember(name, target),))
-    if "*" in what:
-        return Answer((m.Remember(name, pattern=label.text),))
+    if (field := find_field(page, label)) and field.literal:
+        return Answer((m.Remember(name, field.pick),))
     if holder := find_labelled(page, label):
         head = re.match(r"[^:]+:", holder.text)
         pattern = f"{head[0]} *" if head and terms(head[0]) == terms(label.text) else ""
         return Answer(
             (m.Remember(name, m.Pick.of(holder.ref), pattern),), interpreted=f'"{what}" is the text beside its label'
         )
-    if field := find_field(page, label):
+    if field:
         return Answer((m.Remember(name, field.pick),))
     if len(patterns := _in_a_sentence(page, label)) == 1:
         return Answer((m.Remember(name, pattern=patterns[0]),), interpreted=f'"{what}" is the * of "{patterns[0]}"')

@@ -77,4 +77,4 @@ def in_state(page: Page, thing: Phrase, words: Phrase, *, negated: bool) -> Clai
     if state == "selected" and found.node.role == "link" and not found.node.flags & {"selected"} and negated:
         raise Declined("this page does not mark which link is selected")
     check = m.InState(state, target=found.pick, negated=negated != denied)
-    return claim(check, reading=None if found.literal else f'"{thing.text}" is the {found.node.describe()}')
+    return claim(check)

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rapidfuzz import fuzz, process, utils
-
 from qagent.core.moves import Hop
-from qagent.core.resolver import Declined
+from qagent.core.resolver import Ambiguous, Declined
 from qagent.core.snapshot import Node
 from qagent.language import vocabulary as v
 from qagent.language.grammar import MOST_TOKENS, parse
 from qagent.language.nouns import Noun, nouns
 from qagent.language.words import Phrase, bare, fold, has_words, read, terms
-from qagent.resolve.guess.placing import NEIGHBOURS, PLACES, Found, Placing, best_of
+from qagent.resolve.acting import Found
+from qagent.resolve.guess.placing import NEIGHBOURS, PLACES, Placing, best_of
 from qagent.resolve.guess.purposes import serving
 from qagent.resolve.guess.rewording import rewordings
-from qagent.resolve.listings import Item, find_item, find_item_about, listings
+from qagent.resolve.listings import Item, find_item, find_item_about
 from qagent.resolve.page import (
     Page,
     answers_clicks,
@@ -26,7 +25,7 @@ from qagent.resolve.page import (
     is_tick,
 )
 from qagent.resolve.regions import find_regions
-from qagent.resolve.scoring import LITERAL, MARGIN, SCORES, USABLE, Use, name_score, names, other_score
+from qagent.resolve.scoring import KINDS, LITERAL, MARGIN, SCORES, USABLE, Use, name_score, other_score
 
 _PURPOSES = frozenset({"for", "to", "that", "which", "with", "where", "of", "about"})
 _CUTS = PLACES | NEIGHBOURS | _PURPOSES
@@ -38,10 +37,8 @@ _FOCUSED = (
 # A reading that cuts the phrase up must not beat one that takes it whole.
 _COST_OF_A_CUT = 6
 _MOST_REWORDINGS = 2
-
-
-class Ambiguous(Declined):
-    pass
+# Past this many, it is plain that none is the winner.
+_MOST_TIED = 50
 
 
 class Finder:
@@ -65,7 +62,7 @@ class Finder:
     def _reachable(self, node: Node) -> bool:
         if node.attributes.get("type") == "file":
             return self.use == "upload"
-        in_item = any(member.contains(node) for one in listings(self.page) if not one.frame for member in one.members)
+        in_item = bool((held := self.page.snapshot.record_around(node)) and not held[0].aside)
         return self.use in ("click", "tick") and "control" in node.flags and ("faded" in node.flags or in_item)
 
     @staticmethod
@@ -98,7 +95,8 @@ class Finder:
 
     def _for_purpose(self, thing: Noun, word: str, purpose: Phrase) -> Iterator[tuple[Noun, list[Found]]]:
         """ "The button that opens the settings" is named by what it is for."""
-        usable = [node for node in self.candidates if answers_clicks(node)]
+        # A column's header may be a button, and is for sorting whatever its label says.
+        usable = [node for node in self.candidates if answers_clicks(node) and not KINDS["column"][0](node)]
         shorter = parse("<leads>? the|this? list_of|page_of|page_for|page's? {name} page|screen?", purpose)
         for name in (purpose, *([shorter["name"]] if shorter and len(shorter["name"]) < len(purpose) else [])):
             named = replace(thing, name=name.after(v.ARTICLES))
@@ -128,7 +126,7 @@ class Finder:
             yield self._by_position(thing, [replace(one, score=one.score - 1) for one in found])
         if fresh := parse(f"{{head}} {_FRESH}", phrase):
             for thing, found in self._heads(fresh["head"]):
-                if thing.kind == "field" and not found and not thing.name.has_name:
+                if thing.kind == "field" and not found and not thing.name.has_name and self._is_nameless_news():
                     found = self._named(replace(thing, name=thing.name[:0]), self.candidates)
                 yield self._by_position(thing, [one for one in found if "new" in one.node.flags])
         for head, word, place in phrase.cuts(_CUTS):
@@ -142,7 +140,12 @@ class Finder:
                     yield self._placing.narrowed(found, word, place.after({"to"}))
         owners = [at for at, word in enumerate(phrase.words[:-1]) if word.endswith("'s")]
         owned = phrase[owners[0] + 1 :] if owners else next((head for head, _, _ in phrase.cuts({"of"})), None)
-        if self.use in ("fill", "select") and owned and not phrase.has_name:
+        # "The manager's name" is not the Name field of a form that has a field for the manager too.
+        owner = set(terms(phrase.text)) - set(terms(owned.text)) if owned else set()
+        has_own_field = owner and any(
+            owner & set(terms(node.name or node.label)) for node in self.candidates if is_field(node)
+        )
+        if self.use in ("fill", "select") and owned and not phrase.has_name and not has_own_field:
             yield [
                 replace(one, score=SCORES["the label, and words of the page around it"], literal=False)
                 for _, found in self._heads(owned)
@@ -157,6 +160,10 @@ class Finder:
         if contrast := parse("{head} ,? and|but? not {other}", phrase):
             yield [one for _, found in self._heads(contrast["head"]) for one in found if one.literal]
         yield self._item(find_item(self.page, phrase))
+
+    def _is_nameless_news(self) -> bool:
+        """A field that has just appeared may be called anything only while it has no label to say otherwise."""
+        return not any(node.name or node.label for node in self.candidates if "new" in node.flags and is_field(node))
 
     def _in_a_cell(self, phrase: Phrase) -> list[Found]:
         """ "The number in the row for Ada" is what that row has in the Number column."""
@@ -223,6 +230,8 @@ class Finder:
         """Without the same link twice, or a control and its own label."""
         kept: list[Found] = []
         for one in sorted(found, key=lambda one: (-one.score, "control" not in one.node.flags, not one.via)):
+            if len(kept) >= _MOST_TIED:
+                break
             if not any(_same(one.node, other.node) for other in kept):
                 kept.append(one)
         return kept
@@ -269,26 +278,9 @@ class Finder:
         if len(best) == 1:
             return best[0]
         if best:
-            raise Ambiguous(
-                f'"{phrase.text}" fits {len(best)} elements',
-                nearest=tuple(_placed(self.page, one.node) for one in best[:4]),
-                wording=_placed(self.page, best[0].node, as_step=True),
-                page_may_help=True,
-            )
-        labels = {node: next((name for name, _ in names(node) if name), "") for node in self.candidates if node.shown}
-        labels = {
-            node: label
-            for node, label in labels.items()
-            if label and ("clickable" in node.flags or self.use != "click")
-        }
-        ranked = process.extract(phrase.text, labels, scorer=fuzz.WRatio, processor=utils.default_process, limit=8)
-        nearest = list({node.describe(): labels[node] for _, _, node in ranked}.items())[:4]
-        raise Declined(
-            f'nothing on the page is plainly "{phrase.text}"',
-            nearest=tuple(description for description, _ in nearest),
-            wording=f'its label as the page shows it, such as "{nearest[0][1][:60]}"' if nearest else "",
-            page_may_help=True,
-        )
+            count = f"{len(best)} or more" if len(best) == _MOST_TIED else len(best)
+            raise Ambiguous(f'"{phrase.text}" fits {count} elements', [one.node for one in best])
+        raise Declined(f'nothing on the page is plainly "{phrase.text}"', page_may_help=True)
 
 
 def _same(one: Node, other: Node) -> bool:
@@ -305,19 +297,5 @@ def _same(one: Node, other: Node) -> bool:
 
 def row_of(page: Page, node: Node) -> str | None:
     """The words by which a step would name the item that holds the node."""
-    item = next((member for one in listings(page) for member in one.members if member.contains(node)), None)
-    return next((line[:40] for line in item.lines if line != node.text), None) if item else None
-
-
-def _placed(page: Page, node: Node, *, as_step: bool = False) -> str:
-    key = row_of(page, node)
-    label = node.name or node.text
-    if as_step and not label:
-        return f"the first {'field' if is_field(node) else node.role or 'button'}, or give it a label"
-    if not as_step:
-        return node.describe() + (f' in the row for "{key}"' if key else "")
-    return f'"{label}" in the row for "{key}"' if key else f'the first "{label}", or "{label}" in the … section'
-
-
-def find(page: Page, text: str, use: Use) -> Found:
-    return Finder(page, use).find(read(text))
+    held = page.snapshot.record_around(node)
+    return next((line[:40] for line in held[1].node.lines if line != node.text), None) if held else None

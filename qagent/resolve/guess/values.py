@@ -7,11 +7,11 @@ from qagent.core.resolver import Declined
 from qagent.core.snapshot import Node
 from qagent.language import vocabulary as v
 from qagent.language.words import Phrase, bare, fold, has_words, number, read, senses, terms
-from qagent.resolve.guess.claims import QUOTE_IT, Area, Claim, at_least, claim, unplaced
-from qagent.resolve.guess.placing import Found
+from qagent.resolve.acting import Found
+from qagent.resolve.guess.claims import Area, Claim, at_least, claim, unplaced
 from qagent.resolve.guess.presence import text_named
 from qagent.resolve.guess.targets import Finder
-from qagent.resolve.listings import Item, find_item, listing_with
+from qagent.resolve.listings import Item, find_item, key_in, listing_with
 from qagent.resolve.page import Page, around, innermost, is_field, markup
 from qagent.resolve.regions import find_regions
 
@@ -36,7 +36,7 @@ def literal_value(page: Page, value: Phrase) -> str:
     written_as_name = all(value.is_name(token) or token.word in ("of", "and", "&", "-") for token in value.tokens)
     if (written_as_name and not value.quotations) or page.knows(value.text):
         return value.text
-    raise Declined(f'"{value.text}" describes a value, and does not give one', wording=QUOTE_IT, page_may_help=True)
+    raise Declined(f'"{value.text}" describes a value, and does not give one', page_may_help=True)
 
 
 def _value_after(mark: Node) -> Node | None:
@@ -96,21 +96,27 @@ def _labelled_in(page: Page, region: Node, label: Phrase) -> Node | None:
 def labelled_is(page: Page, label: Phrase, holder: Node, value: Phrase, *, negated: bool) -> Claim:
     """ "Is" means all of the value: "Partly paid" is not "Paid"."""
     text = literal_value(page, value)
-    place = Area.of(holder)
-    reading = f'"{label.text}" is the text beside its label'
+    place, held = Area.of(holder), page.snapshot.record_around(holder)
+    if held and has_words(held[1].node.text, text) and not has_words(holder.text, text):
+        raise Declined(f'"{text}" stands near "{label.text}", and not plainly as its value')
+    is_anothers = any(bare(one.text) == bare(text) and one.node is not holder for one in page.snapshot.values)
+    if is_anothers and text.islower() and not value.quoted and not has_words(holder.text, text):
+        raise Declined(f'"{text}" is the value of another label than "{label.text}"')
     head = re.match(r"[^:]+:\s*", holder.text)
     beside = holder.text[head.end() :] if head and senses(terms(head[0])) == senses(terms(label.text)) else holder.text
     alone = any(bare(line) == bare(text) for line in (*holder.lines, *(one.text for one in holder.subtree())))
     one_number = re.fullmatch(r"\W*[\d.,]+\W*", text) and len(re.findall(r"\d[\d.,]*", beside)) == 1
+    if one_number and not negated and not any(map(str.isalpha, holder.text)):
+        return claim(m.Assert(m.Subject("element"), (m.Test("is", text),), target=place.target))
     if negated or one_number:
-        return claim(place.shows(text, negated=negated), reading=reading)
+        return claim(place.shows(text, negated=negated))
     if beside != holder.text and head and (bare(beside) == bare(text) or not has_words(beside, text)):
-        return claim(place.shows(head[0] + text), reading=reading)
+        return claim(place.shows(head[0] + text))
     if has_words(beside, text) and not alone:
         raise Declined(
             f'"{label.text}" shows "{beside[:80]}", which is more than "{text}"', wording=f'{label.text} shows "{text}"'
         )
-    return claim(place.shows(text, "exact"), reading=reading)
+    return claim(place.shows(text, "exact"))
 
 
 def item_named(page: Page, phrase: Phrase) -> Item | None:
@@ -128,8 +134,13 @@ def column_value(item: Item, content: Phrase) -> tuple[str, str] | None:
     for cut in range(len(content) - 1, 0, -1):
         for label, value in ((content[:cut], content[cut:]), (content[-cut:], content[:-cut])):
             column = column_named(item, label)
+            # What a record is called by is no more to be said of it.
+            if item.listing and item.key and column == key_in(item.listing.collection, item.key).column:
+                continue
             value = value.after({"of", "as", "is", "by"}).before(v.ARTICLES | {"in", "as", "under"})
-            if column and value and (value.quoted or not set(value.words) & v.QUALIFIERS):
+            rows = item.listing.items if item.listing else []
+            is_a_value = all(map(value.is_name, value.tokens)) or any(has_words(row.text, value.text) for row in rows)
+            if column and value and (value.quoted or (is_a_value and not set(value.words) & v.QUALIFIERS)):
                 return value.text, column
     return None
 
@@ -147,18 +158,28 @@ def _cell(page: Page, item: Item, content: Phrase) -> tuple[str, str | None]:
     columns = item.listing.columns if item.listing else []
     if placed := column_value(item, content):
         return placed
+    if not content.quoted and column_named(item, content):
+        raise Declined(f'"{content.text}" is a column, and the step does not say what is under it')
     if content.quoted or any(has_words(node.text, content.text) for node in item.nodes) or page.knows(content.text):
         return content.text, None
     names = [index for index, token in enumerate(content.tokens) if content.is_name(token)]
     run = content[names[0] : names[-1] + 1] if names else content[:0]
     rest = [word for index, word in enumerate(content.words) if index not in names]
     labelled = rest and any(has_words(node.text, rest[0]) for node in item.nodes)
-    if len(run) != len(names) or not run or len(rest) > (0 if columns else 1) or set(rest) & v.QUALIFIERS:
+    if (
+        len(run) != len(names)
+        or not run
+        or len(rest) > (0 if columns else 1)
+        or set(rest) & (v.QUALIFIERS | v.STOP_WORDS)
+    ):
         raise Declined(f'"{content.text}" is not plainly a text of the row', wording='the row for Ada shows "Active"')
     return (content.text if labelled or (rest and run.text.isdecimal()) else run.text), None
 
 
-def item_shows(page: Page, item: Item, content: Phrase, *, negated: bool, exact: bool = False) -> Claim:
+def item_shows(
+    page: Page, item: Item, content: Phrase, *, negated: bool, exact: bool = False, is_called: bool = False
+) -> Claim:
+    """With `is_called`, the content says which item it is, and so has to stand where the items' keys do."""
     if item.key and not item.nodes:
         # "The newer one" describes its row, and does not quote it.
         if item.key.isalpha() and item.key.islower() and not page.knows(item.key):
@@ -175,6 +196,8 @@ def item_shows(page: Page, item: Item, content: Phrase, *, negated: bool, exact:
     for part in [content] if whole else content.split({"and", ","}) or [content]:
         text, column = _cell(page, item, part)
         match: m.Match = "exact" if exact else "words" if part.quoted or negated else "stated"
+        if is_called and not column and not negated and (key := key_in(item.listing.collection, text)).records:
+            column, match = key.column, match if key.loose else "exact"
         checks.append(m.Shows(text, match, column=column, target=target, negated=negated))
     return claim(*checks)
 
@@ -186,4 +209,4 @@ def field_holds(page: Page, field: Found, value: Phrase, *, negated: bool, partl
     if not value.quoted and fold(text) == fold(field.node.value or ""):
         text = field.node.value or ""
     check = m.Holds(text, partly, target=field.pick, negated=negated)
-    return claim(check, reading=None if field.literal else f"the value of the {field.node.describe()}")
+    return claim(check)

@@ -4,17 +4,17 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from qagent.core.snapshot import Node
-from qagent.language.words import fold, senses, terms
+from qagent.core.snapshot import LabelledValue, Node
+from qagent.language.words import bare, fold, senses, terms
 from qagent.models.protocol import as_data
 from qagent.resolve.listings import listings
-from qagent.resolve.page import Page, around, is_field, is_tick
-from qagent.resolve.scoring import text_beside
+from qagent.resolve.page import Page, around, in_message, is_field, is_tick
 
 # About 1,400 tokens.
 MOST_CHARACTERS = 4500
 _LONGEST_LINE = 200
-_LONGEST_ROW = 500
+_LONGEST_ROW = 600
+_LONGEST_LABEL = 40
 _ITEMS_ALWAYS_SHOWN = 4
 _MOST_FOUND = 25
 _REGIONS = frozenset(
@@ -26,6 +26,18 @@ _STATES = ("checked", "selected", "disabled", "expanded", "collapsed", "focused"
 
 def _quoted(text: str, limit: int = 120) -> str:
     return as_data(json.dumps(text if len(text) <= limit else text[:limit] + "…", ensure_ascii=False))
+
+
+def _labelled_values(page: Page) -> dict[Node, LabelledValue]:
+    """Those worth their room: a title with what follows it, or a control's own label, is in the outline already."""
+    titles = {bare(one.title) for one in page.snapshot.regions}
+    return {
+        one.node: one
+        for one in page.snapshot.values
+        if any(map(str.isalpha, one.label)) and len(one.label) <= _LONGEST_LABEL and bare(one.label) not in titles
+        if "\n" not in one.text and not page.snapshot.record_around(one.node) and not in_message(one.node)
+        if not any("control" in inner.flags for inner in one.node.subtree())
+    }
 
 
 @dataclass
@@ -41,6 +53,11 @@ class Outline:
         self.about = senses(terms(about))
         self.lists = {one.container: one for one in listings(page)}
         self.items = {member: index for one in listings(page) for index, member in enumerate(one.members)}
+        self.empty = {one.container: one for one in page.snapshot.collections if not (one.records or one.aside)}
+        self.columns = {
+            cell: column for _, record in page.snapshot.records.values() for column, cell in record.cells.items()
+        }
+        self.values = _labelled_values(page)
         self._flat: dict[Node, str] = {}
 
     def _atom(self, node: Node) -> str | None:
@@ -53,7 +70,7 @@ class Outline:
             return None
         attributes = node.attributes
         kind = attributes["type"] if attributes.get("type") in ("file", "password", "date") else node.role
-        name = node.name or ("" if is_field(node) else node.text) or (text_beside(node) if is_field(node) else "")
+        name = node.name or ("" if is_field(node) else node.text) or (node.label if is_field(node) else "")
         if node.role == "img" and not name:
             return ""
         words = [
@@ -68,9 +85,11 @@ class Outline:
             words.append(f"placeholder={_quoted(attributes['placeholder'])}")
         words += [f"value={_quoted(node.value, 80)}"] if node.value else []
         words += [f"options={_quoted(' | '.join(node.options), 160)}"] if node.options else []
-        words += [state for state in _STATES if state in node.flags] + (
-            [] if node.shown or kind == "file" else ["hover"]
-        )
+        states = [state for state in _STATES if state in node.flags]
+        if "pressable" in node.flags:
+            on = {"checked", "selected"}
+            states = ["pressed" if on & node.flags else "unpressed", *(one for one in states if one not in on)]
+        words += states + ([] if node.shown or kind == "file" else ["hover"])
         return f"[{' '.join(words)}]"
 
     def _is_listed(self, node: Node) -> bool:
@@ -85,19 +104,37 @@ class Outline:
             pieces: list[str] = []
             words = ""
             for child in [*node.content, None] if atom is None else []:
-                if isinstance(child, str) or (child and "inline" in child.flags and "[" not in self._flattened(child)):
+                if isinstance(child, str) or (child and self._is_running_text(child)):
                     words += child if isinstance(child, str) else f" {child.text} "
                     continue
                 pieces += [_quoted(" ".join(words.split()), 300)] if words.strip() else []
                 pieces += [self._flattened(child)] if child else []
                 words = ""
-            self._flat[node] = atom if atom is not None else " ".join(filter(None, pieces))
+            self._flat[node] = self._under_its_label(node, " ".join(filter(None, pieces)) if atom is None else atom)
         return self._flat[node]
+
+    def _is_running_text(self, node: Node) -> bool:
+        return "inline" in node.flags and not any(mark in self._flattened(node) for mark in ("[", '"="'))
+
+    def _under_its_label(self, node: Node, flat: str) -> str:
+        if flat and self.columns.get(node):
+            return f"{_quoted(self.columns[node], _LONGEST_LABEL)}={flat}"
+        if flat and (value := self.values.get(node)):
+            pair = f"{_quoted(value.label.rstrip(' :'))}={_quoted(value.text, 300)}"
+            is_all = bare(node.text) in (
+                bare(value.text),
+                *(bare(f"{value.label.rstrip(' :')}{gap}{value.text}") for gap in (" ", ": ")),
+            )
+            return pair if is_all else f"{flat} {pair}"
+        return flat or ("(empty)" if node in self.empty and node.shown else "")
 
     def _label(self, node: Node) -> str:
         name = f" {_quoted(node.name, 60)}" if node.name and node.role in _REGIONS else ""
-        if listing := self.lists.get(node):
-            return f"{'table' if listing.kind == 'table' else 'list'}{name} of {len(listing.items)}"
+        if collection := self.lists[node].collection if node in self.lists else self.empty.get(node):
+            name = name or (f" {_quoted(collection.title, 60)}" if collection.title else "")
+            size = f"{len(collection.records)}{' in view' * collection.virtual}"
+            columns = ", ".join(_quoted(one, _LONGEST_LABEL) for one in collection.columns)
+            return f"{'table' if collection.kind == 'table' else 'list'}{name} of {size}{columns and f' ({columns})'}"
         if "message" in node.flags:
             return " ".join([*(node.flags & {"success", "error", "warning"}), "message"])
         if node in self.items:

@@ -1,9 +1,7 @@
-"""Turns a model's calls into moves, and refuses those that go beyond the step."""
+"""Turns a model's actions into moves, and refuses those that go beyond the step."""
 
 import re
 from collections.abc import Sequence
-
-from msgspec import UNSET
 
 from qagent.core import moves as m
 from qagent.core.flow import KNOWN_ACTIONS
@@ -13,8 +11,8 @@ from qagent.core.template import PLACEHOLDER, credential, placeholders
 from qagent.language.words import fold, has_words, number, ordinal, read
 from qagent.resolve.exact.sentences import key_name
 from qagent.resolve.listings import Listing, listings
-from qagent.resolve.model.tools import NO_REF, Act, Condition, Refused
-from qagent.resolve.page import Page, around, in_message, is_field, is_tick
+from qagent.resolve.model.tools import NO_REF, Act, Refused
+from qagent.resolve.page import Page, around
 
 # What else a step that names one action may need in order to reach its element.
 _MOST_OPENING_CLICKS = 2
@@ -58,7 +56,7 @@ class Proposals:
                 raise Refused(f"{found.written} is not a placeholder of this step.")
         return text
 
-    def _steady(self, text: str) -> str:
+    def steady(self, text: str) -> str:
         written = {str(value) for word in read(self.said).words if (value := number(word)) is not None}
         written |= {"1"} if {"only", "just"} & set(read(self.sentence).words) else set()
         for digits in re.findall(r"\d+(?:[.,]\d+)*", PLACEHOLDER.sub("", text)):
@@ -66,13 +64,13 @@ class Proposals:
                 raise Refused(f'"{digits}" is not in the step, and may differ in the next run. Leave it out.')
         return self._template(text)
 
-    def _item_of(self, node: Node) -> tuple[Listing, Node] | None:
+    def item_of(self, node: Node) -> tuple[Listing, Node] | None:
         members = {member: listing for listing in reversed(listings(self.page)) for member in listing.members}
         return next(((members[one], one) for one in reversed(around(node)) if one in members), None)
 
-    def _position(self, node: Node) -> m.Hop | None:
+    def position(self, node: Node) -> m.Hop | None:
         """Where the step names the place of the item that holds the node, that place is what is recorded."""
-        if held := self._item_of(node):
+        if held := self.item_of(node):
             listing, item = held
             for nth in (nth for word in read(self.sentence).words if (nth := ordinal(word)) is not None):
                 if listing.items[nth:][:1] == [item]:
@@ -81,26 +79,26 @@ class Proposals:
 
     def _pick(self, ref: int) -> m.Pick:
         node = self.node(ref)
-        hop = self._position(node)
+        hop = self.position(node)
         return m.Pick((hop, m.Hop((ref,)))) if hop else m.Pick.of(ref)
 
     def action(self, call: Act) -> m.Action:
         value = self._template(call.value)
         match call.do:
             case "navigate":
-                return m.Navigate(self._steady(value))
+                return m.Navigate(self.steady(value))
             case "back" | "reload":
                 return m.History(call.do)
             case "remember" if not self.step.save_as:
                 raise Refused("This step has nothing to remember.")
             case "remember":
                 return m.Remember(
-                    self.step.save_as or "", self._pick(call.ref), self._steady(value) if "*" in value else ""
+                    self.step.save_as or "", self._pick(call.ref), self.steady(value) if "*" in value else ""
                 )
             case "wait":
                 return m.Settle()
             case "scroll":
-                return m.Scroll(self._steady(value))
+                return m.Scroll(self.steady(value))
             case "press":
                 try:
                     return m.Press(key_name(value), None if call.ref == NO_REF else self._pick(call.ref))
@@ -109,10 +107,8 @@ class Proposals:
             case "fill":
                 self._may_type(self.node(call.ref), value)
                 return m.Fill(self._pick(call.ref), value)
-            case "select" if self.node(call.ref).tag == "select":
-                return m.Select(self._pick(call.ref), value)
             case "select":
-                raise Refused("This is not a native select. Click it, then click the option.")
+                return m.Select(self._pick(call.ref), value)
             case "check" | "uncheck":
                 return m.SetChecked(self._pick(call.ref), call.do == "check")
             case "upload" if not value or not has_words(self.sentence, value):
@@ -163,64 +159,3 @@ class Proposals:
         for text in quoted:
             if fold(text) not in fold(" ".join(notes)):
                 raise Refused(f'No action has used "{text}" yet.')
-
-    def _listing(self, node: Node) -> Listing | None:
-        inside = [one for one in listings(self.page) if node.contains(one.container)]
-        return next((one for one in inside if len(node.text) < len(one.container.text) + 100), None)
-
-    def _row(self, node: Node, expected: str) -> m.Pick | None:
-        """An item is known by its position or by a text of the sentence, never by the one that it is checked for."""
-        held = self._item_of(node)
-        if not held:
-            return None
-        listing, item = held
-        keys = [one.text for one in item.subtree() if one.own_text and has_words(self.sentence, one.text)]
-        keys = [key for key in keys if not has_words(expected, key) and len(listing.showing(key)) == 1]
-        hop = self._position(node) or (listing.hop(showing=max(keys, key=len)) if keys else None)
-        return m.Pick((hop,) if node is item or expected else (hop, m.Hop((node.ref,)))) if hop else None
-
-    def check(self, call: Condition) -> m.Check:
-        text, negated = self._steady(call.text).strip(), call.negated
-        texts = tuple(self._steady(one) for one in call.texts if one.strip())
-        node = self.page.root if call.ref == NO_REF else self.node(call.ref)
-        listing = self._listing(node) if node.parent else None
-        target = (self._row(node, text) or m.Pick.of(node.ref)) if node.parent else None
-        held = self._item_of(node)
-        if call.kind in ("text", "url", "title") and not text:
-            raise Refused(f"A {call.kind} condition needs its text.")
-        match call.kind:
-            case "text":
-                listing = listing or (held[0] if held and not self._row(node, text) else None)
-                target = m.Pick((listing.hop(),)) if listing else target
-                match: m.Match = "words" if negated else "stated"
-                return m.Shows(
-                    text, match, column=call.column or None, many=bool(listing), target=target, negated=negated
-                )
-            case "message":
-                words = (*texts, *([text] if text else []))
-                places = [self.page.showing(word) for word in words]
-                if places and all(places) and not negated and not any(map(in_message, places[0])):
-                    raise Refused("The page shows these words as plain text, and not as a message.")
-                return m.Message(None if call.tone is UNSET else call.tone, words, negated=negated)
-            case "url" | "title":
-                return m.Address(call.kind, text, negated=negated)
-            case "order" if len(texts) > 1 and not negated:
-                return m.Order(texts, target=m.Pick((listing.hop(),)) if listing else target)
-            case "count" if not negated and (call.least or call.most is not UNSET):
-                listing = listing or (held[0] if held else None)
-                most = None if call.most is UNSET else call.most
-                if not listing and most != 0:
-                    raise Refused("A count needs the ref of a list.")
-                target = m.Pick((listing.hop(showing=text or None),)) if listing else target
-                return m.Count(call.least, most, inside=not listing, target=target)
-            case "value" if is_field(node):
-                return m.Holds(text, target=m.Pick.of(node.ref), negated=negated)
-            case "state" if call.state is not UNSET and target:
-                ticks = (
-                    [one.ref for item in listing.items for one in item.descendants() if is_tick(one)] if listing else []
-                )
-                target = m.Pick((m.Hop(tuple(ticks), family=True),)) if ticks else target
-                return m.InState(call.state, every=bool(ticks), target=target, negated=negated)
-            case "visible" if target:
-                return m.Visible(target=target, negated=negated)
-        raise Refused(f"This is not a whole {call.kind} condition: see what the tool's schema says it needs.")

@@ -1,6 +1,7 @@
 """The resolver that asks a model, or the agent that hosts the MCP server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -8,13 +9,16 @@ from typing import TYPE_CHECKING
 from qagent.core import moves as m
 from qagent.core.resolver import Answer, Ask, Declined
 from qagent.language import vocabulary as v
+from qagent.language.say import say
 from qagent.language.words import read
 from qagent.models.protocol import Model
+from qagent.resolve.exact.naming import Naming
+from qagent.resolve.model.conditions import checks_of
 from qagent.resolve.model.dialogue import Dialogue, StepBudget
 from qagent.resolve.model.fidelity import hold_to
 from qagent.resolve.model.prompt import SYSTEM, task_of
 from qagent.resolve.model.proposals import Proposals
-from qagent.resolve.model.tools import CALLS, NO_REF, Act, Check, Condition, Finish, GiveUp, Refused
+from qagent.resolve.model.tools import CALLS, Act, Check, Finish, GiveUp, Refused
 from qagent.resolve.page import Page
 
 if TYPE_CHECKING:
@@ -43,7 +47,8 @@ class ModelResolver:
         _refuse_statements(ask)
         page = Page(ask.snapshot, ask.earlier)
         decide = partial(_answer, Proposals(page, ask))
-        return await self._dialogue.about(page, ask, task_of(ask, self._description), decide)
+        answer = await self._dialogue.about(page, ask, task_of(ask, self._description), decide)
+        return replace(answer, by_model=True)
 
 
 def _refuse_statements(ask: Ask) -> None:
@@ -56,23 +61,8 @@ def _refuse_statements(ask: Ask) -> None:
         raise Declined("this reads as an expectation", wording='{"action": "verify", "expect": "…"}')
 
 
-def _note(proposals: Proposals, call: Act) -> str:
-    target = "" if call.ref == NO_REF else f" {proposals.node(call.ref).describe()}"
-    return f"{call.do}{target}" + (f' with "{call.value}"' if call.value else "")
-
-
-def _reading(proposals: Proposals, condition: Condition) -> str:
-    given = [condition.text, *condition.texts]
-    what = [f'"{text}"' for text in given if text] + [one for one in (condition.state, condition.tone) if one]
-    what += [f"{condition.least} to {condition.most or 'any'}" if condition.most != 0 else "0"] * (
-        condition.kind == "count"
-    )
-    where = "" if condition.ref == NO_REF else f" in {proposals.node(condition.ref).describe()}"
-    return f"{'no ' * condition.negated}{condition.kind} {' '.join(what)}".rstrip() + where
-
-
 def _answer(proposals: Proposals, calls: Sequence[object]) -> Answer:
-    ask = proposals.ask
+    ask, naming = proposals.ask, Naming(proposals.page)
     for call in calls:
         if isinstance(call, GiveUp):
             raise Declined(f"the model gave up: {call.reason[:300].rstrip('.')}")
@@ -80,9 +70,9 @@ def _answer(proposals: Proposals, calls: Sequence[object]) -> Answer:
         conditions = [condition for call in calls if isinstance(call, Check) for condition in call.all]
         if any(isinstance(call, Act) for call in calls):
             raise Refused("This is a CHECK task: the page must be left as it is.")
-        checks = [proposals.check(condition) for condition in conditions]
+        checks = [check for condition in conditions for check in checks_of(proposals, condition)]
         hold_to(proposals.page, proposals.sentence, checks)
-        return Answer(tuple(checks), interpreted=", and ".join(_reading(proposals, one) for one in conditions))
+        return Answer(tuple(checks), interpreted=" and ".join(say(check, naming) for check in checks))
     if any(isinstance(call, Check) for call in calls):
         raise Refused("This is a DO task. Its expectation is asked for afterwards.")
     acts = [call for call in calls if isinstance(call, Act)]
@@ -91,7 +81,7 @@ def _answer(proposals: Proposals, calls: Sequence[object]) -> Answer:
         if node and not node.shown and "faded" not in node.flags:
             raise Refused("This control is hidden. Hover its item first.")
     moves: list[m.Move] = [proposals.action(call) for call in acts]
-    notes = tuple(_note(proposals, call) for call in acts)
+    notes = tuple(say(move, naming) for move in moves)
     finish = next((call for call in calls if isinstance(call, Finish)), None)
     detours = {number - 1 for number in finish.detours if 0 < number <= len(ask.done)} if finish else set()
     kept = [index for index in range(len(ask.done)) if index not in detours]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from qagent.core.moves import State, Tone
 from qagent.models.protocol import ToolCall
@@ -24,25 +24,52 @@ class Act(Arguments):
         "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press", "upload", "drag",
         "navigate", "back", "reload", "wait", "remember", "scroll",
     ]  # fmt: skip
-    ref: int = NO_REF
+    ref: Annotated[int, Meta(description="The element")] = NO_REF
     value: Annotated[str, Meta(description="The text, option, key, file or path. For remember: 'Order * placed'")] = ""
     onto: Annotated[int, Meta(description="For drag")] = NO_REF
 
 
 class Condition(Arguments):
     kind: Annotated[
-        Literal["text", "message", "visible", "count", "order", "value", "state", "url", "title"],
-        Meta(description="text: whole words shown. value: of a field. count: items of the list at ref"),
-    ]
+        Literal[
+            "text", "message", "visible", "count", "order", "value", "state", "url", "title",
+            "sorted", "only", "alert", "download",
+        ],
+        Meta(description=
+            "text: of the page, a part, an item or a cell. value: of the field at ref, or beside a label."
+            " count: of a list's items, or of things in a region. order: texts come in this order."
+            " sorted: the list at ref, by a column. only: the list has the items in texts and no others."
+            " alert: a native dialog came. download: a file came, named text"
+        ),
+    ]  # fmt: skip
     ref: Annotated[int, Meta(description="The element, item, list or region. Leave out for the whole page")] = NO_REF
-    text: str = ""
-    negated: bool = False
-    texts: Annotated[tuple[str, ...], Meta(description="For order, or the key words of a message")] = ()
-    column: str = ""
-    tone: Tone | msgspec.UnsetType = msgspec.UNSET
-    state: Annotated[State, Meta(description="At a list: of every item's tick box")] | msgspec.UnsetType = msgspec.UNSET
-    least: int = 0
-    most: int | msgspec.UnsetType = msgspec.UNSET
+    text: Annotated[str, Meta(description="What the test looks for. In a count, only items that pass are counted")] = ""
+    test: Annotated[
+        Literal["has", "is", "starts", "ends", "matches", "above", "below", "atLeast", "atMost"] | UnsetType,
+        Meta(
+            description="has: whole words, the default. is: the whole value, the default for value."
+            " matches: the step's regular expression. The last four compare numbers or dates"
+        ),
+    ] = UNSET
+    negated: Annotated[bool, Meta(description="It is not so")] = False
+    texts: Annotated[tuple[str, ...], Meta(description="For order and only, or the key words of a message")] = ()
+    column: Annotated[str, Meta(description="Test the cell under this column")] = ""
+    row: Annotated[str, Meta(description="With a list's ref: the item that these words of the step name")] = ""
+    position: Annotated[int, Meta(description="With a list's ref: 1 is its first item, 2 its second, -1 its last")] = 0
+    which: Annotated[
+        Literal["some", "every", "no"] | UnsetType, Meta(description="With a list's ref: how many items pass")
+    ] = UNSET
+    label: Annotated[str, Meta(description="For value: the label that it stands beside")] = ""
+    of: Annotated[
+        Literal["button", "link", "tab", "checkbox", "field", "option", "heading", "image", "column", "dialog"]
+        | UnsetType,
+        Meta(description="For count and visible: the kind of thing inside ref, which text may name"),
+    ] = UNSET
+    descending: Annotated[bool, Meta(description="For sorted")] = False
+    tone: Annotated[Tone | UnsetType, Meta(description="For message")] = UNSET
+    state: Annotated[State | UnsetType, Meta(description="For state. At a list: of its items' tick boxes")] = UNSET
+    least: Annotated[int, Meta(description="For count. For an exact number, give it as least and as most")] = 0
+    most: Annotated[int | UnsetType, Meta(description="For count. Leave out for no limit")] = UNSET
 
 
 class Check(Arguments):
@@ -76,14 +103,17 @@ CALLS: Calls = {"act": Act, "check": Check, "look": Look, "finish": Finish, "giv
 TOOLS = tuple(tool_for(name, arguments) for name, arguments in CALLS.items())
 
 
+def _without_nulls(given: object) -> object:
+    """Some providers fill every optional argument with null."""
+    if isinstance(given, dict):
+        return {key: _without_nulls(value) for key, value in given.items() if value is not None}
+    return [_without_nulls(one) for one in given] if isinstance(given, list) else given
+
+
 def read_call(call: ToolCall, known: Calls) -> Arguments:
     if call.name not in known:
         raise Refused(f"There is no such tool. There are: {', '.join(known)}.")
-    given = call.arguments
     try:
-        # Some providers fill every optional argument with null.
-        if isinstance(given, dict):
-            given = {key: value for key, value in given.items() if value is not None}
-        return msgspec.convert(given, known[call.name], strict=False)
+        return msgspec.convert(_without_nulls(call.arguments), known[call.name], strict=False)
     except msgspec.ValidationError as error:
         raise Refused(f"The arguments are malformed: {error}.") from None

@@ -28,13 +28,17 @@ from qagent.script.lower import chain_of
 _PAGES_REMEMBERED = 8
 # A busy machine takes this long to open one, however little time the checks are given.
 _SECONDS_FOR_A_TAB = 5
+_HIDING = frozenset({"proxied", "boxed", "covered"})
+_NEEDS_STAND_IN = "all => all.length === 1 && window.__qagent.needsStandIn(all[0])"
 
 
 def wording_for(said: str, move: m.Move) -> Wording:
     """An element that is found by the very text it is checked for would pass wherever that text stands."""
-    for expected in (move.text,) if isinstance(move, m.Shows) else move.words if isinstance(move, m.Message) else ():
+    texts = move.texts if isinstance(move, m.Assert) else []
+    for expected in filter(None, texts):
         said = re.sub(re.escape(expected), " ", said, flags=re.IGNORECASE)
-    reads = isinstance(move, m.BaseCheck | m.Remember) and not isinstance(move, m.InState | m.Visible)
+    counts = isinstance(move, m.Assert) and move.quantifier.kind == "count"
+    reads = bool(texts) or counts or isinstance(move, m.Remember)
     return Wording(said, content=not reads)
 
 
@@ -115,7 +119,7 @@ class Discovery:
         return site.config.environment.is_secret(value) or any(one in site.redactor.secrets for one in saved)
 
     async def pin(self, move: m.Move) -> m.Move:
-        observation = self._observation
+        observation, move = self._observation, m.spelled(move)
         wording = wording_for(" ".join(self.step.texts()), move)
         picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}
         if isinstance(move, m.Fill):
@@ -131,11 +135,17 @@ class Discovery:
             for key, pick in picks.items()
         }
         move = replace(move, **elements)
-        flags = observation.snapshot.nodes[picks["target"].hops[-1].refs[0]].flags if "target" in picks else frozenset()
-        if isinstance(move, m.Fill):
+        hop = picks["target"].hops[-1] if "target" in picks else None
+        refs = hop.refs[hop.nth or 0 :] if hop and hop.collection is None else ()
+        flags = observation.snapshot.nodes[refs[0]].flags if refs else frozenset()
+        if isinstance(move, m.Fill) and hop:
             # All but the end of a secret would escape redaction in a trace.
             one_key = "keys-last" in flags and not move.secret
             move = replace(move, keys="all" if "keys-all" in flags else "last" if one_key else None)
+            move = replace(move, widget="widget" in flags or "editable" not in flags)
+        if isinstance(move, m.Click) and hop and ("control" not in flags or flags & _HIDING):
+            element = locator_for(self.session, chain_of(move.target))
+            move = replace(move, through=await element.evaluate_all(_NEEDS_STAND_IN))
         if isinstance(move, m.Click) and "unwired" in flags and "disabled" not in flags:
             move = replace(
                 move, wired_late=await Actions(self.session).wired(locator_for(self.session, chain_of(move.target)))

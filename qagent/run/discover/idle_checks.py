@@ -9,14 +9,16 @@ from qagent.language.words import has_words
 
 def _held(check: m.BaseCheck, before: Snapshot) -> bool:
     """False wherever the snapshot cannot tell."""
-    if isinstance(check, m.Shows) and (check.negated or not (check.target or check.among)):
-        return has_words(before.root.text, check.text) != check.negated
-    if isinstance(check, m.Message) and not check.words:
-        return bool(before.flagged(check.tone or "message")) != check.negated
-    return (
-        isinstance(check, m.Address)
-        and has_words(before.url if check.part == "url" else before.title, check.text) != check.negated
-    )
+    if not isinstance(check, m.Assert) or check.quantifier.kind == "count":
+        return False
+    subject, texts = check.subject, check.values("has", "whole", "is", "ends")
+    if subject.kind == "message" and not texts:
+        return not subject.fresh and bool(before.flagged(subject.tone or "message")) != check.is_absence
+    if subject.kind in ("url", "title") and texts:
+        return has_words(before.url if subject.kind == "url" else before.title, texts[0]) != check.negated
+    if texts and (check.is_absence or (subject.kind == "page" and not check.target)):
+        return has_words(before.root.text, texts[0]) != check.is_absence
+    return False
 
 
 def all_held(moves: Iterable[m.Move], before: Snapshot) -> bool:

@@ -12,18 +12,19 @@ from msgspec.structs import replace
 from qagent.browser.evidence import take_screenshot
 from qagent.browser.locate import Unlocatable
 from qagent.core import moves as m
-from qagent.core.errors import NotPlaced, StepError, StepFailed
+from qagent.core.errors import ElementNotFound, NotPlaced, StepError, StepFailed
 from qagent.core.flow import Step
 from qagent.core.outcome import MoveResult, StepOutcome
-from qagent.core.resolver import Answer, Ask, Declined, Resolver
+from qagent.core.resolver import Answer, Ask, Declined, Resolver, Unsupported
 from qagent.core.snapshot import Snapshot
 from qagent.language.words import has_words
 from qagent.resolve.exact.page_events import dialog_answer, with_answer_apart
 from qagent.resolve.exact.requests import as_request
 from qagent.resolve.exact.unseen import click_if_it_comes, text_to_scroll_for
+from qagent.resolve.remembered import Remembered
 from qagent.resolve.safety import danger_of
 from qagent.run.discover.discovery import Discovery
-from qagent.run.discover.signing_in import own_steps, without_a_form
+from qagent.run.discover.signing_in import own_steps, with_evidence, without_a_form
 
 Goal = Literal["act", "check"]
 _MOST_ROUNDS = 40
@@ -32,14 +33,16 @@ _SECONDS_BEFORE_HANDING_ON = 1
 _RETRY_SECONDS = 0.25
 _LOOKS_AT_A_CHANGING_PAGE = 2
 _SECONDS_FOR_A_TRY = 10
+_ON_ANY_PAGE = ("page", "message", "dialog", "spinner", "menu", "table", "form", "url", "title", "alert", "download")
 
 
 def _holds_on_any_page(answer: Answer) -> bool:
     """Whether an answer owes nothing to the page's structure, and so need not wait for the page to settle."""
     return all(
-        isinstance(move, m.Message | m.Shows | m.Visible | m.Address | m.NativeDialog | m.Downloaded)
-        and not (move.target or move.is_absence or getattr(move, "among", None))
-        for move in answer.moves
+        isinstance(move, m.Assert)
+        and move.subject.kind in _ON_ANY_PAGE
+        and not (move.target or move.is_absence or move.values("order"))
+        for move in map(m.spelled, answer.moves)
     )
 
 
@@ -135,6 +138,15 @@ class Live:
         return replace(step, value=stand_in) if known else step
 
     async def _log_in(self, step: Step) -> None:
+        before = (
+            await self.discovery.observe(settled=False) if self.session.site.allows(self.session.page.url) else None
+        )
+        await self._sign_in(step)
+        last = self.discovery.moves[-1]
+        if before and isinstance(last, m.SignedIn) and not (last.shows or last.lacks):
+            self.discovery.moves[-1] = with_evidence(before, await self.discovery.observe())
+
+    async def _sign_in(self, step: Step) -> None:
         if moves := without_a_form(self.session):
             await self.discovery.apply(moves)
         elif steps := own_steps(self.session):
@@ -155,6 +167,8 @@ class Live:
             try:
                 await (self._converse if resolver.tentative else self._drive)(resolver, task)
                 return
+            except Unsupported as unsupported:
+                raise NotPlaced(str(unsupported)) from None
             except (Declined, Unlocatable) as error:
                 declined = error
         raise NotPlaced(str(declined))
@@ -231,16 +245,21 @@ class Live:
     async def _converse(self, resolver: Resolver, task: _Task) -> None:
         """An action that cannot be performed is reported back. A false check is not: it ends the flow."""
         step, discovery, problem = task.step, self.discovery, None
+        seconds = self.config.timeouts.expect if isinstance(resolver, Remembered) else _SECONDS_FOR_A_TRY
         for turn in range(_MOST_ROUNDS):
             answer = await resolver.resolve(changed(await self._ask(task), first=not turn, problem=problem))
-            discovery.by_model, recorded, problem = True, len(discovery.moves), None
-            self.session.allow(step.timeout or min(self.config.timeouts.step, _SECONDS_FOR_A_TRY))
+            discovery.by_model |= answer.by_model
+            recorded, problem = len(discovery.moves), None
+            self.session.allow(step.timeout or min(self.config.timeouts.step, seconds))
             try:
                 await self._apply(answer, task)
             except Unlocatable as error:
                 problem = str(error)
             except StepFailed as failure:
-                if self.session.watch.fatal or isinstance(answer.moves[len(discovery.moves) - recorded], m.BaseCheck):
+                is_check = isinstance(answer.moves[len(discovery.moves) - recorded], m.BaseCheck)
+                # A check that was only recalled may have lost its element to a redesign, which is no verdict.
+                is_outdated = isinstance(resolver, Remembered) and isinstance(failure, ElementNotFound)
+                if self.session.watch.fatal or (is_check and not is_outdated):
                     raise
                 problem = self.session.site.redactor.text(str(failure))
             finally:

@@ -35,9 +35,14 @@ const activity = (() => {
   let framesUndrawn = 0;
   let leaving = false;
   let textBefore = null;
+  let foldedBefore = null;
   let textReadAt = -1;
   let effects = 0;
   let stateAtFirstTimer = null;
+  // The user's actions so far. All the keys that are typed into one field are one.
+  let actions = 0;
+  let typingIn = null;
+  let rewritten = new WeakSet();
 
   const wake = () => watchers.forEach((watcher) => watcher());
 
@@ -69,12 +74,21 @@ const activity = (() => {
     return [document.body?.innerText, ...shadowed].join('\n');
   }
 
-  function noteAction() {
+  function noteAction(event) {
+    const target = event.composedPath()[0];
+    const types = ['beforeinput', 'change'].includes(event.type) || (event.type === 'keydown' && event.key?.length === 1);
+    const begins = !['hashchange', 'popstate'].includes(event.type) && !(types && target === typingIn);
+    if (begins) {
+      actions++;
+      typingIn = types ? target : null;
+      rewritten = new WeakSet();
+    }
     renewals.clear();
     stateAtFirstTimer = null;
     for (const request of requests) if (now() - request.at > OVERDUE_MS && !request.writes) background.add(request.key);
-    if (textBefore === null || changedAt >= textReadAt) {
+    if (textBefore === null || (begins && changedAt >= textReadAt)) {
       textBefore = pageText();
+      foldedBefore = null;
       textReadAt = now();
     }
     stir();
@@ -154,6 +168,13 @@ const activity = (() => {
 
   const observer = new MutationObserver((records) => {
     changedAt = now();
+    if (actions) {
+      for (const { type, target, addedNodes } of records) {
+        if (type === 'characterData') rewritten.add(target);
+        for (const node of addedNodes) rewritten.add(node);
+      }
+    }
+    watchForToasts(records);
     if (document.readyState !== 'loading') {
       for (const { addedNodes } of records) {
         for (const node of addedNodes) {
@@ -181,7 +202,7 @@ const activity = (() => {
     addEventListener(type, noteAction, true);
   }
   // An action inside a frame reaches the page around it only as a loss of focus.
-  addEventListener('blur', (event) => event.target === window && noteAction());
+  addEventListener('blur', (event) => event.target === window && noteAction(event));
   for (const type of ['click', 'input', 'submit', 'pointerover', 'DOMContentLoaded', 'load']) {
     addEventListener(type, (event) => (type !== 'load' || event.target === document) && stir(), true);
   }
@@ -200,8 +221,10 @@ const activity = (() => {
 
   function spinning() {
     const onScreen = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-    const view = new View();
-    return view.find(view.root, isSpinner).some((element) => overlaps(element.getBoundingClientRect(), onScreen));
+    const suspects = [document, ...shadowRoots].flatMap((root) => Array.from(root.querySelectorAll(root === document ? 'body, body *' : '*')).filter(isSpinner));
+    // A view of the whole page costs more than all the rest of this, and most pages have no spinner to look at.
+    const view = suspects.some((element) => element.checkVisibility()) && new View();
+    return !!view && suspects.some((element) => view.shows(element) && overlaps(element.getBoundingClientRect(), onScreen));
   }
 
   const animating = () =>
@@ -264,8 +287,16 @@ const activity = (() => {
     stay: () => void (leaving = false),
     // Counts the requests, and while discovering the handlers, that the page has added.
     started: () => effects,
+    actions: () => actions,
+    isTyping: () => typingIn !== null,
+    // Whether its text was put there after the last action, though the same words may have been there before.
+    rewrote(element) {
+      const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) if (texts.currentNode.data.trim() && [...outwards(texts.currentNode)].some((node) => rewritten.has(node))) return true;
+      return false;
+    },
     acted: () => textBefore !== null,
-    wasShown: (text) => textBefore !== null && folded(textBefore).includes(folded(text)),
+    wasShown: (text) => textBefore !== null && (foldedBefore ??= folded(textBefore).replaceAll(' ', '')).includes(folded(text).replaceAll(' ', '')),
     timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),
   };
 })();

@@ -1,23 +1,23 @@
 // The page as plain data, for discovery and healing. Specs do not need this file.
 
 const KEPT_ATTRIBUTES = ['id', 'class', 'name', 'type', 'href', 'placeholder', 'title', 'alt', 'autocomplete', 'accept', 'maxlength', 'min'];
-const TEXT_INPUTS = /^(text|search|email|url|tel|password|number|date|time|datetime-local|month|week|color|range)$/;
-const MOST_ELEMENTS = 50000;
+const MOST_ELEMENTS = 100000;
 
 // The elements of the latest snapshot, by their place in it.
 let observed = [];
+let places = new Map();
 const seenBefore = new WeakSet();
 const seenNow = new Set();
 let seenSince = null;
 
-function attributesOf(element, role, testId) {
+function attributesOf(view, element, role, testId) {
   const attributes = {};
   const keep = (name, value) => value && (attributes[name] = value.replace(/\s+/g, ' ').trim().slice(0, 500));
   for (const name of KEPT_ATTRIBUTES) keep(name, element.getAttribute(name));
   keep('testid', element.getAttribute(testId));
   keep('level', role === 'heading' ? (element.ariaLevel ?? element.localName.slice(1)) : '');
-  if (!CONTROL_ROLES.has(role) && !element.isContentEditable && element.localName !== 'summary') return attributes;
-  keep('label', labelOf(element));
+  if (!CONTROL_ROLES.has(role) && !isField(element) && element.localName !== 'summary') return attributes;
+  keep('label', statedLabel(view, element));
   keep('placeholder', element.getAttribute('aria-placeholder') ?? element.getAttribute('data-placeholder'));
   if (element.localName === 'button' || isTick(element)) keep('value', element.getAttribute('value'));
   const pictures = Array.from(element.querySelectorAll('svg, use, i, img, [class*=icon]')).slice(0, 4);
@@ -28,15 +28,15 @@ function attributesOf(element, role, testId) {
 
 function isCovered(element, box) {
   const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  if (x < 0 || y < 0 || x > innerWidth || y > innerHeight) return false;
   const top = element.getRootNode().elementFromPoint(x, y);
   return !!top && !element.contains(top) && !top.contains(element);
 }
 
 function flagsOf(view, element, role, entry, box) {
-  const editable =
-    (element.localName === 'input' && TEXT_INPUTS.test(element.type)) ||
-    element.localName === 'textarea' ||
-    (element.isContentEditable && !element.parentElement?.isContentEditable);
+  const inParts = partsOf(element).length > 0;
+  const editable = (takesText(element) || inParts || role === 'slider') && !(role === 'spinbutton' && partsOf(element.closest('[role=group]') ?? element).length);
+  const drawn = isField(element) && !inParts && fieldBox(view, element) !== element;
   const pointer = entry?.style.cursor === 'pointer' && view.entries.get(parentOf(element))?.style.cursor !== 'pointer';
   const control = CONTROL_ROLES.has(role) || editable || element.localName === 'summary';
   const shown = view.shows(element);
@@ -49,7 +49,11 @@ function flagsOf(view, element, role, entry, box) {
     editable,
     clickable: control || pointer || !!element.onclick,
     draggable: element.getAttribute('draggable') === 'true',
-    covered: shown && (control || pointer) && isCovered(element, box),
+    covered: shown && (control || pointer) && isCovered(drawn ? fieldBox(view, element) : element, drawn ? boxOf(fieldBox(view, element)) : box),
+    // It takes more than typing to fill it.
+    widget: editable && (inParts || role === 'slider' || isEditorInput(view, element) || (role === 'combobox' && element.readOnly) || inItsForm(element, '2001-02-03') !== '2001-02-03'),
+    boxed: drawn,
+    broken: element.localName === 'img' && element.complete && !element.naturalWidth,
     // A styled tick box that can be reached only through its label.
     proxied: isTick(element) && (!entry || !overlaps(box, entry.clip) || entry.style.visibility !== 'visible' || isCovered(element, box)),
     inert: element.inert || element.ariaHidden === 'true',
@@ -59,9 +63,10 @@ function flagsOf(view, element, role, entry, box) {
     floating: ['fixed', 'absolute'].includes(entry?.style.position),
     spinner: isSpinner(element),
     focused: element === focused(),
-    checked: STATES.checked(element),
+    checked: control && STATES.checked(element, view),
+    pressable: element.hasAttribute('aria-pressed'),
     disabled: control && !STATES.enabled(element),
-    selected: control && !isTick(element) && STATES.selected(element),
+    selected: control && !isTick(element) && STATES.selected(element, view),
     required: control && STATES.required(element),
     expanded: aria(element, 'expanded'),
     collapsed: aria(element, 'expanded') === false,
@@ -69,10 +74,33 @@ function flagsOf(view, element, role, entry, box) {
     submits: !!element.form && ['submit', 'image'].includes(element.type),
     unwired: control && settings.discovering && isUnwired(element),
     [`keys-${editable && keysNeeded(element)}`]: editable && !!keysNeeded(element),
-    placeholder: ['row', 'listitem', 'option'].includes(role) && isPlaceholder(view, element),
+    placeholder: view.once(placeholders).has(element),
   };
   if (shown) seenNow.add(element);
   return Object.keys(flags).filter((flag) => flags[flag]);
+}
+
+const placeholders = (view) => new Set(view.once(collectionsOf).flatMap(({ fillers }) => fillers.filter((one) => !isHeaderRow(view, one, undefined, false) && !one.closest('tfoot') && cellsIn(view, one).length < 2)));
+
+// What the page model knows beyond the tree, with each element as its place in the snapshot.
+function modelOf(view) {
+  const place = (element) => places.get(element) ?? -1;
+  const known = (...elements) => elements.every((element) => places.has(element));
+  return {
+    collections: view.once(collectionsOf).filter(({ container }) => known(container)).map((list) => ({
+      kind: list.kind,
+      container: place(list.container),
+      title: titleOf(view, list),
+      look: list.look,
+      aside: list.aside,
+      virtual: !!panesOf(view, list),
+      columns: list.columns.map(({ name }) => name),
+      fillers: list.fillers.map(place).filter((at) => at >= 0),
+      records: list.records.filter(({ parts }) => known(parts[0])).map((record) => [place(record.parts[0]), [...cellsOf(view, record)].filter(([, cell]) => known(cell)).map(([name, cell]) => [name, place(cell)])]),
+    })),
+    regions: view.once(regionsOf).filter(({ parts }) => known(...parts)).map(({ title, parts }) => [title, parts.map(place)]),
+    values: view.once(labelledValues).filter(({ element }) => known(element)).map(({ label, text, element }) => [label, text, place(element)]),
+  };
 }
 
 // `since` names the last action, so that "new" means new since then however often the page is observed.
@@ -83,9 +111,16 @@ function snapshot({ testId, since }) {
   }
   seenNow.clear();
   observed = [];
+  places = new Map();
   const view = new View();
   if (view.entries.size > MOST_ELEMENTS) return { tooLarge: view.entries.size };
-  const messages = new Set(messagesIn(view, view.root));
+  const messages = new Map(view.once(messagesOf).filter(({ doubtful }) => !doubtful).map((message) => [message.element, message]));
+  const records = view.once(recordsByPart);
+  // A search may leave one card of a list, which is then known only by the look that they all had.
+  for (const list of view.once(collectionsOf)) if (list.kind === 'cards' && !list.aside && list.records.length > 2) cardLooks.add(list.look);
+  // A row that is drawn in several panes is one node, with its other parts inside it.
+  const otherParts = (element) => (records.get(element)?.parts[0] === element ? records.get(element).parts.slice(1) : []);
+  const isOtherPart = (element) => records.has(element) && records.get(element).parts[0] !== element;
   const nodes = [];
 
   function add(element) {
@@ -93,18 +128,20 @@ function snapshot({ testId, since }) {
     const role = roleOf(element);
     const box = element.getBoundingClientRect();
     const index = observed.push(element) - 1;
+    places.set(element, index);
     const node = {
       tag: element.localName,
       role,
-      name: (role ? nameOf(element, role) : labelOf(element)).slice(0, 500),
-      attributes: attributesOf(element, role, testId),
+      name: (role ? nameOf(view, element, role) : statedLabel(view, element)).slice(0, 500),
+      attributes: attributesOf(view, element, role, testId),
       flags: flagsOf(view, element, role, entry, box),
       box: [box.left + scrollX, box.top + scrollY, box.width, box.height].map(Math.round),
       content: [],
     };
     nodes.push(node);
-    if (messages.has(element)) node.flags.push('message', toneOf(view, element) ?? 'neutral');
-    if (element.type !== 'password' && (FIELD_ROLES.has(role) || node.flags.includes('editable'))) node.value = valueOf(element);
+    if (messages.has(element)) node.flags.push('message', messages.get(element).tone ?? 'neutral', ...(messages.get(element).fresh ? ['fresh'] : []));
+    if (view.once(fieldPlaces).has(element)) node.label = labelBeside(view, element);
+    if (element.type !== 'password' && (FIELD_ROLES.has(role) || node.flags.includes('editable'))) node.value = valueOf(view, element);
     if (element.localName === 'select') {
       node.options = Array.from(element.options, (option) => option.label);
       if (entry && !isDropdown(element)) node.content = Array.from(element.options).slice(0, 500).map(add);
@@ -112,10 +149,12 @@ function snapshot({ testId, since }) {
       node.content = [element.label];
     } else if (entry && element.localName !== 'svg') {
       node.content = entry.content.flatMap((child) =>
-        typeof child === 'string' ? [child] : view.entries.has(child) ? [add(child)] : unrendered(child).map(add),
+        typeof child === 'string' ? [child] : isOtherPart(child) ? [] : view.entries.has(child) ? [add(child)] : unrendered(child).map(add),
       );
+      node.content.push(...otherParts(element).map(add));
     } else if (entry) {
-      node.content = [view.text(element)];
+      // Of a drawing, only its texts can be named.
+      node.content = innermost(view.find(element, (one) => one.matches('text, foreignObject') && view.hasText(one))).map(add);
     }
     return index;
   }
@@ -129,13 +168,13 @@ function snapshot({ testId, since }) {
   }
 
   if (view.entries.has(view.root)) add(view.root);
-  return { nodes, url: location.href, title: document.title, timersMattered: activity.timersMattered() };
+  return { nodes, ...modelOf(view), url: location.href, title: document.title, timersMattered: activity.timersMattered() };
 }
 
 // Where these elements are in the latest snapshot. With `shownOnly`, those that a user cannot see are left out.
 function placesOf(elements, shownOnly) {
   const view = shownOnly ? new View() : null;
-  return elements.filter((element) => !view || view.shows(element)).map((element) => observed.indexOf(element));
+  return elements.filter((element) => !view || view.shows(element)).map((element) => places.get(element) ?? -1);
 }
 
 let pageAsked = false;
@@ -167,12 +206,12 @@ function askedForPage() {
 function byHand(event) {
   const isControl = (one) => one instanceof Element && CONTROL_ROLES.has(roleOf(one));
   const element = event.composedPath().find(isControl) ?? event.composedPath()[0];
-  const label = element instanceof Element && (nameOf(element) || element.innerText?.trim());
+  const label = element instanceof Element && (nameOf(currentView(), element) || element.innerText?.trim());
   if (!label || label.length > 80 || element.type === 'password') return null;
   const typed = FIELD_ROLES.has(roleOf(element));
   if (event.type === 'keydown') return typed && event.key === 'Enter' && element.localName === 'input' ? { action: 'press', label, value: element.value } : null;
   // Enter in a field makes the browser click the form's button, with no pointer.
   if (event.type === 'click') return typed || isTick(element) || element.control || (!event.detail && element !== focused()) ? null : { action: 'click', label };
   if (isTick(element)) return { action: element.checked ? 'check' : 'uncheck', label };
-  return typed ? { action: element.localName === 'select' ? 'select' : 'fill', label, value: valueOf(element) } : null;
+  return typed ? { action: element.localName === 'select' ? 'select' : 'fill', label, value: valueOf(currentView(), element) } : null;
 }

@@ -5,8 +5,7 @@ import re
 
 import pytest
 import test_free_wording as own_words
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from support import PAGES, ROOT, Reply, click, fill, redirect, verify
 from support.live_steps import Walker
 from support.snapshots import saved
@@ -41,7 +40,7 @@ EXPECTATIONS = {
     "Country is Ireland": ["Country is France", "Country is not Ireland"],
     "the Notes field is empty": ["the Notes field is not empty"],
     "order status shows 'Confirmed'": ["order status shows 'Leeds'", "the order status is Cancelled"],
-    "the total is $24.00": ["the total is $4.00", "the total is $24"],
+    "the total is $24.00": ["the total is $4.00", "the total is €24.00", "the total is -$24.00"],
     '"Newsletter" is checked': ['"Newsletter" is unchecked', "Bob is ticked", "all three members are ticked"],
     "the Publish button is disabled": ["the Publish button is enabled", "the Save button can't be clicked"],
     "the Details tab is selected": ["the History tab is selected"],
@@ -179,10 +178,10 @@ def test_an_unclear_action_is_declined_and_not_tried(walker, step):
     assert (outcome.verdict, walker.evaluate("window.actedOn")) == ("declined", None)
 
 
-def test_a_decline_lists_the_nearest_and_a_wording_that_works(walker):
+def test_a_decline_offers_sentences_that_work(walker):
     message = walker.walk("/desk", click("Remove")).message
-    assert 'button "Remove" in the row for "Bob"' in message
-    assert walker.walk("/desk", click(message.partition("would work: ")[2])).verdict == "passed"
+    assert 'click the "Remove" button in the row for "Bob"' in message
+    assert walker.walk("/desk", message.rpartition("; ")[2]).verdict == "passed"
 
 
 def test_an_optional_step_is_excused_only_until_it_has_acted(walker):

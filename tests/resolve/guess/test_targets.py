@@ -24,7 +24,7 @@ CLICKED = {
         "Remove in the row for Bob": ('button "Remove"', "Bob"),
         "Remove next to Ada": ('button "Remove"', "Ada"),
         "Remove on the first member": ('button "Remove"', "Ada"),
-        "the checkbox in the row for Cleo 11": ("unnamed checkbox", "Cleo 11"),
+        "the checkbox in the row for Cleo 11": ('checkbox "Cleo 11"', "Cleo 11"),
         "the History tab": ('tab "History"', ""),
         "the gear icon in the header": ("unnamed button", ""),
         "page 2 in the pagination": ('link "2"', ""),
@@ -72,7 +72,8 @@ def test_an_unclear_target_is_declined(page, target):
         picked(page, Step("click", target))
 
 
-def test_the_wording_that_a_decline_offers_picks_an_element():
-    with pytest.raises(Declined) as declined:
+def test_each_sentence_that_a_decline_offers_picks_an_element():
+    with pytest.raises(Declined, match="Several fit") as declined:
         picked("desk", Step("click", "Remove"))
-    assert picked("desk", Step("click", declined.value.wording)).name == "Remove"
+    offered = [picked("desk", Step(sentence)) for sentence in declined.value.offers()]
+    assert [node.name for node in set(offered)] == ["Remove", "Remove"]

@@ -270,7 +270,7 @@ def test_a_goal_compiles_once_without_its_detours_and_replays_with_no_call(proje
             return checking(text("Tea {{unique}}", ref="list"))(request)
         if "Done so far" not in task:
             return acting({"do": "click", "ref": 'link "About"'}, finish=False)(request)
-        if "2. back" not in task:
+        if "2. go back" not in task:
             return [call("act", do="back")]
         typed = {"do": "fill", "ref": "textbox", "value": "Tea {{unique}}"}
         return [

@@ -2,28 +2,58 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
 
 from qagent.core import moves as m
 from qagent.core.flow import Step
-from qagent.core.resolver import Answer, Declined
+from qagent.core.resolver import Ambiguous, Answer, Declined
 from qagent.core.snapshot import Node
 from qagent.language import vocabulary as v
 from qagent.language.words import bare, fold, read
 from qagent.resolve.exact.login import code_boxes, pick_of
 from qagent.resolve.exact.selectors import element
 from qagent.resolve.exact.sentences import iso_date, key_name
-from qagent.resolve.guess.placing import Found
-from qagent.resolve.guess.remember import remember
-from qagent.resolve.guess.targets import Ambiguous, Finder, find
-from qagent.resolve.page import Page, around
+from qagent.resolve.page import Page
 from qagent.resolve.scoring import Use
 
 _ADDRESS = re.compile(r"(https?://|[/?#]|\.\.?/|\$\{|\{\{|secret:)\S*|[\w-]+(/\S*|\.\w{2,5})|\.")
 _HOME = ("home", "home page", "homepage", "start page", "app", "site")
 
 
+@dataclass(frozen=True)
+class Found:
+    node: Node
+    score: int
+    # The list items through which it was reached, outermost first.
+    via: tuple[m.Hop, ...] = ()
+    literal: bool = True
+    # The element and its like, when the phrase picks one by position.
+    family: m.Hop | None = None
+
+    # What a person should know of the reading, such as a word that was left out.
+    note: str = ""
+
+    @property
+    def pick(self) -> m.Pick:
+        return m.Pick((*self.via, self.family or m.Hop((self.node.ref,))))
+
+
+class Targets(Protocol):
+    """How a resolver reads the words for an element."""
+
+    def search(self, text: str, use: Use) -> list[Found]:
+        """The one that is meant, or those that tie."""
+
+    def find(self, text: str, use: Use) -> Found: ...
+
+    def remember(self, what: str, name: str) -> Answer: ...
+
+
 class Acting:
-    def __init__(self, page: Page, step: Step, done: tuple[m.Move, ...]) -> None:
+    def __init__(self, page: Page, step: Step, done: tuple[m.Move, ...], targets: Targets) -> None:
+        self.targets = targets
         self.page = page
         self.step = step
         self.done = done
@@ -36,7 +66,7 @@ class Acting:
             case "reload" | "back" | "forward":
                 return Answer((m.History(step.action),))
             case "remember":
-                return remember(self.page, step.subject or "", step.save_as or "")
+                return self._remember(step.subject or "", step.save_as or "")
             case "wait":
                 return Answer((m.Settle(),))
             case "click":
@@ -50,14 +80,14 @@ class Acting:
             case "fill":
                 return self._fill(step.value or "")
             case "search":
-                search = find(self.page, "the search field", "fill").pick
+                search = self.targets.find("the search field", "fill").pick
                 return Answer((m.Fill(search, step.value or ""), m.Press("Enter", search)))
             case "check" | "uncheck" if box := element(step.subject or ""):
                 return Answer((m.SetChecked(box, step.action == "check"),))
             case "select" if field := element(step.subject or ""):
                 return Answer((m.Select(field, step.value or ""),))
             case "check" | "uncheck":
-                return self._tick(find(self.page, step.subject or "", "tick"), step.action == "check")
+                return self._tick(self.targets.find(step.subject or "", "tick"), step.action == "check")
             case "select":
                 return self._select(step.value or "")
             case "press":
@@ -65,7 +95,7 @@ class Acting:
             case "upload":
                 return self._upload(step.value or "")
             case "drag":
-                onto = element(step.to or "") or find(self.page, step.to or "", "point").pick
+                onto = element(step.to or "") or self.targets.find(step.to or "", "drop").pick
                 return self._on("point", lambda target: m.Drag(target, onto))
         raise Declined(f'"{step.action}" cannot be done here')
 
@@ -73,7 +103,7 @@ class Acting:
         text = text or self.step.subject or ""
         if explicit := element(text):
             return Answer((move(explicit),))
-        return self._with(find(self.page, text, use), move, text)
+        return self._with(self.targets.find(text, use), move, text)
 
     def _with(self, found: Found, move: Callable[[m.Target], m.Move], text: str) -> Answer:
         if not found.node.shown and found.node.attributes.get("type") != "file":
@@ -83,7 +113,8 @@ class Acting:
             if "faded" not in found.node.flags:
                 raise Declined(f"the {found.node.describe()} is hidden", page_may_help=True)
         return Answer(
-            (move(found.pick),), interpreted=None if found.literal else f'"{text}" is the {found.node.describe()}'
+            (move(found.pick),),
+            interpreted=None if found.literal else f'"{text}" is the {found.node.describe()}{found.note}',
         )
 
     def _fill(self, value: str) -> Answer:
@@ -95,9 +126,16 @@ class Acting:
             return self._on("fill", lambda target: m.EnterCode(target, value))
         if explicit := element(text):
             return Answer((m.Fill(explicit, value),))
-        found = find(self.page, text, "fill")
+        found = self.targets.find(text, "fill")
         typed = iso_date(value) if found.node.attributes.get("type") == "date" else value
         return self._with(found, lambda target: m.Fill(target, typed), text)
+
+    def _remember(self, what: str, name: str) -> Answer:
+        if target := element(what):
+            return Answer((m.Remember(name, target),))
+        if "*" in what:
+            return Answer((m.Remember(name, pattern=read(what).text),))
+        return self.targets.remember(what, name)
 
     def _navigate(self, where: str) -> Answer:
         phrase = read(where).after(v.ARTICLES)
@@ -106,7 +144,11 @@ class Acting:
             return Answer((m.Navigate(address),))
         if " ".join(phrase.words) in _HOME:
             return Answer((m.Navigate(""),))
-        links = Finder(self.page, "click").search(phrase.before({"page", "screen", "section"}))
+        links = (
+            self.targets.search((phrase.before({"page", "screen", "section"}) or phrase).written, "click")
+            if phrase
+            else []
+        )
         if len(links) != 1 or not links[0].literal or links[0].node.role not in ("link", "tab", "menuitem"):
             raise Declined(
                 f'"{where}" is neither an address nor a link on this page', wording='a path, such as "/settings"'
@@ -117,18 +159,10 @@ class Acting:
         def move(target: m.Target) -> m.Move:
             return m.SetChecked(target, checked)
 
-        node = found.node
-        if "proxied" in node.flags:
-            labels = [one for one in around(node) if one.tag == "label"]
-            labels += [one for one in self.page.nodes if one.tag == "label" and bare(one.text) == bare(node.name)]
-            if labels:
-                found = Found(labels[0], found.score, found.via, found.literal)
         return self._with(found, move, self.step.subject or "")
 
     def _select(self, option: str) -> Answer:
         subject = self.step.subject
-        if self.done:
-            return self._on("click", m.Click, f'"{option}" option')
         if not subject:
             holders = [node for node in self.page.nodes if _option_in(node, option)]
             if len(holders) != 1:
@@ -136,22 +170,31 @@ class Acting:
             found = Found(holders[0], 0)
         else:
             try:
-                found = find(self.page, subject, "select")
+                found = self.targets.find(subject, "select")
             except Ambiguous:
                 raise
             except Declined:
-                radios = Finder(self.page, "tick").search(read(f'"{option}" under "{subject}"'))
-                if len(radios) != 1:
+                radios = self.targets.search(f'"{option}" under "{subject}"', "tick")
+                if len(radios) == 1:
+                    return self._tick(radios[0], True)
+                if not (opener := self._opener(subject)):
                     raise
-                return self._tick(radios[0], True)
-        node = found.node
-        if node.tag == "select":
-            label = _option_in(node, option) or option
-            return self._with(found, lambda target: m.Select(target, label), subject or option)
-        if node.role in ("listbox", "radiogroup") or "expanded" in node.flags:
-            return self._on("click", m.Click, f'"{option}" option')
-        typed = (m.Fill(found.pick, option),) if "editable" in node.flags else ()
-        return Answer((m.Click(found.pick), *typed), finished=False)
+                found = opener
+        label = _option_in(found.node, option) or option
+        return self._with(found, lambda target: m.Select(target, label), subject or option)
+
+    def _opener(self, subject: str) -> Found | None:
+        """A select may be a plain button, which is called by what it shows or by the text before it."""
+        named = [one for one in self.targets.search(subject, "click") if one.literal]
+        buttons = [one for one in named if one.node.role == "button"]
+        if buttons or len(named) != 1:
+            return buttons[0] if len(buttons) == 1 else None
+        label = named[0].node
+        for holder in islice(label.ancestors(), 4):
+            if controls := [one for one in holder.descendants() if "control" in one.flags and one.shown]:
+                is_its_own = len(controls) == 1 and controls[0].role == "button" and controls[0].ref > label.ref
+                return Found(controls[0], 0) if is_its_own else None
+        return None
 
     def _press(self) -> Answer:
         step = self.step

@@ -5,7 +5,7 @@ const steadied = (text, unique) => oneLine(text).replaceAll(unique, '0').replace
 const isIgnored = (...texts) => settings.ignore.some((pattern) => texts.some((text) => new RegExp(pattern).test(text)));
 const isOwn = (address) => URL.canParse(address) && /^https?:/.test(address) && isAllowed(new URL(address)) && !isIgnored(address);
 const outline = (element) => `${element.localName}${Array.from(element.classList).slice(0, 1).map((name) => `.${name}`)}`;
-const called = (element) => (nameOf(element) ? quoted(nameOf(element), 40) : outline(element));
+const called = (element) => (nameOf(currentView(), element) ? quoted(nameOf(currentView(), element), 40) : outline(element));
 
 const JUNK = /(?:^|[\s:(,$€£])(undefined|NaN|\[object Object\]|Invalid Date)(?=$|[\s.,:;!)%])/;
 const ERROR_HEADING =
@@ -74,7 +74,7 @@ const ORACLES = {
     if (!/^https?:/.test(location.href) || document.contentType !== 'text/html' || performance.getEntriesByType('navigation')[0]?.responseStatus >= 400) return [];
     const subject = steadied(location.pathname, unique);
     const drawn = view.text().trim() || view.find(view.root, (one) => one.matches('img, svg, canvas, video, iframe, input, embed')).length;
-    const lines = [...PLACES.headings.find(view, view.root).map((one) => view.text(one)), view.text().trim().split('\n')[0]];
+    const lines = [...view.find(view.root, (one) => roleOf(one) === 'heading').map((one) => view.text(one)), view.text().trim().split('\n')[0]];
     const heading = view.text().length < 2000 && lines.find((line) => line.length < 80 && ERROR_HEADING.test(folded(line)));
     return heading || !drawn ? [{ subject, text: heading ? `the page says ${quoted(heading)}` : 'the page is blank' }] : [];
   },
@@ -92,7 +92,7 @@ const ORACLES = {
       .map(() => ({ subject: '', text: 'typed text became an element with an event handler' })),
 
   duplicate: ({ view, unique }) => {
-    const rows = outermost(itemsIn(view, view.root).filter((item) => view.text(item).includes(unique)));
+    const rows = collectionsIn(view, view.root).flatMap(({ records }) => records.map(({ parts }) => parts[0])).filter((item) => view.text(item).includes(unique));
     const twins = rows.filter((row) => row.parentElement === rows[0].parentElement);
     return twins.length > 1 ? [{ subject: '', text: `${twins.length} records were made` }] : [];
   },

@@ -1,0 +1,97 @@
+"""The algebra of checks: a quantifier over a subject, with tests of one property."""
+
+from typing import Literal
+
+from qagent.core.locators import Data, Target
+
+Tone = Literal["success", "error", "warning"]
+Widget = Literal["dialog", "spinner", "menu", "table", "form"]
+State = Literal[
+    "checked", "pressed", "enabled", "selected", "expanded", "focused", "editable", "required", "invalid",
+    "struck", "bold", "italic",
+]  # fmt: skip
+# `page` is all that the check's target shows, as one. `element` is each element that the target gives.
+SubjectKind = Widget | Literal[
+    "page", "element", "records", "value", "control", "heading", "image", "placeholder", "column", "message",
+    "url", "title", "alert", "download",
+]  # fmt: skip
+# `has`: these words. `whole`: as all the text of one element in it. `is`: as all of its value.
+# `order`: its value is listed after that of the test before. `denies`: "yes" or "no", of the sentence with the words.
+Operator = Literal[
+    "has", "whole", "is", "starts", "ends", "matches", "above", "below", "atLeast", "atMost",
+    "state", "order", "sorted", "denies",
+]  # fmt: skip
+
+
+class Subject(Data, frozen=True):
+    kind: SubjectKind = "page"
+    # A record's key, the label of a control or a value, or a file's name.
+    name: str | None = None
+    # The name is only some of its words.
+    loose: bool = False
+    key_column: str | None = None
+    # The subject is this cell of each record.
+    column: str | None = None
+    role: str | None = None
+    tone: Tone | None = None
+    # Only a message that came after the last action.
+    fresh: bool = False
+    # A message's words may give its tone, as they did for scripts of format 1.
+    worded: bool = False
+
+
+class Quantifier(Data, frozen=True):
+    """`the` asks for exactly one of the subject, and that it passes. `count` counts those that pass."""
+
+    kind: Literal["the", "some", "every", "no", "count", "nth"] = "the"
+    least: int = 0
+    most: int | None = None
+    nth: int = 0
+
+
+THE, SOME, EVERY, NO = Quantifier(), Quantifier("some"), Quantifier("every"), Quantifier("no")
+
+
+class Test(Data, frozen=True):
+    op: Operator
+    value: str
+
+
+class BaseCheck(Data, tag_field="do", kw_only=True, frozen=True):
+    # Where to look. With none, the whole page.
+    target: Target | None = None
+    negated: bool = False
+    # Text that shows the right page was reached. Discovery records it for every check that a blank page would satisfy.
+    anchor: str | None = None
+    # A negated check of something that is meant to come and go, so that its coming is no failure.
+    passing: bool = False
+
+    @property
+    def is_absence(self) -> bool:
+        return self.negated
+
+
+class Assert(BaseCheck, tag="assert", frozen=True):
+    """With no tests, it says that the subject is there. `negated` denies the tests, and never the quantifier."""
+
+    subject: Subject = Subject()
+    tests: tuple[Test, ...] = ()
+    quantifier: Quantifier = THE
+    # What the tests are of: the text that it shows, or the value of a field, letter for letter.
+    of: Literal["text", "value"] = "text"
+
+    @property
+    def is_absence(self) -> bool:
+        if self.quantifier.kind == "count":
+            return self.quantifier.least == 0
+        # Anything else has to be there to fail a test.
+        always_there = self.subject.kind in ("page", "url", "title")
+        return self.quantifier.kind == "no" or (self.negated and always_there)
+
+    def values(self, *ops: Operator) -> list[str]:
+        return [test.value for test in self.tests if test.op in ops]
+
+    @property
+    def texts(self) -> list[str]:
+        """The page's words that it tests for."""
+        return [test.value for test in self.tests if test.op not in ("state", "sorted", "denies")]

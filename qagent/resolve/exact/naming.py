@@ -1,0 +1,129 @@
+"""The words for an element or a place, each proved by reading it back on the page."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from qagent.core import moves as m
+from qagent.core.snapshot import Collection, Node, Record
+from qagent.language.say import position, quote
+from qagent.language.words import bare, read
+from qagent.resolve.exact.elements import KINDS, Elements, is_called, labels_of
+from qagent.resolve.listings import key_in
+from qagent.resolve.page import Page
+from qagent.resolve.scoring import Use
+
+_LONGEST_NAME = 80
+_LANDMARKS = {"banner": "header", "contentinfo": "footer", "complementary": "sidebar", "iframe": "frame"}
+
+
+def use_of(move: m.Move) -> Use:
+    """What the reader looks among for this move's target."""
+    match move:
+        case m.Click(double=False):
+            return "click"
+        case m.Drag(target=target, onto=onto) if target is onto:
+            return "drop"
+        case m.Click() | m.Hover() | m.Drag():
+            return "point"
+        case m.Assert(of="value"):
+            return "value"
+    uses: dict[type, Use] = {m.Fill: "fill", m.Select: "select", m.SetChecked: "tick", m.Upload: "upload"}
+    return uses.get(type(move), "any")
+
+
+class Naming:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.elements = Elements(page)
+        self.places = self.elements.places
+
+    def _node(self, pick: m.Pick) -> Node:
+        hop, snapshot = pick.hops[-1], self.page.snapshot
+        if hop.family and hop.collection is not None:
+            collection = snapshot.collection_at(hop.collection)
+            records = key_in(collection, hop.showing).records if hop.showing else collection.records
+            return next((one.node for one in records[hop.nth or 0 :]), collection.container)
+        return snapshot.nodes[hop.refs[hop.nth or 0]]
+
+    def _collection_words(self, collection: Collection) -> Iterator[str]:
+        word = "table" if collection.kind == "table" else "list"
+        yield f"the {word}"
+        if 0 < len(collection.title) <= _LONGEST_NAME:
+            yield f"the {quote(collection.title)} {word}"
+        yield f"the {position(self.places.of_kind(word).index(collection))} {word}"
+
+    def _record_words(self, collection: Collection, record: Record) -> Iterator[str]:
+        texts = [
+            one.text for one in record.node.subtree() if one.shown and one.own_text and len(one.text) <= _LONGEST_NAME
+        ]
+        for key in islice(
+            (text for text in dict.fromkeys(texts[:12]) if key_in(collection, text).records == [record]), 2
+        ):
+            yield f"the row for {quote(key)}"
+            yield f"the row for {quote(key)} in {self.of_place(collection.container)}"
+        yield f"the {position(collection.records.index(record))} row in {self.of_place(collection.container)}"
+
+    def _place_words(self, node: Node) -> Iterator[str]:
+        snapshot = self.page.snapshot
+        if node in snapshot.records:
+            yield from self._record_words(*snapshot.records[node])
+        yield from (
+            words for one in snapshot.collections if one.container is node for words in self._collection_words(one)
+        )
+        titles = [one.title for one in snapshot.regions if one.parts[0] is node] + [node.name] * bool(node.name)
+        word = "dialog" if "dialog" in node.flags else _LANDMARKS.get(node.role, node.role)
+        kinds = [f"{quote(title)} {kind}" for title in titles for kind in (word or "section", "section")]
+        for kind in dict.fromkeys([*([word] if word else []), *kinds]):
+            yield f"the {kind}"
+            same = [place.nodes[0] for place in self.places.read(read(f"the {kind}"))]
+            yield from [f"the {position(same.index(node))} {kind}"] if node in same else ()
+
+    def _places_of(self, node: Node) -> Iterator[str]:
+        return (
+            words
+            for words in self._place_words(node)
+            if [one.nodes[0] for one in self.places.read(read(words))] == [node]
+        )
+
+    def of_place(self, node: Node) -> str:
+        return next(self._places_of(node), None) or f"the {node.describe()}"
+
+    def _element_words(self, node: Node, use: Use) -> Iterator[str]:
+        kind = next(word for word, fits in KINDS.items() if fits(node))
+        labels = [label for label in labels_of(node) if len(label) <= _LONGEST_NAME and bare(label)][:2]
+        named = [f"the {quote(label)} {kind}" for label in labels]
+        yield from named
+        places = [words for one in node.ancestors() if one.parent for words in islice(self._places_of(one), 1)]
+        yield from (f"{words} in {place}" for words in (*named[:1], f"the {kind}") for place in places)
+        alike = [
+            one for one in self.elements.usable(use) if KINDS[kind](one) and (not labels or is_called(one, labels[0]))
+        ]
+        what = f"{quote(labels[0])} {kind}" if labels else kind
+        for place in (*places, None):
+            [within] = self.places.read(read(place)) if place else [self.places.whole]
+            inside = [one for one in alike if within.contains(one)]
+            counted = [one for one in inside if one.shown] or inside
+            if node in counted:
+                yield f"the {position(counted.index(node))} {what}{f' in {place}' if place else ''}"
+        yield from self._places_of(node)
+
+    def of_element(self, node: Node, use: Use) -> str | None:
+        """None for a node that no step of this kind can be aimed at."""
+        for words in self._element_words(node, use):
+            found = self.elements.search(words, use)
+            if len(found) == 1 and (found[0].node is node or found[0].node.does_the_same_as(node)):
+                return words
+        return None
+
+    def target(self, target: m.Target, move: m.Move) -> str:
+        if isinstance(target, m.Element):
+            part = target.locator[-1]
+            return f"{part.by}={part.value}" if part.by in ("css", "testid") else quote(part.name or part.value)
+        node = self._node(target)
+        return self.of_element(node, use_of(move)) or f"the {node.describe()}"
+
+    def place(self, target: m.Target) -> str:
+        if isinstance(target, m.Element):
+            return self.target(target, m.Settle())
+        node = self._node(target)
+        return next(self._places_of(node), None) or self.of_element(node, "any") or f"the {node.describe()}"
