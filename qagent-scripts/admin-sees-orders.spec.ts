@@ -10,9 +10,9 @@ test('admin-sees-orders', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_ADMIN_USERNAME'));
+    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_PASSWORD'));
+    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();
@@ -24,7 +24,7 @@ test('admin-sees-orders', async ({ flow }) => {
   });
 
   await test.step('verify the row for Corner Cafe shows "Shipped"', async () => {
-    await expect(page.locator('tbody').getByRole('row').filter({ has: page.getByText('Corner Cafe', { exact: true }) })).toShow('Shipped');
+    await expect(page.locator('tbody').getByRole('row').filter({ has: page.getByText('Corner Cafe', { exact: true }) })).toMeet({ has: 'Shipped' });
   });
 
   await flow.finish();

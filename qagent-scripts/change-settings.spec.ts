@@ -10,9 +10,9 @@ test('change-settings', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_USER_USERNAME'));
+    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_USER_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();
@@ -25,14 +25,14 @@ test('change-settings', async ({ flow }) => {
 
   await test.step('fill Display name with "Taster {{unique}}"', async () => {
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Display name', exact: true }).fill(`Taster ${flow.values.unique}`);
+    await flow.fill(page.getByRole('textbox', { name: 'Display name', exact: true }), `Taster ${flow.values.unique}`);
   });
 
   await test.step('click Save changes, expect success message is visible', async () => {
     // Read as: any message that the page marks or words as a success
     await flow.ready();
     await page.getByRole('button', { name: 'Save changes', exact: true }).click();
-    await expect(page).toShowMessage({ tone: 'success' });
+    await expect(page).toMeet({ subject: 'message', tone: 'success', worded: true, quantifier: 'some' });
   });
 
   await test.step('click Dashboard', async () => {
@@ -41,7 +41,7 @@ test('change-settings', async ({ flow }) => {
   });
 
   await test.step('verify "Welcome back, Taster {{unique}}" is shown', async () => {
-    await expect(page).toShow(`Welcome back, Taster ${flow.values.unique}`);
+    await expect(page).toMeet({ has: `Welcome back, Taster ${flow.values.unique}` });
   });
 
   await flow.finish();

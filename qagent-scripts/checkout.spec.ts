@@ -10,9 +10,9 @@ test('checkout', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_USER_USERNAME'));
+    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_USER_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();
@@ -30,17 +30,17 @@ test('checkout', async ({ flow }) => {
 
   await test.step('fill Full name with "Customer {{unique}}"', async () => {
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Full name', exact: true }).fill(`Customer ${flow.values.unique}`);
+    await flow.fill(page.getByRole('textbox', { name: 'Full name', exact: true }), `Customer ${flow.values.unique}`);
   });
 
   await test.step('fill Address with "12 Garden Lane"', async () => {
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Address', exact: true }).fill('12 Garden Lane');
+    await flow.fill(page.getByRole('textbox', { name: 'Address', exact: true }), '12 Garden Lane');
   });
 
   await test.step('select Shipping with "Express"', async () => {
     await flow.ready();
-    await page.getByRole('combobox', { name: 'Shipping', exact: true }).selectOption({ label: 'Express' });
+    await flow.select(page.getByRole('combobox', { name: 'Shipping', exact: true }), 'Express');
   });
 
   await test.step('check I accept the terms', async () => {
@@ -54,12 +54,12 @@ test('checkout', async ({ flow }) => {
   });
 
   await test.step('wait for spinner to disappear', async () => {
-    await expect(page).toLackAny('spinner', { anchor: 'Thank you for your order', passing: true, waits: true });
+    await expect(page).toMeet({ subject: 'spinner', quantifier: 'no', anchor: 'Thank you for your order', passing: true, waits: true });
   });
 
   await test.step("verify order status shows 'Confirmed'", async () => {
     // Read as: "order status" is the text beside its label
-    await expect(page.locator('dt:text-is("Order status") + dd')).toShow('Confirmed', { match: 'stated' });
+    await expect(page.locator('dt:text-is("Order status") + dd')).toMeet({ has: 'Confirmed' });
   });
 
   await flow.finish();

@@ -12,13 +12,13 @@ test.describe.serial('fill-cart > remove-from-cart', () => {
     await test.step('click Add to cart on Teapot, expect "Added Teapot" is shown', async () => {
       await flow.ready();
       await page.getByRole('listitem').filter({ has: page.getByText('Teapot', { exact: true }) }).getByRole('button', { name: 'Add to cart', exact: true }).click();
-      await expect(page).toShow('Added Teapot');
+      await expect(page).toMeet({ has: 'Added Teapot' });
     });
 
     await test.step('click Add to cart on Wild Honey, expect "Added Wild Honey" is shown', async () => {
       await flow.ready();
       await page.getByRole('listitem').filter({ has: page.getByText('Wild Honey', { exact: true }) }).getByRole('button', { name: 'Add to cart', exact: true }).click();
-      await expect(page).toShow('Added Wild Honey');
+      await expect(page).toMeet({ has: 'Added Wild Honey' });
     });
 
     await test.step('click the Cart link', async () => {
@@ -29,11 +29,11 @@ test.describe.serial('fill-cart > remove-from-cart', () => {
 
     await test.step('verify the table has 2 rows', async () => {
       // Read as: "rows" are the items of the list that starts with "Teapot"
-      await expect(page.locator('tbody').getByRole('row')).toNumber(2);
+      await expect(page.locator('tbody').getByRole('row')).toMeet({ subject: 'element', count: 2 });
     });
 
     await test.step('verify the row for Teapot shows "$24.00"', async () => {
-      await expect(page.locator('tbody').getByRole('row').filter({ has: page.getByText('Teapot', { exact: true }) })).toShow('$24.00');
+      await expect(page.locator('tbody').getByRole('row').filter({ has: page.getByText('Teapot', { exact: true }) })).toMeet({ has: '$24.00' });
     });
 
     await flow.finish();
@@ -49,12 +49,12 @@ test.describe.serial('fill-cart > remove-from-cart', () => {
 
     await test.step('verify the table has 1 row', async () => {
       // Read as: "row" are the items of the list that starts with "Teapot"
-      await expect(page.locator('tbody').getByRole('row')).toNumber(1);
+      await expect(page.locator('tbody').getByRole('row')).toMeet({ subject: 'element', count: 1 });
     });
 
     await test.step('verify the total shows "$24.00"', async () => {
       // Read as: "the total" is the text beside its label
-      await expect(page.locator('dt:text-is("Total") + dd')).toShow('$24.00', { match: 'stated' });
+      await expect(page.locator('dt:text-is("Total") + dd')).toMeet({ has: '$24.00' });
     });
 
     await flow.finish();

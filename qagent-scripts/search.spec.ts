@@ -9,7 +9,7 @@ test('search', async ({ flow }) => {
   await test.step('fill Search with "kettle"', async () => {
     // Read as: "Search" is the searchbox "Search products"
     await flow.ready();
-    await page.getByRole('searchbox', { name: 'Search products', exact: true }).fill('kettle');
+    await flow.fill(page.getByRole('searchbox', { name: 'Search products', exact: true }), 'kettle');
   });
 
   await test.step('press Enter', async () => {
@@ -18,8 +18,8 @@ test('search', async ({ flow }) => {
   });
 
   await test.step('verify "Copper Kettle" is shown but "Teapot" is not shown', async () => {
-    await expect(page).toShow('Copper Kettle');
-    await expect(page).toLack('Teapot', { anchor: 'Products' });
+    await expect(page).toMeet({ has: 'Copper Kettle' });
+    await expect(page).toMeet({ not: true, has: 'Teapot', anchor: 'Products' });
   });
 
   await flow.finish();

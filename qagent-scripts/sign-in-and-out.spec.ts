@@ -10,9 +10,9 @@ test('sign-in-and-out', async ({ flow }) => {
     await flow.ready();
     await page.getByRole('link', { name: 'Sign in', exact: true }).click();
     await flow.ready();
-    await page.getByRole('textbox', { name: 'Email', exact: true }).fill(flow.credential('QAGENT_AUTH_USER_USERNAME'));
+    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_USER_USERNAME'));
     await flow.ready();
-    await flow.fillSecret(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'));
+    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
     await expect(page).toBeSignedIn();
@@ -20,8 +20,8 @@ test('sign-in-and-out', async ({ flow }) => {
 
   await test.step('verify dashboard is visible with welcome message', async () => {
     // Read as: "dashboard" is the page with the heading "Dashboard"; the welcome message is the one with "welcome" in it
-    await expect(page).toShow('Dashboard', { among: 'headings' });
-    await expect(page).toShow('welcome', { match: 'stated' });
+    await expect(page).toMeet({ subject: 'heading', quantifier: 'some', has: 'Dashboard' });
+    await expect(page).toMeet({ has: 'welcome' });
   });
 
   await test.step('click Sign out', async () => {
@@ -30,7 +30,7 @@ test('sign-in-and-out', async ({ flow }) => {
   });
 
   await test.step('verify the "Sign in" link is visible', async () => {
-    await expect(page).toShow('Sign in', { match: 'exact', among: 'controls' });
+    await expect(page).toMeet({ subject: 'control', quantifier: 'some', whole: 'Sign in' });
   });
 
   await flow.finish();

@@ -13,14 +13,14 @@ test('sold-out', async ({ flow }) => {
 
   await test.step('verify error toast appears', async () => {
     // Read as: any message that the page marks or words as an error
-    await expect(page).toShowMessage({ tone: 'error' });
+    await expect(page).toMeet({ subject: 'message', tone: 'error', worded: true, quantifier: 'some' });
   });
 
   await test.step('click the Cart link, expect "Your cart is empty" is shown', async () => {
     // Read as: "the Cart link" is the link "Cart 0"
     await flow.ready();
     await page.getByRole('link', { name: words('Cart') }).click();
-    await expect(page).toShow('Your cart is empty');
+    await expect(page).toMeet({ has: 'Your cart is empty' });
   });
 
   await flow.finish();

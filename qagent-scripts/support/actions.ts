@@ -2,7 +2,7 @@
 import type { Locator } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import { type RequestOptions, concealSecrets, resultOf, runCommand, send } from './api-steps';
-import { setChecked, typeInto, upload } from './controls';
+import { type FillOptions, drag, fill, operate, setChecked, typeInto, upload } from './controls';
 import { CouldNotTest, conceal, env, redact } from './env';
 import { judge } from './matchers';
 import { pageEvents } from './page-events';
@@ -37,17 +37,21 @@ export class Flow extends Session {
     throw new CouldNotTest(redact(`Only qagent test can have a model judge this, from a spec that is not edited: ${claim}`));
   }
 
-  async fillSecret(field: Locator, value: string, keys = ''): Promise<void> {
-    await this.assertAllowed(field);
-    await this.type(field, conceal(value), keys).catch((error) => {
-      throw new Error(redact(error.message));
+  async fill(field: Locator, value: string, options: FillOptions = {}): Promise<void> {
+    if (options.secret) await this.assertAllowed(field);
+    await fill(field, options.secret ? conceal(value) : value, options).catch((error) => {
+      throw options.secret && !(error instanceof CouldNotTest) ? new Error(redact(error.message)) : error;
     });
   }
 
+  fillSecret = (field: Locator, value: string, keys = '') => this.fill(field, value, { keys, secret: true });
+  select = (field: Locator, option: string) => operate(field, 'choose', option);
+  clickThrough = (element: Locator, times = 1) => operate(element, 'clickThrough', String(times));
+  drag = drag;
   type = typeInto;
   check = (box: Locator) => setChecked(box, true);
   uncheck = (box: Locator) => setChecked(box, false);
-  upload = (control: Locator, file: string) => upload(this.current, control, file);
+  upload = upload;
 
   useCookies = (header: string) => useCookies(this, appUrl(), header);
   useState = (file: string) => useState(this, appUrl(), file);

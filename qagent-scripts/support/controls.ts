@@ -1,9 +1,44 @@
-// Written by `qagent compile`. Works a page's controls, where that takes more than one call of Playwright's.
-import type { Locator, Page } from '@playwright/test';
+// Written by `qagent compile`. Carries out the commands with which the page code works a control.
+import type { Frame, Locator } from '@playwright/test';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CouldNotTest, projectFolder } from './env';
+import { CouldNotTest, projectFolder, redact } from './env';
+import { isNavigating } from './errors';
 import { expect } from './matchers';
+import { seen } from './selectors';
+import { settings } from './settings';
+
+type Command = { do?: string; text?: string; times?: number; expected?: string; seen?: string; unable?: string };
+export type FillOptions = { keys?: string; widget?: boolean; secret?: boolean };
+
+async function carryOut(frame: Frame, { do: action, text = '', times = 1 }: Command, file: string): Promise<void> {
+  const [element, page] = [frame.locator(seen({ pointed: true })), frame.page()];
+  if (action === 'click') await element.click({ clickCount: times });
+  else if (action === 'fill') await element.fill(text);
+  else if (action === 'press') for (let count = 0; count < times; count++) await page.keyboard.press(text);
+  else if (action === 'type') await page.keyboard.type(text);
+  else if (action === 'insert') await page.keyboard.insertText(text);
+  else if (action === 'select') await element.selectOption({ index: times });
+  else if (action === 'files') await element.setInputFiles(file);
+  else await (await Promise.all([page.waitForEvent('filechooser'), element.click()]))[0].setFiles(file);
+}
+
+export async function operate(control: Locator, task: string, text = '', file = ''): Promise<void> {
+  const handle = (await control.elementHandle())!;
+  const frame = (await handle.ownerFrame())!;
+  const next = (given?: unknown[]): Promise<Command> => frame.evaluate((first) => (window as any).__qagent.operate(first), given);
+  let command = await next([handle, task, text, settings.timeouts.expect]);
+  while (command.do) {
+    await carryOut(frame, command, file);
+    command = await next().catch((error) => {
+      // The choice led to another page.
+      if (isNavigating(error) || frame.page().isClosed()) return {};
+      throw error;
+    });
+  }
+  if (command.unable) throw new CouldNotTest(redact(command.unable));
+  if (command.expected) throw new Error(redact(`Expected ${command.expected}, but ${command.seen}`));
+}
 
 /** Really presses all the keys, or the last. A line break is never pressed, since Enter may send the form. */
 export async function typeInto(field: Locator, value: string, keys: string): Promise<void> {
@@ -12,17 +47,41 @@ export async function typeInto(field: Locator, value: string, keys: string): Pro
   if (pressed) await field.pressSequentially(pressed);
 }
 
-/** Unlike Playwright's own, this allows for a box that changes only after a request, or leaves with its row. */
-export async function setChecked(box: Locator, checked: boolean): Promise<void> {
-  if ((await box.isChecked()) === checked) return;
-  await box.click();
-  await expect(box).toBeInState('checked', { negated: !checked, orGone: true });
+/** Nearly every field takes its text at the first try, which needs no commands. */
+export async function fill(field: Locator, value: string, { keys = '', widget }: FillOptions): Promise<void> {
+  if (!widget) {
+    await typeInto(field, value, keys);
+    const holds = await field
+      .evaluateAll((all, text) => all.length !== 1 || (window as any).__qagent.holdsTyped(all[0], text), value)
+      .catch((error) => isNavigating(error) || Promise.reject(error));
+    if (holds) return;
+  }
+  await operate(field, 'fill', value);
 }
 
-export async function upload(page: Page, control: Locator, file: string): Promise<void> {
+/** Unlike Playwright's own, this allows for a box that changes only after a request, or leaves with its row. */
+export async function setChecked(box: Locator, checked: boolean): Promise<void> {
+  await operate(box, 'setChecked', checked ? 'checked' : 'unchecked');
+  await expect(box).toMeet({ subject: 'element', state: 'checked', not: !checked, orGone: true });
+}
+
+export async function upload(control: Locator, file: string): Promise<void> {
   const path = resolve(projectFolder, file);
   if (!existsSync(path)) throw new CouldNotTest(`There is no file "${file}" to upload`);
-  if (await control.evaluate((element) => element.matches('input[type=file]'))) return control.setInputFiles(path);
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), control.click()]);
-  await chooser.setFiles(path);
+  await operate(control, 'upload', '', path);
+}
+
+/** A page that follows the pointer itself needs a frame to see the drag begin, and another to see where it is. */
+export async function drag(source: Locator, target: Locator): Promise<void> {
+  const page = source.page();
+  await target.scrollIntoViewIfNeeded();
+  await source.hover();
+  await page.mouse.down();
+  for (const [place, nudge] of [[source, 8], [target, 2], [target, 0]] as const) {
+    const box = await place.boundingBox();
+    if (box) await page.mouse.move(box.x + box.width / 2 + nudge, box.y + box.height / 2, { steps: 4 });
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    if (place === source) await target.scrollIntoViewIfNeeded();
+  }
+  await page.mouse.up();
 }

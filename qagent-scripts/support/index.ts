@@ -4,14 +4,16 @@ import { Flow } from './actions';
 import { CouldNotTest } from './env';
 import { takeLocks } from './locks';
 import { applyQuarantine } from './quarantine';
+import { registerEngine } from './selectors';
 import { flowSettings, settings } from './settings';
 import { sendHeaders } from './site';
 
 export { env, secret } from './env';
 export { expect } from './matchers';
+export { seen } from './selectors';
 export { words } from './words';
 
-export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void }>({
+export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void; pageModel: void }>({
   defaultBrowserType: settings.engine as 'chromium' | 'firefox' | 'webkit',
   testIdAttribute: settings.testIdAttribute,
   launchOptions: [
@@ -23,6 +25,7 @@ export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: v
       }),
     { scope: 'worker' },
   ],
+  pageModel: [async ({ playwright }, use) => use(await registerEngine(playwright.selectors)), { scope: 'worker', auto: true }],
   appHeaders: [async ({ browser }, use) => use(await sendHeaders(browser)), { scope: 'worker', auto: true }],
   // With no time limit of its own, so that waiting for a lock takes none of the test's.
   flowRules: [

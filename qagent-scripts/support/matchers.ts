@@ -1,6 +1,6 @@
 // Written by `qagent compile`. Web-first assertions that judge what a user can see. Their meaning is in page.js.
 import { expect as base, type Locator, type Page } from '@playwright/test';
-import { redact } from './env';
+import { CouldNotTest, redact } from './env';
 import { assertOnLimits, isNavigating } from './errors';
 import { pageEvents } from './page-events';
 import { settings } from './settings';
@@ -8,9 +8,9 @@ import { settings } from './settings';
 type Subject = Page | Locator;
 type Options = Record<string, unknown>;
 
-async function frameReports(page: Page) {
+async function frameReports(page: Page, call: object) {
   const reports = page.frames().filter((frame) => frame.parentFrame()).map(async (frame) =>
-    frame.url() && (await (await frame.frameElement()).isVisible()) ? frame.evaluate('window.__qagent?.frameReport()') : null,
+    frame.url() && (await (await frame.frameElement()).isVisible()) ? frame.evaluate((asked) => (window as any).__qagent?.frameReport(asked), call) : null,
   );
   return (await Promise.all(reports)).filter(Boolean);
 }
@@ -21,8 +21,9 @@ async function look(subject: Subject, matcher: string, args: unknown[]) {
     if ('evaluateAll' in subject) {
       return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
     }
-    const frames = await frameReports(subject);
-    const outside = ['toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(matcher) ? { natives: pageEvents } : {};
+    const frames = await frameReports(subject, { matcher, args });
+    const about = matcher === 'toMeet' ? (args[0] as Options).subject : matcher;
+    const outside = ['alert', 'download', 'toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(about as string) ? { natives: pageEvents } : {};
     return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
   } catch (error) {
     // A pop-up may close itself, and the check is then about the page that opened it.
@@ -43,6 +44,7 @@ export async function judge(subject: Subject, name: string, args: unknown[]) {
     assertOnLimits(verdict.offLimits);
     if (verdict.loading) loadedAt = Date.now();
     if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
+      if (verdict.unable) throw new CouldNotTest(redact(`Could not check for ${verdict.expected}: ${verdict.seen}`));
       const message = () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`);
       return { pass: !!verdict.passed, value: verdict.value as string, message };
     }
@@ -56,6 +58,7 @@ const matcher = (name: string) =>
   };
 
 export const expect = base.extend({
+  toMeet: matcher('toMeet'),
   toShow: matcher('toShow'),
   toLack: matcher('toLack'),
   toShowMessage: matcher('toShowMessage'),

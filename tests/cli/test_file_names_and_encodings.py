@@ -41,7 +41,7 @@ def test_the_scripts_are_still_current_and_replay_untouched(checked_out):
     store = Store(config)
     for one in config.flows:
         standing = store.standing(one)
-        assert (standing.state, standing.foreign) == ("current", False)
+        assert (standing.state, standing.edited) == ("current", False)
         assert store.touched(one, standing.script)
 
     result = checked_out.run("test", "--strict")
