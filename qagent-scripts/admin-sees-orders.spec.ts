@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-25T20:33:29Z"}
+// qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-29T16:27:40Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 
@@ -15,7 +15,7 @@ test('admin-sees-orders', async ({ flow }) => {
     await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn();
+    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Orders', 'Settings'] });
   });
 
   await test.step('click Orders', async () => {
@@ -24,7 +24,7 @@ test('admin-sees-orders', async ({ flow }) => {
   });
 
   await test.step('verify the row for Corner Cafe shows "Shipped"', async () => {
-    await expect(page.locator('tbody').getByRole('row').filter({ has: page.getByText('Corner Cafe', { exact: true }) })).toMeet({ has: 'Shipped' });
+    await expect(page.getByRole('table', { name: 'Orders', exact: true })).toMeet({ subject: 'records', name: 'Corner Cafe', keyColumn: 'Customer', whole: 'Shipped' });
   });
 
   await flow.finish();

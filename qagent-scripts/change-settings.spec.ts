@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-25T20:33:25Z"}
+// qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-29T16:27:38Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 
@@ -15,7 +15,7 @@ test('change-settings', async ({ flow }) => {
     await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn();
+    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Settings', 'Sign out'] });
   });
 
   await test.step('click Settings', async () => {
@@ -29,10 +29,9 @@ test('change-settings', async ({ flow }) => {
   });
 
   await test.step('click Save changes, expect success message is visible', async () => {
-    // Read as: any message that the page marks or words as a success
     await flow.ready();
     await page.getByRole('button', { name: 'Save changes', exact: true }).click();
-    await expect(page).toMeet({ subject: 'message', tone: 'success', worded: true, quantifier: 'some' });
+    await expect(page).toMeet({ subject: 'message', tone: 'success', quantifier: 'some' });
   });
 
   await test.step('click Dashboard', async () => {

@@ -1,6 +1,6 @@
-// qagent-compiled: {"flow":"checkout","hash":"2867da3a","compiled_at":"2026-12-25T20:33:23Z"}
+// qagent-compiled: {"flow":"checkout","hash":"2867da3a","compiled_at":"2026-12-29T16:27:36Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
-import { expect, test } from './support';
+import { expect, seen, test } from './support';
 
 test('checkout', async ({ flow }) => {
   const { page } = flow;
@@ -15,7 +15,7 @@ test('checkout', async ({ flow }) => {
     await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn();
+    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Settings', 'Sign out'] });
   });
 
   await test.step('navigate /', async () => {
@@ -24,8 +24,9 @@ test('checkout', async ({ flow }) => {
   });
 
   await test.step('click Buy Now on first product', async () => {
+    // Read as: click the "Buy Now" button in the second form
     await flow.settled();
-    await page.getByRole('list', { name: 'Products', exact: true }).getByRole('listitem').first().getByRole('button', { name: 'Buy Now', exact: true }).click();
+    await page.getByRole('list', { name: 'Products', exact: true }).locator(seen({ record: '', nth: 0, look: 'u897', panes: true })).getByRole('button', { name: 'Buy Now', exact: true }).click();
   });
 
   await test.step('fill Full name with "Customer {{unique}}"', async () => {
@@ -54,12 +55,11 @@ test('checkout', async ({ flow }) => {
   });
 
   await test.step('wait for spinner to disappear', async () => {
-    await expect(page).toMeet({ subject: 'spinner', quantifier: 'no', anchor: 'Thank you for your order', passing: true, waits: true });
+    await expect(page).toMeet({ subject: 'spinner', quantifier: 'no', anchor: 'Thank you for your order', page: { path: '/order', looks: ['w56a'] }, passing: true, waits: true });
   });
 
   await test.step("verify order status shows 'Confirmed'", async () => {
-    // Read as: "order status" is the text beside its label
-    await expect(page.locator('dt:text-is("Order status") + dd')).toMeet({ has: 'Confirmed' });
+    await expect(page.locator(seen({ collection: 'cards', look: 'w56a' }))).toMeet({ subject: 'records', name: 'Order status', has: 'Confirmed' });
   });
 
   await flow.finish();

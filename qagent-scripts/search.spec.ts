@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"search","hash":"584c3690","compiled_at":"2026-12-25T20:33:16Z"}
+// qagent-compiled: {"flow":"search","hash":"584c3690","compiled_at":"2026-12-29T16:27:30Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 
@@ -7,7 +7,7 @@ test('search', async ({ flow }) => {
   await flow.start();
 
   await test.step('fill Search with "kettle"', async () => {
-    // Read as: "Search" is the searchbox "Search products"
+    // Read as: type "kettle" into the "Search products" field
     await flow.ready();
     await flow.fill(page.getByRole('searchbox', { name: 'Search products', exact: true }), 'kettle');
   });
@@ -19,7 +19,7 @@ test('search', async ({ flow }) => {
 
   await test.step('verify "Copper Kettle" is shown but "Teapot" is not shown', async () => {
     await expect(page).toMeet({ has: 'Copper Kettle' });
-    await expect(page).toMeet({ not: true, has: 'Teapot', anchor: 'Products' });
+    await expect(page).toMeet({ not: true, has: 'Teapot', anchor: 'Products', page: { path: '/', texts: ['Search'], looks: ['u897'] } });
   });
 
   await flow.finish();

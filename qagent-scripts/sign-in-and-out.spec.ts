@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"sign-in-and-out","hash":"db230cdd","compiled_at":"2026-12-25T20:33:18Z"}
+// qagent-compiled: {"flow":"sign-in-and-out","hash":"db230cdd","compiled_at":"2026-12-29T16:27:32Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 
@@ -15,12 +15,12 @@ test('sign-in-and-out', async ({ flow }) => {
     await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
     await flow.ready();
     await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn();
+    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Settings', 'Sign out'] });
   });
 
   await test.step('verify dashboard is visible with welcome message', async () => {
-    // Read as: "dashboard" is the page with the heading "Dashboard"; the welcome message is the one with "welcome" in it
-    await expect(page).toMeet({ subject: 'heading', quantifier: 'some', has: 'Dashboard' });
+    // Read as: a heading shows exactly "Dashboard" and the page shows "welcome"
+    await expect(page).toMeet({ subject: 'heading', quantifier: 'some', whole: 'Dashboard' });
     await expect(page).toMeet({ has: 'welcome' });
   });
 
@@ -30,7 +30,7 @@ test('sign-in-and-out', async ({ flow }) => {
   });
 
   await test.step('verify the "Sign in" link is visible', async () => {
-    await expect(page).toMeet({ subject: 'control', quantifier: 'some', whole: 'Sign in' });
+    await expect(page).toMeet({ subject: 'control', role: 'link', name: 'Sign in', quantifier: 'some' });
   });
 
   await flow.finish();

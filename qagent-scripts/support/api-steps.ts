@@ -1,6 +1,8 @@
 // Written by `qagent compile`. API steps: requests and commands.
 import type { APIRequestContext, APIResponse } from '@playwright/test';
 import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { CouldNotTest, conceal, projectFolder, redact, soundsSecret } from './env';
 import shared from './shared.json';
@@ -15,11 +17,32 @@ export function concealSecrets(values: Values): Values {
   return values;
 }
 
+/** Windows finds only an .exe by its bare name, and has cmd.exe read the arguments of a batch file. */
+export function onWindows([program, ...args]: string[], { PATH = '', PATHEXT = '.COM;.EXE;.BAT;.CMD' }: NodeJS.ProcessEnv): string[] {
+  const folders = /[\\/.]/.test(program) ? [] : PATH.split(';').filter(Boolean);
+  const found = folders.flatMap((folder) => PATHEXT.toLowerCase().split(';').map((ending) => join(folder, program + ending))).find(existsSync) ?? program;
+  if (isBatchFile(found) && new RegExp(shared.batchSyntax).test(args.join(''))) {
+    throw new CouldNotTest(redact(`${program} is a batch file, whose arguments cannot hold any of & | < > ^ % ! " or a line break`));
+  }
+  return [found, ...args];
+}
+
+const isBatchFile = (file: string) => /\.(cmd|bat)$/i.test(file);
+
+/** Node starts a batch file only through a shell. */
+export function startable(argv: string[]) {
+  const found = process.platform === 'win32' ? onWindows(argv, process.env) : argv;
+  const shell = process.platform === 'win32' && isBatchFile(found[0]);
+  const [file, ...args] = shell ? [found.map((word) => `"${word}"`).join(' ')] : found;
+  return { file, args, shell };
+}
+
 /** Runs an argument list, with no shell, and gives what it printed. */
-export function runCommand([program, ...args]: string[], timeout: number): Promise<string> {
+export function runCommand(argv: string[], timeout: number): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { cwd: projectFolder, timeout, killSignal: 'SIGKILL' as const, maxBuffer: Infinity };
-    execFile(program, args, options, (error, output, errors) => {
+    const [[program], { file, args, shell }] = [argv, startable(argv)];
+    const options = { cwd: projectFolder, shell, timeout, killSignal: 'SIGKILL' as const, maxBuffer: Infinity };
+    execFile(file, args, options, (error, output, errors) => {
       if (!error) return resolve(output);
       const ending = error.killed ? 'had not ended in time' : typeof error.code === 'number' ? `exited with ${error.code}` : 'could not be started';
       reject(new CouldNotTest(redact(`${program} ${ending}: `) + redact(output + errors).slice(-600)));

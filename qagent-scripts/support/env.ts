@@ -1,14 +1,15 @@
 // Written by `qagent compile`. Values come from the environment, or from a .env here or beside qagent.json.
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import * as util from 'node:util';
+import { parseEnv } from './dotenv';
+import { patternOf } from './redaction';
 import shared from './shared.json';
 
 export const projectFolder = resolve(__dirname, '../..');
 for (const file of [resolve(__dirname, '../.env'), resolve(projectFolder, '.env')]) {
   // Unlike process.loadEnvFile, a TextDecoder drops a byte-order mark.
-  const values = existsSync(file) ? util.parseEnv?.(new TextDecoder().decode(readFileSync(file))) : {};
-  for (const [name, value] of Object.entries(values ?? {})) process.env[name] ??= value;
+  const values = existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+  for (const [name, value] of Object.entries(values)) process.env[name] ??= value;
 }
 
 // On a failure Playwright would save a snapshot of the page, with the text of its password fields.
@@ -19,7 +20,7 @@ export class CouldNotTest extends Error {
   override name = 'CouldNotTest';
 }
 
-const secrets = new Set<string>();
+const secrets = new Map<string, RegExp>();
 // QAgent knows these by their place in the config, which a spec does not have.
 const SECRET_BY_PLACE = /cookie|totp/i;
 
@@ -38,8 +39,8 @@ export function env(name: string, fallback?: string): string {
 export const secret = (name: string): string => conceal(env(name));
 
 export function conceal(value: string): string {
-  if (value) secrets.add(value);
+  if (value.trim() && !secrets.has(value)) secrets.set(value, patternOf(value));
   return value;
 }
 
-export const redact = (text: string): string => [...secrets].reduce((all, one) => all.replaceAll(one, '[secret]'), text);
+export const redact = (text: string): string => [...secrets].sort(([one], [other]) => other.length - one.length).reduce((all, [, pattern]) => all.replace(pattern, '[secret]'), text);

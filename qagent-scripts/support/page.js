@@ -524,7 +524,7 @@ class View {
     for (const inner of this.elements.slice(entry.place + 1, entry.after)) {
       const { start, end } = this.entry(inner);
       if (start < from || !leftOut(inner)) continue;
-      text += `${this.pieces.slice(from, start).join('')}\n`;
+      text += this.pieces.slice(from, start).join('') + (this.entry(inner).inline && roleOf(inner) !== 'button' ? ' ' : '\n');
       from = end;
     }
     return text + this.pieces.slice(from, entry.end).join('');
@@ -1489,40 +1489,50 @@ function toneOfWords(text) {
 }
 
 // A toast may be gone before anybody looks, so each is noted as it comes.
-/** @type {{ action: number, messages: Map<string, PageMessage> }} */
+/** @typedef {PageMessage & { element: Element, stamp: number }} NotedMessage */
+/** @type {{ action: number, messages: Map<string, NotedMessage> }} */
 let noted = { action: -1, messages: new Map() };
-/** @type {Set<Element>} */
-const toNote = new Set();
+/** Each with the stamp that the page's requests had when it changed. @type {Map<Element, number>} */
+const toNote = new Map();
 
 function noteToasts() {
   if (noted.action !== activity.actions()) noted = { action: activity.actions(), messages: new Map() };
-  for (const element of outermost([...toNote].filter((one) => one.isConnected && one.getElementsByTagName('*').length < 100))) {
-    for (const { element: _, ...message } of messagesOf(new View(element))) {
-      if (message.fresh && noted.messages.size < 50) noted.messages.set(oneLine(message.text), message);
+  for (const element of outermost([...toNote.keys()].filter((one) => one.isConnected && one.getElementsByTagName('*').length < 100))) {
+    for (const message of messagesOf(new View(element))) {
+      if (message.fresh && noted.messages.size < 50) noted.messages.set(oneLine(message.text), { ...message, stamp: toNote.get(element) ?? 0 });
     }
   }
-  toNote.clear();
 }
 
-/** @param {MutationRecord[]} records */
-function watchForToasts(records) {
-  const isToast = (/** @type {Element} */ one) => one.matches(LIVE_REGION) || /toast|snack|flash/.test(markupWords(one));
-  const waiting = toNote.size;
+/** @param {MutationRecord[]} records @param {number} stamp */
+function watchForToasts(records, stamp) {
+  const isToast = (/** @type {Element} */ one) => one.matches(LIVE_REGION) || /toast|snack|flash|alert|notif|error/.test(markupWords(one));
+  /** @type {Set<Element>} */
+  const found = new Set();
   for (const { target, addedNodes } of records.length < 200 ? records : []) {
-    const changed = closest(target instanceof Element ? target : target.parentElement, (one) => one !== document.body && isToast(one));
+    const changed = closest(target instanceof Element ? target : target.parentElement, (one) => one !== document.body && one.childElementCount < 20 && isToast(one));
     const added = Array.from(addedNodes).filter((node) => node instanceof Element).filter((one) => isToast(one) || one.querySelector(LIVE_REGION));
-    for (const one of changed ? [changed] : added) toNote.add(one);
+    for (const one of [...added, ...(changed ? [changed] : [])]) found.add(one);
   }
-  if (waiting || !toNote.size) return;
+  const news = [...found].filter((one) => !toNote.has(one));
+  for (const one of found) toNote.set(one, stamp);
+  if (!news.length) return;
   // Most fade in, and cannot be seen at first.
-  const elements = [...toNote];
-  void activity.pause(20).then(noteToasts).then(() => activity.pause(200)).then(() => (elements.forEach((one) => toNote.add(one)), noteToasts()));
+  void activity.pause(20).then(noteToasts).then(() => activity.pause(200)).then(() => (noteToasts(), news.forEach((one) => toNote.delete(one))));
+}
+
+/** It was shown ahead of the server's answer, which then turned a write down or put other words in its place. @param {NotedMessage} message */
+function isWithdrawn({ element, text, stamp }) {
+  const { begun, refusedAt } = activity.requests;
+  const instead = element.isConnected ? folded(element.textContent ?? '') : '';
+  return stamp < refusedAt || (stamp < begun && !!instead && !instead.replaceAll(' ', '').includes(folded(text).replaceAll(' ', '')));
 }
 
 /** Those that came after the last action and have gone again. @param {PageMessage[]} shown */
-function bygoneMessages(shown) {
+function bygoneMessages(shown, { withdrawnToo = false } = {}) {
   const now = shown.map(({ text }) => oneLine(text));
-  return noted.action === activity.actions() ? [...noted.messages].filter(([text]) => !now.includes(text)).map(([, message]) => message) : [];
+  const all = noted.action === activity.actions() ? [...noted.messages] : [];
+  return all.filter(([text, message]) => !now.includes(text) && (withdrawnToo || LOADING_TEXT.test(text) || !isWithdrawn(message))).map(([, message]) => message);
 }
 
 // @ts-check
@@ -1530,11 +1540,22 @@ function bygoneMessages(shown) {
 
 const LOADING_TEXT = /^(loading|please wait|saving|processing|searching|fetching)(\W*|\b.{0,30}(\.\.\.|…))$/i;
 
+/** The same words are often the status of an order or a job, which stands as a value among others. @param {Element} element @param {string} text */
+function saysItIsLoading(element, text) {
+  const trailsOff = /\.\.\.|…/.test(text);
+  const isOfThePage = /^(loading|please wait|fetching)/i.test(text);
+  const row = element.closest('td, [role=cell], [role=gridcell]')?.parentElement;
+  const isInALine = getComputedStyle(element).display.startsWith('inline') && element.parentElement?.textContent?.trim() !== text;
+  const isValue = !!element.closest('dd') || (!!row && row.textContent?.trim() !== text) || isInALine;
+  if (element.closest('button:disabled') || (trailsOff && (isOfThePage || !isValue))) return true;
+  return isOfThePage && !isValue && !element.closest('td, li, a, h1, h2, h3, button, [role=tab]');
+}
+
 /** @param {Element} element */
 function isSpinner(element) {
   if (element.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
   const text = element.firstElementChild ? '' : (element.textContent ?? '').trim();
-  if (LOADING_TEXT.test(text)) return !element.closest('td, li, a, h1, h2, h3, button:enabled, [role=tab]') || /\.\.\.|…/.test(text);
+  if (LOADING_TEXT.test(text)) return saysItIsLoading(element, text);
   if (!/\b(spinner|spin|loader|loading|skeleton|throbber)\b/.test(markupWords(element).replace(/_/g, ' '))) return false;
   return element.getAnimations({ subtree: true }).length > 0 || element.matches('img, .spinner, #spinner, .loader');
 }
@@ -1583,6 +1604,127 @@ const STATES = {
   italic: styled((element) => getComputedStyle(element).fontStyle !== 'normal'),
 };
 
+// @ts-check
+// Which of the page's requests belong to what the flow did, and which are background work. That is told from what set
+// a request off and how it repeats, and never from its path.
+
+// A request that repeats this often on a timer is a poll.
+const POLLS = 3;
+// So is a chain of this many that has gone on for `OVERDUE_MS`.
+const LONG_CHAIN = 6;
+const OVERDUE_MS = 5000;
+// After this long, a request that no action asked for is taken to be held open on purpose.
+const ENDLESS_MS = Math.min(2 * OVERDUE_MS, 0.75 * (settings.stepMs ?? Infinity));
+
+/**
+ * What the running code descends from.
+ * @typedef {object} Cause
+ * @property {number} action how many actions there had been when it began
+ * @property {boolean} [paced] a timer came between
+ * @property {PageRequest} [after] the request whose answer it handles
+ */
+/**
+ * @typedef {object} PageRequest
+ * @property {string} key its method and path
+ * @property {number} at
+ * @property {boolean} writes
+ * @property {Cause} cause
+ * @property {boolean} background
+ * @property {boolean} asked an action set it off, and it is not the next link of a chain of reads
+ * @property {boolean} own it goes to an allowed host
+ */
+
+class Requests {
+  /** @type {Set<PageRequest>} */
+  open = new Set();
+  // How many have begun that are no background work.
+  begun = 0;
+  // The value of `begun` at the last write that was turned down.
+  refusedAt = -1;
+  /** The reads that last ended in a server error, each with the page that it was for. @type {Map<string, { page: string, told: string }>} */
+  failed = new Map();
+  /** Since the last action. @type {Map<string, { count: number, since: number }>} */
+  #series = new Map();
+  /** How often each very request was made in this document. @type {Map<string, number>} */
+  #made = new Map();
+  #actions = 0;
+
+  /** @param {() => number} now */
+  constructor(now) {
+    this.now = now;
+  }
+
+  /** @param {number} actions */
+  noteAction(actions) {
+    this.#actions = actions;
+    this.#series.clear();
+    for (const request of this.open) if (!request.writes && this.now() - request.at > OVERDUE_MS) request.background = true;
+  }
+
+  /**
+   * Null for one that the config leaves out. `body` is undefined where it cannot be compared.
+   * @param {string} method @param {string} address @param {string | undefined} body @param {Cause} cause
+   */
+  begin(method, address, body, cause) {
+    const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : new URL(location.href);
+    if (settings.ignore.some((pattern) => new RegExp(pattern).test(url.href))) return null;
+    const key = `${method.toUpperCase()} ${url.origin === location.origin ? '' : url.origin}${url.pathname}`;
+    const writes = !/^(GET|HEAD) /.test(key);
+    const { count, since } = this.#series.get(key) ?? { count: 0, since: this.now() };
+    const [onPath, alike] = [key, body === undefined || body.length > 1e4 ? '' : `${key}${url.search} ${body}`].map((one) => {
+      const before = this.#made.get(one) ?? 0;
+      if (one) this.#made.set(one, before + 1);
+      return before;
+    });
+    if (this.#made.size > 2000) this.#made.clear();
+    this.#series.set(key, { count: count + 1, since });
+
+    const isOfTheAction = cause.action === this.#actions && this.#actions > 0;
+    const isCarriedOver = cause.action < this.#actions;
+    const renews = cause.after?.key === key ? cause.after : null;
+    // A write that says something new is waited for, unless nobody asked for it and it keeps coming.
+    const mayRecur = !writes || alike > 0 || (!isOfTheAction && count >= POLLS);
+    const recurs =
+      (isCarriedOver && onPath > 0 && (cause.paced || !!renews)) ||
+      (!!renews && (renews.background || this.now() - renews.at > OVERDUE_MS) && !(writes && isOfTheAction)) ||
+      (!!cause.paced && count >= (alike >= POLLS || !isOfTheAction ? POLLS : LONG_CHAIN)) ||
+      (count >= LONG_CHAIN && this.now() - since > OVERDUE_MS);
+    const asked = writes ? cause.action > 0 : isOfTheAction && !renews;
+    return this.add({ key, at: this.now(), writes, cause, asked, background: mayRecur && recurs, own: isAllowed(url) });
+  }
+
+  /** @param {PageRequest} request */
+  add(request) {
+    this.open.add(request);
+    if (!request.background) this.begun++;
+    return request;
+  }
+
+  /** `status` is 0 for one that broke off, and undefined where it says nothing. @param {PageRequest} request @param {number} [status] */
+  end(request, status) {
+    this.open.delete(request);
+    if (status === undefined || !request.own) return;
+    if (request.writes && !request.background && (!status || status >= 400)) this.refusedAt = this.begun;
+    if (status && status < 500) this.failed.delete(request.key);
+    else if (!request.writes && !request.background) this.failed.set(request.key, { page: location.pathname, told: `${request.key} ${status ? `answered ${status}` : 'got no answer'}` });
+  }
+
+  /** Whether a write is one of a batch that is still making headway. @param {PageRequest} request */
+  isOfABatch({ key, writes, asked, background }) {
+    return writes && asked && !background && this.now() - (this.#series.get(key)?.since ?? 0) < 2 * OVERDUE_MS;
+  }
+
+  /** The first that is still to be waited for. @param {'writes' | 'prompt' | 'all'} which */
+  awaited(which) {
+    return [...this.open].find(({ at, writes, asked, background }) => {
+      const age = this.now() - at;
+      if (background || (!writes && which === 'writes')) return false;
+      return writes || which === 'all' ? asked || age < ENDLESS_MS : age < OVERDUE_MS;
+    });
+  }
+}
+
+// @ts-check
 // Whether the page has finished what the last action started.
 //
 // There are four degrees of rest, each asking more than the one before:
@@ -1597,39 +1739,66 @@ const LONGEST_TIMER_MS = 1500;
 const STILL_MS = 50;
 // A page that never stops changing, such as a clock, gets this long after the last action or response.
 const RESTLESS_MS = 500;
-const OVERDUE_MS = 5000;
 const LATEST_FRAME_MS = 2000;
-// A timer or request that renews itself this often with no action in between is background work.
+// A timer that renews itself this often with no action in between is background work.
 const TIMER_RENEWALS = 3;
-const REQUEST_RENEWALS = 5;
-const NEVER_ENDING = /poll|\bevents?-?stream\b|\bsse\b|socket|sockjs|signalr|comet|subscribe\b|heartbeat|_hmr/i;
+// These say that the page is slow or lively, and not that anything is still to come.
+const [AT_WORK, CHANGING] = ['the page is still at work', 'the page is changing'];
+/** @param {string | null | undefined} reason */
+const isOnlyLively = (reason) => reason === AT_WORK || reason === CHANGING;
 
 const activity = (() => {
   const now = performance.now.bind(performance);
   const later = window.setTimeout.bind(window);
   const nextFrame = window.requestAnimationFrame.bind(window);
-  const requests = new Set();
+  const requests = new Requests(now);
+  /** @type {Map<number, number>} */
   const timers = new Map();
+  /** @type {Map<string, number>} */
   const renewals = new Map();
-  const background = new Set();
+  /** @type {Set<string>} */
+  const endlessTimers = new Set();
+  /** @type {Set<ShadowRoot>} */
   const shadowRoots = new Set();
+  /** @type {Set<() => void>} */
   const watchers = new Set();
   let stirredAt = 0;
   let changedAt = 0;
   let framesDue = 0;
   let framesUndrawn = 0;
   let leaving = false;
+  /** @type {string | null} */
   let textBefore = null;
+  /** @type {string | null} */
   let foldedBefore = null;
   let textReadAt = -1;
-  let effects = 0;
+  let handlersAdded = 0;
+  /** @type {string | null} */
   let stateAtFirstTimer = null;
   // The user's actions so far. All the keys that are typed into one field are one.
   let actions = 0;
+  let begunAtAction = 0;
+  /** @type {EventTarget | null} */
   let typingIn = null;
-  let rewritten = new WeakSet();
+  /** What was put into the page after the last action, each with its `stamp`. @type {WeakMap<Node, number>} */
+  let rewritten = new WeakMap();
+  /** @type {Cause | null} */
+  let running = null;
 
   const wake = () => watchers.forEach((watcher) => watcher());
+  const cause = () => running ?? { action: actions };
+  /** It stays the same for as long as no request is open or begins. */
+  const stamp = () => (requests.awaited('all') ? requests.begun - 0.5 : requests.begun);
+
+  // A callback goes on in the promises that it settles, so its cause holds until the next task.
+  const nextTask = new MessageChannel();
+  nextTask.port1.addEventListener('message', () => (running = null));
+  nextTask.port1.start();
+  /** @param {Cause} given */
+  function enter(given) {
+    if (!running) nextTask.port2.postMessage(0);
+    running = given;
+  }
 
   // Frameworks draw on the next frame or task, so an action or a response is not over until one has passed.
   function stir() {
@@ -1655,85 +1824,125 @@ const activity = (() => {
   const frameIsLate = () => framesUndrawn > 0 && window === top && !document.hidden && now() - stirredAt < LATEST_FRAME_MS;
 
   function pageText() {
-    const shadowed = [...shadowRoots].flatMap((root) => Array.from(root.childNodes, (node) => node.innerText ?? node.data));
+    const shadowed = [...shadowRoots].flatMap((root) => Array.from(root.childNodes, (node) => (node instanceof HTMLElement ? node.innerText : node.nodeValue)));
     return [document.body?.innerText, ...shadowed].join('\n');
   }
 
+  function startAfresh() {
+    running = null;
+    renewals.clear();
+    requests.noteAction(actions);
+    stir();
+  }
+
+  /** @param {Event} event */
   function noteAction(event) {
     const target = event.composedPath()[0];
-    const types = ['beforeinput', 'change'].includes(event.type) || (event.type === 'keydown' && event.key?.length === 1);
+    const types = ['beforeinput', 'change'].includes(event.type) || (event instanceof KeyboardEvent && event.key?.length === 1);
     const begins = !['hashchange', 'popstate'].includes(event.type) && !(types && target === typingIn);
     if (begins) {
       actions++;
+      begunAtAction = requests.begun;
       typingIn = types ? target : null;
-      rewritten = new WeakSet();
+      rewritten = new WeakMap();
     }
-    renewals.clear();
     stateAtFirstTimer = null;
-    for (const request of requests) if (now() - request.at > OVERDUE_MS && !request.writes) background.add(request.key);
     if (textBefore === null || (begins && changedAt >= textReadAt)) {
       textBefore = pageText();
       foldedBefore = null;
       textReadAt = now();
     }
-    stir();
+    startAfresh();
   }
 
-  function open(method, address) {
-    const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : location;
-    const key = `${method.toUpperCase()} ${url.origin === location.origin ? '' : url.origin}${url.pathname}`;
-    const round = (renewals.get(key) ?? 0) + 1;
-    const ignored = settings.ignore.some((pattern) => new RegExp(pattern).test(url.href));
-    // A poll may ask again before its last answer has come, and so never end a round.
-    const asked = key.startsWith('GET ') ? (renewals.get(url.href) ?? 0) + 1 : 0;
-    renewals.set(url.href, asked || renewals.get(url.href));
-    if (Math.max(round, asked) > REQUEST_RENEWALS || ignored) return () => {};
-    const request = { key, at: now(), writes: !/^(GET|HEAD|BODY) /.test(key), endless: NEVER_ENDING.test(url.pathname) };
-    requests.add(request);
-    effects++;
-    return () => {
-      renewals.set(key, round);
-      if (requests.delete(request)) stir();
-    };
+  /** Gives the function to call when it has ended. @param {PageRequest | null} request @param {PageRequest | null} [whole] */
+  const closer = (request, whole = request) => (/** @type {number | undefined} */ status = undefined) => {
+    if (!request || !whole || !requests.open.has(request)) return;
+    requests.end(request, status);
+    enter({ action: request.cause.action, after: whole });
+    if (requests.isOfABatch(request)) renewals.clear();
+    if (!request.background) stir();
+  };
+
+  /** @param {string} method @param {unknown} address @param {unknown} [body] */
+  function open(method, address, body) {
+    const comparable = body === undefined || body === null || typeof body === 'string' || body instanceof URLSearchParams;
+    return requests.begin(method, String(address), comparable ? String(body ?? '') : undefined, cause());
   }
 
+  /** @param {any} owner @param {string} name @param {(original: any, self: any, args: any[]) => unknown} apply */
   function wrap(owner, name, apply) {
     owner[name] = new Proxy(owner[name], { apply });
   }
 
+  /** @type {WeakMap<Response, PageRequest | null>} */
+  const answered = new WeakMap();
   wrap(window, 'fetch', (fetch, self, args) => {
     const [input, options] = args;
-    const close = open(options?.method ?? input?.method ?? 'GET', String(input?.url ?? input));
-    return Reflect.apply(fetch, self, args).finally(close);
+    const request = open(options?.method ?? input?.method ?? 'GET', input?.url ?? input, options?.body ?? input?.body);
+    const close = closer(request);
+    /** @type {Promise<Response>} */
+    const fetching = Reflect.apply(fetch, self, args);
+    return fetching.then(
+      (response) => (answered.set(response, request), close(response.status || undefined), response),
+      (error) => (close(error instanceof TypeError && !leaving ? 0 : undefined), Promise.reject(error)),
+    );
   });
   for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) {
-    wrap(Response.prototype, reader, (read, self, args) => Reflect.apply(read, self, args).finally(open('BODY', self.url)));
+    wrap(Response.prototype, reader, (read, self, args) => {
+      const whole = answered.get(self);
+      const body = whole === undefined ? open('GET', self.url) : whole && requests.add({ ...whole, key: `the body of ${whole.key}`, writes: false });
+      const close = closer(body, whole ?? body);
+      return /** @type {Promise<unknown>} */ (Reflect.apply(read, self, args)).finally(close);
+    });
   }
+  /** @type {WeakMap<XMLHttpRequest, { method: string, url: unknown, close?: ReturnType<typeof closer> }>} */
   const opened = new WeakMap();
-  wrap(XMLHttpRequest.prototype, 'open', (start, self, args) => {
-    opened.set(self, args);
+  wrap(XMLHttpRequest.prototype, 'open', (start, /** @type {XMLHttpRequest} */ self, args) => {
+    const close = (/** @type {number | undefined} */ status) => opened.get(self)?.close?.(status);
+    // Here, so that they run before the handlers that a page sets between `open` and `send`.
+    if (!opened.has(self)) {
+      self.addEventListener('readystatechange', () => self.readyState === XMLHttpRequest.DONE && self.status && close(self.status));
+      self.addEventListener('error', () => close(leaving ? undefined : 0));
+      for (const type of ['abort', 'timeout', 'load']) self.addEventListener(type, () => self.readyState === XMLHttpRequest.DONE && close(undefined));
+    }
+    close(undefined);
+    opened.set(self, { method: args[0], url: args[1] });
     return Reflect.apply(start, self, args);
   });
-  wrap(XMLHttpRequest.prototype, 'send', (send, self, args) => {
-    const [method, url] = opened.get(self) ?? [];
-    if (method && self.readyState === XMLHttpRequest.OPENED) self.addEventListener('loadend', open(method, String(url)));
-    return Reflect.apply(send, self, args);
+  wrap(XMLHttpRequest.prototype, 'send', (send, /** @type {XMLHttpRequest} */ self, args) => {
+    const asked = opened.get(self);
+    if (asked && !asked.close && self.readyState === XMLHttpRequest.OPENED) asked.close = closer(open(asked.method, asked.url, args[0]));
+    try {
+      return Reflect.apply(send, self, args);
+    } catch (error) {
+      asked?.close?.();
+      throw error;
+    }
   });
 
-  const pageState = () =>
-    JSON.stringify([effects, pageText(), Array.from(document.querySelectorAll('input, textarea'), (field) => field.value)]);
+  const effects = () => requests.begun + handlersAdded;
+  const pageState = () => JSON.stringify([effects(), pageText(), Array.from(document.querySelectorAll('input, textarea'), (field) => /** @type {HTMLInputElement} */ (field).value)]);
 
-  wrap(window, 'setTimeout', (setTimer, self, [callback, delay, ...rest]) => {
+  wrap(window, 'setInterval', (setTimer, _, [callback, ...rest]) => {
+    const own = { action: cause().action, paced: true };
+    return setTimer(typeof callback === 'function' ? (/** @type {unknown[]} */ ...args) => (enter(own), callback.apply(window, args)) : callback, ...rest);
+  });
+  wrap(window, 'setTimeout', (setTimer, _, [callback, delay, ...rest]) => {
+    if (typeof callback !== 'function') return setTimer(callback, delay, ...rest);
     const ms = Number(delay) || 0;
-    if (typeof callback !== 'function' || ms > LONGEST_TIMER_MS) return setTimer(callback, delay, ...rest);
-    const key = `${ms} ${callback}`;
+    const own = { ...cause(), paced: cause().paced || ms > INSTANT_TIMER_MS };
+    const key = ms > LONGEST_TIMER_MS ? '' : `${ms} ${callback}`;
     const round = (renewals.get(key) ?? 0) + 1;
-    if (round > TIMER_RENEWALS && ms > INSTANT_TIMER_MS) background.add(key);
-    if (round > TIMER_RENEWALS || background.has(key)) return setTimer(callback, delay, ...rest);
+    // Every `await sleep(ms)` has one key, so only a timer that no action set off is written off for good.
+    const isOfTheAction = own.action === actions && actions > 0;
+    if (round > TIMER_RENEWALS && ms > INSTANT_TIMER_MS) endlessTimers.add(key);
+    if (!key || round > TIMER_RENEWALS || (endlessTimers.has(key) && !isOfTheAction)) return setTimer(() => (enter(own), callback.apply(window, rest)), delay);
     const id = setTimer(() => {
       timers.delete(id);
       renewals.set(key, round);
       if (settings.discovering && ms > INSTANT_TIMER_MS) stateAtFirstTimer ??= pageState();
+      enter(own);
       try {
         callback.apply(window, rest);
       } finally {
@@ -1745,38 +1954,39 @@ const activity = (() => {
     return id;
   });
   for (const clear of ['clearTimeout', 'clearInterval']) {
-    wrap(window, clear, (clearTimer, self, [id]) => {
+    wrap(window, clear, (clearTimer, _, [id]) => {
       timers.delete(id);
       return clearTimer(id);
     });
   }
 
+  /** @param {Node} node */
+  function awaitScript(node) {
+    if (!(node instanceof HTMLScriptElement) || !node.src || !/^(|module|.*javascript)$/.test(node.type) || node.noModule) return;
+    const close = closer(open('GET', node.src));
+    for (const type of ['load', 'error']) node.addEventListener(type, () => close());
+    // Markup set through innerHTML never loads its scripts, so this wait has an end of its own.
+    later(close, OVERDUE_MS);
+  }
+
   const observer = new MutationObserver((records) => {
     changedAt = now();
-    if (actions) {
-      for (const { type, target, addedNodes } of records) {
-        if (type === 'characterData') rewritten.add(target);
-        for (const node of addedNodes) rewritten.add(node);
+    const stamped = stamp();
+    for (const { type, target, addedNodes } of records) {
+      if (actions && type === 'characterData') rewritten.set(target, stamped);
+      for (const node of addedNodes) {
+        if (actions) rewritten.set(node, stamped);
+        if (document.readyState !== 'loading') awaitScript(node);
       }
     }
-    watchForToasts(records);
-    if (document.readyState !== 'loading') {
-      for (const { addedNodes } of records) {
-        for (const node of addedNodes) {
-          if (node.localName !== 'script' || !node.src || !/^(|module|.*javascript)$/.test(node.type) || node.noModule) continue;
-          // Markup set through innerHTML never loads its scripts, so this wait has an end of its own.
-          const close = open('GET', node.src);
-          node.addEventListener('load', close);
-          node.addEventListener('error', close);
-          later(close, OVERDUE_MS);
-        }
-      }
-    }
+    watchForToasts(records, stamped);
     wake();
   });
+  /** @param {Node} root */
   const watch = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   watch(document);
   wrap(Element.prototype, 'attachShadow', (attach, self, args) => {
+    /** @type {ShadowRoot} */
     const root = Reflect.apply(attach, self, args);
     shadowRoots.add(root);
     watch(root);
@@ -1789,9 +1999,16 @@ const activity = (() => {
   // An action inside a frame reaches the page around it only as a loss of focus.
   addEventListener('blur', (event) => event.target === window && noteAction(event));
   for (const type of ['click', 'input', 'submit', 'pointerover', 'DOMContentLoaded', 'load']) {
-    addEventListener(type, (event) => (type !== 'load' || event.target === document) && stir(), true);
+    addEventListener(type, (event) => {
+      if (type === 'load' && event.target !== document) return;
+      if (event.isTrusted) running = null;
+      stir();
+    }, true);
   }
-  addEventListener('beforeunload', () => (leaving = true));
+  addEventListener('beforeunload', () => {
+    leaving = true;
+    wake();
+  });
   addEventListener('pageshow', () => {
     leaving = false;
     stir();
@@ -1799,13 +2016,13 @@ const activity = (() => {
   if (settings.discovering) {
     // A page that is drawn before its handlers are attached changes in no other way that can be seen.
     wrap(EventTarget.prototype, 'addEventListener', (listen, self, args) => {
-      if (/^(click|submit|input|change)$/.test(args[0])) effects++;
+      if (/^(click|submit|input|change)$/.test(args[0])) handlersAdded++;
       return Reflect.apply(listen, self, args);
     });
   }
 
   function spinning() {
-    const onScreen = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    const onScreen = new DOMRect(0, 0, innerWidth, innerHeight);
     const suspects = [document, ...shadowRoots].flatMap((root) => Array.from(root.querySelectorAll(root === document ? 'body, body *' : '*')).filter(isSpinner));
     // A view of the whole page costs more than all the rest of this, and most pages have no spinner to look at.
     const view = suspects.some((element) => element.checkVisibility()) && new View();
@@ -1814,42 +2031,40 @@ const activity = (() => {
 
   const animating = () =>
     document.getAnimations().some(({ playState, effect }) =>
-      playState === 'running' && effect?.getComputedTiming().endTime <= LONGEST_TIMER_MS && effect.target?.textContent.trim());
+      playState === 'running' && effect instanceof KeyframeEffect && Number(effect.getComputedTiming().endTime) <= LONGEST_TIMER_MS && effect.target?.textContent?.trim());
 
-  // Why the page is not at rest to this degree, or null.
+  /** Why the page is not at rest to this degree, or null. @param {string} degree */
   function busy(degree) {
     const level = DEGREES.indexOf(degree);
     const idle = now() - stirredAt;
     if (leaving) return 'a navigation is under way';
     if (level >= 1 && document.readyState === 'loading') return 'the document is loading';
     if (level >= 1 && document.readyState !== 'complete' && now() < OVERDUE_MS) return 'the document is loading';
-    for (const { key, at, writes, endless } of requests) {
-      const age = now() - at;
-      if (background.has(key) || (endless && age > LONGEST_TIMER_MS)) continue;
-      if (writes || (level >= 1 && (level === 3 || age < OVERDUE_MS))) return `${key.replace(/^BODY/, 'the body of')} has not ended`;
-    }
+    const request = requests.awaited(level === 0 ? 'writes' : level === 3 ? 'all' : 'prompt');
+    if (request) return `${request.key} has not ended`;
     const longest = level >= 2 && idle < OVERDUE_MS ? LONGEST_TIMER_MS : idle < RESTLESS_MS ? INSTANT_TIMER_MS : -1;
-    if (framesDue || [...timers.values()].some((ms) => ms <= longest)) return 'the page is still at work';
+    if (framesDue || [...timers.values()].some((ms) => ms <= longest)) return AT_WORK;
     if (level < 2) return null;
-    if (frameIsLate()) return 'the page is still at work';
-    if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return 'the page is changing';
-    if (idle < OVERDUE_MS && animating()) return 'the page is changing';
+    if (frameIsLate()) return AT_WORK;
+    if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return CHANGING;
+    if (idle < OVERDUE_MS && animating()) return CHANGING;
     return (level === 3 || idle < OVERDUE_MS) && spinning() ? 'the page says that it is loading' : null;
   }
 
-  // Resolves when something happens in the page, and after `ms` at the latest.
+  /** Resolves when something happens in the page, and after `ms` at the latest. @param {number} ms @returns {Promise<void>} */
   function change(ms) {
     return new Promise((resolve) => {
       const watcher = () => {
-        watchers.delete(watcher);
-        later(resolve, 2);
+        // A page that is being left may run no more timers.
+        if (watchers.delete(watcher) && leaving) resolve();
+        else later(resolve, 2);
       };
       watchers.add(watcher);
       later(watcher, ms);
     });
   }
 
-  // Waits up to `ms` for rest, and gives the reason when there is none.
+  /** Waits up to `ms` for rest, and gives the reason when there is none. @param {string} degree @param {number} ms */
   async function rest(degree, ms) {
     const deadline = now() + ms;
     let reason;
@@ -1857,30 +2072,47 @@ const activity = (() => {
     return reason;
   }
 
+  /** The stamps of an element's texts that came after the last action. @param {Element} element */
+  function stampsIn(element) {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const found = [];
+    while (texts.nextNode()) if (texts.currentNode.nodeValue?.trim()) found.push([...outwards(texts.currentNode)].map((node) => rewritten.get(node)).find((one) => one !== undefined));
+    return found.filter((one) => one !== undefined);
+  }
+
   return {
     busy,
     change,
     rest,
+    requests,
+    now,
+    /** @param {number} ms @returns {Promise<void>} */
     pause: (ms) => new Promise((resolve) => later(resolve, ms)),
+    /** Whether the page's short timers run out, or it is left, before another request begins. */
+    async staysQuiet() {
+      const [before, deadline] = [requests.begun, now() + 2 * LONGEST_TIMER_MS];
+      const isPending = () => !leaving && (framesDue > 0 || timers.size > 0);
+      while (requests.begun === before && isPending() && now() < deadline) await change(15);
+      return requests.begun === before;
+    },
     // The page hears of QAgent's scrolling with the next frame. What it does then is an answer, and no background work.
     async scrolled() {
-      renewals.clear();
-      stir();
+      startAfresh();
       while (frameIsLate()) await change(15);
     },
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     // Counts the requests, and while discovering the handlers, that the page has added.
-    started: () => effects,
+    started: effects,
+    awaitsATimer: () => timers.size > 0 && now() - stirredAt < OVERDUE_MS,
     actions: () => actions,
     isTyping: () => typingIn !== null,
-    // Whether its text was put there after the last action, though the same words may have been there before.
-    rewrote(element) {
-      const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-      while (texts.nextNode()) if (texts.currentNode.data.trim() && [...outwards(texts.currentNode)].some((node) => rewritten.has(node))) return true;
-      return false;
-    },
+    /** Whether its text was put there after the last action, though the same words may have been there before. @param {Element} element */
+    rewrote: (element) => stampsIn(element).length > 0,
+    /** Whether no answer of the server's can have overtaken it. @param {Element} element */
+    cameLast: (element) => requests.begun === begunAtAction || stampsIn(element).includes(requests.begun),
     acted: () => textBefore !== null,
+    /** @param {string} text */
     wasShown: (text) => textBefore !== null && (foldedBefore ??= folded(textBefore).replaceAll(' ', '')).includes(folded(text).replaceAll(' ', '')),
     timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),
   };
@@ -2559,6 +2791,7 @@ function query(from, body) {
  * @property {number | { least?: number, most?: number }} [count]
  * @property {number} [nth]
  * @property {string} [anchor]
+ * @property {KnownPage} [page]
  * @property {boolean} [passing]
  * @property {boolean} [orGone]
  */
@@ -2606,11 +2839,17 @@ function readRecordPart(view, parts, claim) {
   return { ...reading, text, value: reading.value || (fields.length === 1 ? valueOf(view, fields[0]) : '') };
 }
 
+/** On a card, a cell may be one line with its label. @param {Reading} reading @param {string} label @returns {Reading} */
+function withoutLabel(reading, label) {
+  const [before, ...after] = (reading.value ?? '').split(':');
+  return after.length && bare(before) === bare(label) ? { ...reading, value: after.join(':').trim() } : reading;
+}
+
 /** @param {View} view @param {Item} record @param {Claim} claim @returns {Row} */
 function readRow(view, record, claim) {
   const cells = claim.column || claim.keyColumn ? [...cellsOf(view, record)] : [];
   const wanted = [claim.column, claim.keyColumn].map((name) => name && underColumn(cells, name));
-  const read = cells.filter(([, cell]) => wanted.includes(cell)).map(([name, cell]) => /** @type {[string, Reading]} */ ([name, readRecordPart(view, [cell], claim)]));
+  const read = cells.filter(([, cell]) => wanted.includes(cell)).map(([name, cell]) => /** @type {[string, Reading]} */ ([name, withoutLabel(readRecordPart(view, [cell], claim), name)]));
   return { whole: readRecordPart(view, record.parts, claim), cells: new Map(read) };
 }
 
@@ -2723,7 +2962,7 @@ const SUBJECTS = {
   message({ view, roots }, claim) {
     const denial = isDenial(claim);
     const shown = view.once(messagesOf).filter(({ element }) => roots.some((root) => holds(root, element)));
-    const bygone = roots[0] === view.root && !claim.passing && !(denial && activity.isTyping()) ? bygoneMessages(shown) : [];
+    const bygone = roots[0] === view.root && !claim.passing && !(denial && activity.isTyping()) ? bygoneMessages(shown, { withdrawnToo: denial }) : [];
     return [...shown, ...bygone].map(({ text, tone, fresh, doubtful, announced }) => {
       const mayBeWorded = claim.worded || (denial && announced && claim.tone === 'error');
       const fits = !claim.tone || claim.tone === (tone ?? (mayBeWorded ? toneOfWords(text) : null));
@@ -2983,6 +3222,72 @@ const SHORTHANDS = {
 };
 
 // @ts-check
+// Whether an absence was judged in the right place, and whether something that is there may be judged before rest.
+
+/**
+ * The page on which an absence was compiled.
+ * @typedef {object} KnownPage
+ * @property {string} [path] with a `*` for each part that has a digit
+ * @property {string[]} [texts] its own, besides the anchor
+ * @property {string[]} [looks] of its lists
+ * @property {number} [status] of a refusal that the flow expects
+ */
+
+const documentStatus = () => /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])?.responseStatus ?? 0;
+
+/** @param {View} view @param {number} [expected] */
+function errorPage(view, expected) {
+  const status = documentStatus();
+  if (status >= 400 && status !== expected) return `the page is an error page (${status})`;
+  return view.text().trim() ? null : 'the page is blank';
+}
+
+/** @param {View} view */
+const showsAnError = (view) => view.once(messagesOf).some(({ tone }) => tone === 'error');
+
+/** An anchor may be a greeting or a date. Then the address has to be the same, and most of the rest. @param {View} view @param {KnownPage} known */
+function isKnownPage(view, { path, texts = [], looks = [] }) {
+  const here = (location.pathname + location.hash.replace(/\?.*/, '')).replace(/[^/#]*\d[^/#]*/g, '*');
+  const text = view.text(view.root, { doubtfulToo: true });
+  const signs = [...texts.map((one) => hasWords(text, one)), ...looks.map((look) => view.once(collectionsOf).some((list) => list.look === look))];
+  return here === path?.replace(/[^/#]*\d[^/#]*/g, '*') && signs.filter(Boolean).length > signs.length / 2 && !showsAnError(view);
+}
+
+/** A read that failed, unless the place plainly has its records all the same. @param {Scene} scene @param {Claim} claim */
+function missingData({ view, roots }, { subject = 'page' }) {
+  const failure = [...activity.requests.failed.values()].find(({ page }) => page === location.pathname);
+  if (!failure || !['page', 'records', 'element', 'control', 'heading', 'image'].includes(subject)) return null;
+  const places = roots.length ? roots : [view.root];
+  const isIn = (/** @type {Element} */ one) => places.some((place) => holds(place, one) || holds(one, place));
+  const hasRecords = view.once(collectionsOf).some(({ aside, records, container }) => !aside && records.length > 0 && isIn(container));
+  const hasEmptyList = places.some((place) => Array.from(place.querySelectorAll('ul, ol, tbody, [role=list]')).some((one) => !one.firstElementChild && one.checkVisibility()));
+  return hasRecords && !hasEmptyList && !(places[0] === view.root && showsAnError(view)) ? null : `the page lacks some of its data: ${failure.told}`;
+}
+
+/** Why it proves nothing that a claim holds here. @param {Scene} scene @param {Claim} claim @returns {Partial<Verdict> | null} */
+function lackOfEvidence(scene, claim) {
+  const { view } = scene;
+  const { anchor, page = {} } = claim;
+  const broken = errorPage(view, page.status) ?? (isDenial(claim) ? missingData(scene, claim) : null);
+  if (broken) return { seen: broken };
+  if (!anchor || hasWords(view.text(view.root, { doubtfulToo: true }), anchor) || isKnownPage(view, page)) return null;
+  return { seen: `the page is not the one expected: it does not show ${quoted(anchor)}`, elsewhere: true };
+}
+
+/** The elements that have a text as a run of their own. @param {View} view @param {string} text */
+function holdersOf(view, text) {
+  const [word] = folded(text).match(/[a-z\d]+/) ?? [''];
+  return view.runs.filter((run) => run.text.toLowerCase().includes(word) && hasWords(run.text, text)).map(({ parent }) => parent);
+}
+
+/** Like the "Copied" of a button, it came after the action and after all answers, and is no part of the data. @param {View} view @param {Element} holder */
+function isFeedback(view, holder) {
+  const records = view.once(recordsByPart);
+  const isData = closest(holder, (one) => records.has(one) && !records.get(one)?.collection.aside) && !closest(holder, (one) => roleOf(one) === 'button');
+  return activity.cameLast(holder) && !isData;
+}
+
+// @ts-check
 // Judges a check on the page. QAgent's replay and the standalone specs both call `judge`, so they cannot disagree.
 
 /**
@@ -2990,7 +3295,10 @@ const SHORTHANDS = {
  * @property {boolean} [holds]
  * @property {string} expected
  * @property {string} seen
- * @property {boolean} [early] what was found cannot belong to the page that is being left
+ * @property {boolean} [early] only a write could still undo it
+ * @property {boolean} [brief] it may go by itself, so it holds unless the page goes on to ask the server something
+ * @property {boolean} [elsewhere] it was judged on another page than it was compiled on
+ * @property {boolean} [tellsOfFailure] it is a message that the flow expects, so a failed read is no surprise
  * @property {boolean} [final] waiting would only let a fault disappear
  * @property {boolean} [fleeting] it is not meant to last until the page is at rest
  * @property {boolean} [loading] the time for the check does not run
@@ -3009,13 +3317,6 @@ const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download']);
 
 /** Something that an action has just brought up is a finding, even if it would go away by itself. @param {string} text */
 const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
-
-/** @param {View} view */
-function errorPage(view) {
-  const status = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])?.responseStatus ?? 0;
-  if (status >= 400) return `the page is an error page (${status})`;
-  return view.text().trim() ? null : 'the page is blank';
-}
 
 /** The readings of what is drawn only in view, or null while the search for them goes on. @param {Look} look @param {Claim} claim */
 async function sweep(look, claim) {
@@ -3094,15 +3395,22 @@ async function toMeet(look, claim) {
   const { holds, passing } = verdict;
   const isMessage = subject === 'message' || (subject === 'page' && texts.length > 0 && [...view.once(messageElements)].some((one) => hasWords(view.text(one), texts[0])));
   const isHere = subject === 'page' ? own.some((reading) => passesTests(reading, claim)) : passing.some(({ here }) => here);
-  const isNew = texts.length > 0 && !activity.wasShown(texts[0]) && subject !== 'message';
   const isFound = holds && !denial && claim.count === undefined && quantifier !== 'every' && claim.nth === undefined && isHere;
   const cameUp = subject === 'message' ? passing.some(({ here, text }) => here && broughtUp(text)) : subject === 'alert' || (texts.length > 0 && subject !== 'download' && !OUTSIDE_THE_PAGE.has(subject) && broughtUp(texts[0]));
+  const isText = isFound && texts.length > 0 && claim.property !== 'value' && ['page', 'element', 'control', 'dialog'].includes(subject);
+  const holders = isText && !activity.wasShown(texts[0]) ? holdersOf(view, texts[0]) : [];
+  // A record that an action added may be there ahead of the server's answer.
+  const mayBeTakenBack = () => !isMessage && activity.awaitsATimer() && (subject === 'records' || (texts.length > 0 && holdersOf(view, texts[0]).some((holder) => !isFeedback(view, holder))));
+  const wasMessage = !isFound && holds && !denial && subject === 'page' && texts.length > 0 && bygoneMessages([]).some(({ text }) => hasWords(text, texts[0]));
+  const isBrief = wasMessage || (isFound && (isMessage || (activity.acted() && holders.some((holder) => isFeedback(view, holder)))));
   return {
     ...verdict,
     lost: verdict.lost && subject !== 'page' && !claim.order && !claim.sorted,
-    early: claim.orGone || (isFound && (['alert', 'download'].includes(subject) || (!OUTSIDE_THE_PAGE.has(subject) && ((isNew && claim.property !== 'value') || (isMessage && !activity.busy('ready')))))),
-    fleeting: subject === 'spinner' && !denial,
-    final: !holds && denial && !claim.passing && claim.property !== 'value' && claim.count === undefined && verdict.judged.length > 0 && cameUp,
+    early: claim.orGone || (isFound && ['alert', 'download'].includes(subject)),
+    brief: isBrief && !activity.busy('ready'),
+    fleeting: (subject === 'spinner' && !denial) || holders.some(isSpinner),
+    tellsOfFailure: isFound && isMessage && showsAnError(view),
+    final: !holds && denial && !claim.passing && claim.property !== 'value' && claim.count === undefined && verdict.judged.length > 0 && cameUp && !mayBeTakenBack(),
     loading: subject === 'download' && look.natives.downloads.some(({ arriving }) => arriving),
   };
 }
@@ -3183,6 +3491,16 @@ const claimOf = (matcher, args, scoped) => (matcher === 'toMeet' ? args[0] : Obj
 
 /** @type {string | null} */
 let heldLastTime = null;
+let holding = { key: '', since: 0 };
+
+/** What is still to be waited for before a check that holds has passed. @param {Verdict} verdict @param {string} key @param {string} degree @param {string | null | undefined} framesBusy */
+async function stillAwaited(verdict, key, degree, framesBusy) {
+  if (holding.key !== key) holding = { key, since: activity.now() };
+  if (verdict.fleeting || verdict.swept) return null;
+  if (verdict.brief) return (await activity.staysQuiet()) ? null : 'a request has not ended';
+  const reason = activity.busy(degree) ?? framesBusy;
+  return isOnlyLively(reason) && activity.now() - holding.since > OVERDUE_MS ? null : reason;
+}
 
 /**
  * One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
@@ -3197,39 +3515,48 @@ async function judge(elements, { matcher, args, frames, natives }) {
   const verdict = await (claim ? toMeet(look, claim) : MATCHERS[matcher](look, ...args));
   // A frame does not see the actions on the page around it, so it cannot tell what is new.
   verdict.early &&= window === top;
+  verdict.brief &&= window === top;
   const anchor = claim?.anchor;
   const takesMany = claim && (claim.subject !== 'records' || isDenial(claim));
   if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim.subject === 'element'))) {
     Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
   } else if (elements && !roots.length && !verdict.holds && !(claim && isDenial(claim) && !claim.not) && !(claim?.subject === 'element' && claim.count !== undefined)) {
     Object.assign(verdict, { lost: !(claim?.subject === 'page' && claim.not), seen: claim && isDenial(claim) && verdict.seen === 'it is shown' ? 'it is shown, and its place is not on the page' : 'the element is not on the page' });
-  } else if (anchor !== undefined && verdict.holds) {
-    const reached = !anchor || hasWords(view.text(view.root, { doubtfulToo: true }), anchor) ? null : `the page is not the one expected: it does not show ${quoted(anchor)}`;
-    const problem = errorPage(view) ?? reached;
-    if (problem) Object.assign(verdict, { holds: false, seen: problem });
+  } else if (claim && anchor !== undefined && verdict.holds) {
+    const lack = lackOfEvidence(look, claim);
+    if (lack) Object.assign(verdict, lack, { holds: false });
   }
   const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
   const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
-  const waiting = verdict.holds && !verdict.fleeting && !verdict.swept ? (activity.busy(degree) ?? framesBusy) : null;
+  const check = JSON.stringify([matcher, args, activity.actions()]);
+  const waiting = verdict.holds ? await stillAwaited(verdict, check, degree, framesBusy) : null;
+  const atRest = !(verdict.early || verdict.brief || verdict.fleeting);
   // The locator was resolved a moment before this call, maybe before the page came to rest, so it must hold twice.
-  const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
-  const passed = key !== null && (!elements || !!verdict.early || !!verdict.swept || heldLastTime === key);
+  const key = verdict.holds && !waiting ? check : null;
+  const passed = key !== null && (!elements || !atRest || !!verdict.swept || heldLastTime === key);
   heldLastTime = passed ? null : key;
+  if (!isOnlyLively(waiting) && (passed || key === null)) holding.key = '';
   if (passed || verdict.final) search = null;
-  const { expected, seen, value, unable } = verdict;
-  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, unable, expected, seen, value };
+  if (passed && verdict.tellsOfFailure) activity.requests.failed.clear();
+  const { expected, seen, value, unable, elsewhere } = verdict;
+  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value };
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
-    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true };
+    // That a slow machine ran out of time says nothing about the app.
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true, unable: isOnlyLively(waiting) };
   }
-  const loading = !!verdict.loading || /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  const busy = activity.busy('certain');
+  const loading = !!verdict.loading || (!!busy && (!isOnlyLively(busy) || activity.awaitsATimer()));
   await activity.change(100);
   return { ...result, loading };
 }
 
 /** @param {{ degree: string, ms: number }} call */
-const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
+async function rest({ degree, ms }) {
+  const busy = await activity.rest(degree, ms);
+  return { busy, lively: isOnlyLively(busy), offLimits: offLimits() };
+}
 const stay = activity.stay;
 
 /** What this frame adds to a check of the whole page. @param {{ matcher: string, args: any[] }} [call] @returns {FrameReport} */

@@ -4,7 +4,8 @@ import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CouldNotTest, redact } from './env';
-import { assertOnLimits, isNavigating } from './errors';
+import { assertOnLimits, awaitClosing, isNavigating } from './errors';
+import { waitedForScripts, watchScripts } from './loading-scripts';
 import { forgetPageEvents, watchPageEvents } from './page-events';
 import { settings } from './settings';
 import { address, appUrl, hosts, isAllowed, isChallenge, wildcard } from './site';
@@ -56,10 +57,11 @@ export class Session {
   private async newContext(options: BrowserContextOptions = {}): Promise<BrowserContext> {
     if (settings.device && !devices[settings.device]) throw new CouldNotTest(`Playwright knows no device "${settings.device}"`);
     const context = await this.browser.newContext({ ...devices[settings.device], ...settings.context, ...options });
-    const inPage = JSON.stringify({ hosts: hosts(), ignore: settings.ignore.map(wildcard) });
+    const inPage = JSON.stringify({ hosts: hosts(), ignore: settings.ignore.map(wildcard), stepMs: settings.timeouts.step });
     await context.addInitScript(`(${readFileSync(resolve(__dirname, 'page.js'), 'utf8')})(${inPage})`);
     context.setDefaultTimeout(this.timeout);
     watchPageEvents(context);
+    watchScripts(context);
     context.on('response', (response) => this.observe(response));
     context.on('requestfailed', (request) => {
       // A new tab's first request has no frame, and asking for it throws.
@@ -90,13 +92,15 @@ export class Session {
       const page = this.current;
       const state = await page
         .evaluate((call) => (window as any).__qagent?.rest(call), { degree, ms: 1000 })
-        .catch((error) => {
+        .catch(async (error) => {
+          await awaitClosing(page, error);
           if (isNavigating(error) || this.current !== page) return { busy: 'a navigation is under way' };
           throw error;
         });
       assertOnLimits(state?.offLimits);
       if (this.serverErrors.length) throw new Error(redact(`Expected no server error, but ${this.serverErrors[0]}`));
-      if (!state?.busy) return;
+      if (!state?.busy && !(await waitedForScripts())) return;
+      if (Date.now() > deadline && (state?.lively || !state?.busy)) return;
       if (Date.now() > deadline) throw new Error(redact(`Expected the page to come to rest, but ${state.busy}`));
     }
   }
@@ -107,7 +111,7 @@ export class Session {
   settled = () => this.wait().then(forgetPageEvents);
   wait = () => this.rest('settled');
   /** A server error fails the flow even when its last action caused it. */
-  finish = () => this.rest('ready');
+  finish = () => this.rest('settled');
 
   async goto(link: string): Promise<void> {
     const url = address(link);

@@ -3,25 +3,42 @@
 import asyncio
 import contextlib
 import os
+import re
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from qagent.browser.site import redactor_for
 from qagent.config.model import Config
 from qagent.core.errors import StepError
+from qagent.core.files import SHARED
 
 _TAIL = 600
+
+
+def on_windows(argv: Sequence[str], variables: Mapping[str, str]) -> list[str]:
+    """Windows finds only an .exe by its bare name, and has cmd.exe read the arguments of a batch file."""
+    program, *arguments = argv
+    named = {name.upper(): value for name, value in variables.items()}
+    endings = named.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";")
+    folders = [] if re.search(r"[\\/.]", program) else filter(None, named.get("PATH", "").split(";"))
+    paths = (Path(folder, program + ending) for folder in folders for ending in endings)
+    found = str(next((path for path in paths if path.is_file()), program))
+    if found.lower().endswith((".cmd", ".bat")) and re.search(SHARED["batchSyntax"], "".join(arguments)):
+        raise ValueError('it is a batch file, whose arguments cannot hold any of & | < > ^ % ! " or a line break')
+    return [found, *arguments]
 
 
 async def run_command(config: Config, argv: Sequence[str], seconds: float) -> str:
     """Return what it printed. A command that fails says nothing about the app, so that is a `StepError`."""
     redact = redactor_for(config).text
+    variables = os.environ | config.environment.variables()
     try:
         process = await asyncio.create_subprocess_exec(
-            *argv,
+            *(on_windows(argv, variables) if sys.platform == "win32" else argv),
             cwd=config.folder,
-            env=os.environ | config.environment.variables(),
+            env=variables,
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,

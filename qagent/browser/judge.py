@@ -36,7 +36,7 @@ async def _look(session: Session, subject: Locator | None, call: dict[str, Any])
             verdict = await page.evaluate("call => window.__qagent?.judge(null, call)", framed)
     except Error as error:
         # A pop-up may close itself, and the check is then about the page that opened it.
-        if not is_navigating(error) and (subject or session.page is page):
+        if not is_navigating(error) and (subject or not await session.has_left(page, error)):
             raise
         return {"loading": True, "restless": True, "unread": True} | {
             "expected": "the page to stay",
@@ -57,13 +57,20 @@ async def judge(
     while True:
         verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": []})
         session.assert_sound(verdict)
+        is_in_time = time.monotonic() < began + limit
+        loads_code = (verdict.get("atRest") or not verdict.get("passed")) and await session.scripts.waited_for()
         if verdict.get("passed"):
+            if loads_code and is_in_time:
+                continue
             return verdict
-        if verdict.get("loading"):
+        if verdict.get("loading") or loads_code:
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):
             if verdict.get("unable"):
                 raise StepError(f"could not check for {verdict['expected']}: {verdict['seen']}")
             kind = ElementNotFound if verdict.get("lost") else Hindered if verdict.get("restless") else StepFailed
-            compared = not verdict.get("unread") and matcher not in ("toBeSignedIn", "toReach")
+            compared = not (verdict.get("unread") or verdict.get("elsewhere")) and matcher not in (
+                "toBeSignedIn",
+                "toReach",
+            )
             raise kind(verdict["expected"], verdict["seen"], wrong_value=compared)

@@ -33,6 +33,8 @@ class Observation:
     places: list[int]
     # The page went on changing on a timer after its requests had ended.
     timers_mattered: bool
+    # The document's HTTP status.
+    status: int
 
 
 def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]:
@@ -135,17 +137,19 @@ def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> 
         add_frame(page, None)
     else:
         nodes.append(Node(0, "body"))
-    return Observation(snapshot, places or [-1], page.get("timersMattered", False))
+    snapshot.gone = {mask(text): tone for tone, text in page.get("gone", ())}
+    return Observation(snapshot, places or [-1], page.get("timersMattered", False), page.get("status", 0))
 
 
 async def observe(session: Session, *, since: int, step_texts: Iterable[str] = ()) -> Observation:
     """`since` counts the actions so far: a node is flagged `new` if it came after the last of them."""
     options = {"testId": session.site.config.browser.test_id_attribute or "data-testid", "since": since}
     for _ in range(10):
+        current = session.page
         try:
-            page = await _read(session.page.main_frame, options)
+            page = await _read(current.main_frame, options)
         except Error as error:
-            if not is_navigating(error):
+            if not is_navigating(error) and not await session.has_left(current, error):
                 raise
             await session.settled()
         else:

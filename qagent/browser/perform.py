@@ -83,11 +83,15 @@ async def _execute(session: Session, call: Call) -> Any:
         receiver = Actions(session)
     else:
         receiver = session.page if call.receiver == "page" else session.page.keyboard
+    page = session.page
     try:
         if call.opens_page:
             return await session.opens(lambda: _invoke(session, receiver, call.query))
         return await _invoke(session, receiver, call.query)
     except Error as error:
+        # A pop-up may close on a click before Playwright has heard that the click is over.
+        if "performing click action" in error.message and await session.has_left(page, error):
+            return None
         session.assert_sound({})
         raise await _explain(session, call, error) from None
 

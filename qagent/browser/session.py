@@ -14,7 +14,8 @@ from playwright.async_api import BrowserContext, Error, Locator, Page, Request, 
 
 from qagent.browser.connect.reuse import ReusablePage, is_challenge
 from qagent.browser.connect.worker import Worker
-from qagent.browser.errors import is_navigating
+from qagent.browser.errors import has_closed, is_navigating
+from qagent.browser.loading_scripts import LoadingScripts
 from qagent.browser.page_events import PageEvents
 from qagent.browser.site import Site
 from qagent.browser.watch import Watch
@@ -55,6 +56,7 @@ class Session:
         self.values = {"unique": new_unique()}
         self.watch = Watch(site, server_errors_fail=server_errors_fail)
         self.events = PageEvents()
+        self.scripts = LoadingScripts()
         # The address of the page, when it asks for HTTP authentication.
         self.challenged_at: str | None = None
         self.axe: Path | None = None
@@ -78,6 +80,10 @@ class Session:
         """The newest page that is still open, so that a flow returns from a pop-up when it closes."""
         pages = self._pages_by_role[self.role]
         return next((page for page in reversed(pages) if not page.is_closed()), pages[0])
+
+    async def has_left(self, page: Page, error: Error) -> bool:
+        """Whether the error comes of a pop-up that closed itself, so that the flow is back on its opener."""
+        return await has_closed(page, error) and self.page is not page
 
     def has_context(self, role: str) -> bool:
         return role in self._pages_by_role
@@ -108,7 +114,7 @@ class Session:
         """A role's first page is opened at the app's URL, unless the caller has another in mind."""
         known = self.has_context(role)
         if not known:
-            self._pages_by_role[role] = [await self._first_page()]
+            self._pages_by_role[role] = [await self._first_page(role)]
         self.role = role
         if not known and opening:
             await self.goto(self.site.url)
@@ -124,19 +130,22 @@ class Session:
             await spent.close()
         await self.goto(link)
 
-    async def _first_page(self) -> Page:
+    async def _first_page(self, role: str) -> Page:
         if self._contexts or not self._may_reuse:
             return await self._new_page(await self._new_context())
         spare, self.worker.spare = self.worker.spare, None
+        if spare and not spare.suits(role):
+            await spare.page.context.close()
         if spare and not spare.page.is_closed():
             self._adopt(spare.page.context)
         else:
             spare = ReusablePage(await self._new_page(await self._new_context()), self.site.url)
-        self._reusable = spare
+        self._reusable, spare.role = spare, role
         return spare.page
 
     def _listeners(self) -> list[tuple[Any, Any]]:
-        return [*self.watch.listeners(), *self.events.listeners(), ("response", self._on_response_seen)]
+        others = (*self.watch.listeners(), *self.events.listeners(), *self.scripts.listeners())
+        return [*others, ("response", self._on_response_seen)]
 
     def _adopt(self, context: BrowserContext) -> None:
         self._contexts.append(context)
@@ -192,13 +201,15 @@ class Session:
             try:
                 state = await page.evaluate("call => window.__qagent?.rest(call)", {"degree": degree, "ms": 1000}) or {}
             except Error as error:
-                if not is_navigating(error) and self.page is page:
+                if not is_navigating(error) and not await self.has_left(page, error):
                     raise
                 state = {"busy": "a navigation is under way"}
             self.assert_sound(state)
-            if not state.get("busy"):
+            if not state.get("busy") and not await self.scripts.waited_for():
                 return
             if time.monotonic() > deadline:
+                if state.get("lively") or not state.get("busy"):
+                    return
                 raise Hindered("the page to come to rest", f"{state['busy']} after {self.timeout:g}s")
 
     async def ready(self) -> None:

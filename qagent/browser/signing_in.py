@@ -1,11 +1,13 @@
 """The ways to log in that are more than typing into a form. `runtime/spec/signing-in.ts` is its twin."""
 
 import asyncio
+import hashlib
 import json
 import re
 import time
 import warnings
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlsplit
 
 from playwright.async_api import Locator
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 STATE_FORMAT = 1
 _SECONDS_TO_TYPE_A_CODE = 3
+_DIGESTS = {"sha1": hashlib.sha1, "sha256": hashlib.sha256, "sha512": hashlib.sha512}
 
 
 async def use_cookies(session: Session, header: str) -> None:
@@ -67,24 +70,34 @@ async def use_state(session: Session, file: str) -> None:
     await open_with_storage(session, session.site.url, [[], kept])
 
 
-def _generator(secret: str) -> "TOTP":
+def code_generator(secret: str) -> "TOTP":
+    """As lenient as an authenticator app: the app under test chose the label and the secret's length."""
     import pyotp
 
+    class Lenient(pyotp.TOTP):
+        min_secret_length_bits = 8
+
+    is_link = secret.lower().startswith("otpauth://totp")
+    given = dict(parse_qsl(urlsplit(secret).query)) if is_link else {"secret": secret}
+    letters = re.sub(r"[\s=-]", "", given.get("secret", ""))
     try:
-        is_link = secret.startswith("otpauth://")
-        # The app chose the secret's length, so a warning about it helps nobody here.
         with warnings.catch_warnings(action="ignore"):
-            totp = pyotp.parse_uri(secret) if is_link else pyotp.TOTP(re.sub(r"[\s-]", "", secret))
-        if isinstance(totp, pyotp.TOTP) and totp.byte_secret():
-            return totp
-    except ValueError:
-        pass
-    raise StepError("the totp secret is neither base32 nor an otpauth://totp link. Copy it from the app's set-up page")
+            return Lenient(
+                # A last letter that completes no byte is not base32.
+                letters[: -1 if len(letters) % 8 in (1, 3, 6) else None],
+                digits=int(given.get("digits", 6)),
+                digest=_DIGESTS[given.get("algorithm", "sha1").lower().replace("-", "")],
+                interval=max(1, int(given.get("period", 30))),
+            )
+    except (ValueError, KeyError):
+        raise StepError(
+            "the totp secret is neither base32 nor an otpauth://totp link. Copy it from the app's set-up page"
+        ) from None
 
 
 async def enter_code(session: Session, boxes: Locator, secret: str, submit: Locator | None, submits: bool) -> None:
     """An app may refuse a code that was used before, so one that is refused is followed by the next."""
-    totp, used = _generator(secret), None
+    totp, used = code_generator(secret), None
     for _ in range(2):
         await session.assert_allowed(boxes.first)
         left = totp.interval - time.time() % totp.interval

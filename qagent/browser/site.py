@@ -76,5 +76,6 @@ class Site:
         return any(re.search(pattern, text) for pattern in (*self._ignored, *own))
 
     def init_script(self, *, discovering: bool) -> str:
-        settings = {"hosts": self._hosts, "ignore": self._ignored, "discovering": discovering}
+        step_ms = self.config.timeouts.step * 1000
+        settings = {"hosts": self._hosts, "ignore": self._ignored, "stepMs": step_ms, "discovering": discovering}
         return f"({page_code(observing=True)})({json.dumps(settings)})"

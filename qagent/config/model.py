@@ -52,6 +52,12 @@ class BrowserSettings(Struct, frozen=True):
     test_id_attribute: str | None = None
 
     @property
+    def launch_args(self) -> tuple[str, ...]:
+        # A context's own setting does not reach the script of a service worker.
+        lenient = self.ignore_https_errors and self.engine == "chromium"
+        return (*self.args, *["--ignore-certificate-errors"] * lenient)
+
+    @property
     def attaches(self) -> bool:
         """The browser may be a person's own, with their tabs in it."""
         return self.provider == "chrome-devtools" and bool(self.url)

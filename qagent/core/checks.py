@@ -36,7 +36,7 @@ class Subject(Data, frozen=True):
     tone: Tone | None = None
     # Only a message that came after the last action.
     fresh: bool = False
-    # A message's words may give its tone, as they did for scripts of format 1.
+    # A message that has no tone in its markup or colour may take one from its words.
     worded: bool = False
 
 
@@ -57,12 +57,25 @@ class Test(Data, frozen=True):
     value: str
 
 
+class KnownPage(Data, frozen=True):
+    """What else tells the page of an absence, for the day that its anchor reads otherwise."""
+
+    # With a `*` for each part that has a digit.
+    path: str = ""
+    texts: tuple[str, ...] = ()
+    # Of its lists.
+    looks: tuple[str, ...] = ()
+    # Of an error page that the flow expects.
+    status: int | None = None
+
+
 class BaseCheck(Data, tag_field="do", kw_only=True, frozen=True):
     # Where to look. With none, the whole page.
     target: Target | None = None
     negated: bool = False
     # Text that shows the right page was reached. Discovery records it for every check that a blank page would satisfy.
     anchor: str | None = None
+    page: KnownPage | None = None
     # A negated check of something that is meant to come and go, so that its coming is no failure.
     passing: bool = False
 

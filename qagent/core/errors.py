@@ -20,6 +20,9 @@ class QAgentError(Exception):
 class StepFailed(Exception):
     """The app did not do what the step says. The flow is `failed`."""
 
+    # Why no other element could take the place of one that was not found.
+    not_healed: str | None = None
+
     def __init__(self, expected: str, seen: str, *, wrong_value: bool = True) -> None:
         """`wrong_value` is False when the step got as far as no value, so that the app may not be to blame."""
         super().__init__(f"expected {expected}, but {seen}")

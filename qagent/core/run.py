@@ -40,6 +40,8 @@ class StepResult(Struct):
     # Its locator matched no element, or more than one.
     lost: bool = False
     heals: list[Heal] = field(default_factory=list)
+    # Which element came nearest to a lost one, and why it was not taken.
+    not_healed: str | None = None
     duration: float = 0
 
     @property
@@ -83,6 +85,8 @@ class FlowResult(Struct):
     advisory: bool = False
     # It passed, but not in every attempt.
     flaky: bool = False
+    # What ran was its old script, and not the flow as it is written now.
+    stale: bool = False
     # None when the evidence does not say.
     cause: Cause | None = None
     duration: float = 0

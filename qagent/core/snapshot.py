@@ -173,6 +173,8 @@ class Snapshot:
     collections: list[Collection] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     values: list[LabelledValue] = field(default_factory=list)
+    # The messages that came after the last action and have gone again, each with its tone or an empty one.
+    gone: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def records(self) -> dict[Node, tuple[Collection, Record]]:

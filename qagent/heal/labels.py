@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
+from qagent.core.template import PLACEHOLDER
 from qagent.language.words import bare, senses, terms
 
 # What a control does. Labels from two of these are two controls, whatever else they share.
@@ -25,6 +26,11 @@ _OPPOSITES = (
     "forward back", "grant revoke", "from to", "min max", "minimum maximum", "start end", "old new", "light dark",
 )  # fmt: skip
 _UNDOING = ("un", "dis", "de", "in", "non", "not")
+# What a program writes when it has no value, no translation, or a template that it did not fill.
+_BROKEN = re.compile(
+    r"\b(undefined|null|NaN|Invalid Date)\b|\[object \w+\]|^\W*[A-Za-z][\w-]*([._:][A-Za-z][\w-]*)+\W*$"
+    r"|\{+\s*[\w.]+\s*\}|%\(?\w*\)?[sd]\b|\ufffd"
+)
 _NUMBERS = re.compile(r"\{\{.*?\}\}|\d+")
 
 
@@ -53,18 +59,36 @@ def are_opposite(old: str, new: str) -> bool:
     return undone or bool((lost | gained) & {"not", "never", "without"})
 
 
-def do_different_things(old: str, new: str) -> bool:
-    ours, theirs = _deeds(_words(old)), _deeds(_words(new))
+def _differ_in_extent(old: str, new: str) -> bool:
     numbers = [_NUMBERS.findall(_without_counts(label)) for label in (old, new)]
     wider = bool((_words(old) ^ _words(new)) & {"all", "everi", "everyth", "anoth"})
+    return (all(numbers) and numbers[0] != numbers[1]) or wider
+
+
+def do_different_things(old: str, new: str) -> bool:
+    ours, theirs = _deeds(_words(old)), _deeds(_words(new))
     undoes = bool((theirs - ours) & _deeds(_words("cancel delete")))
     another = bool(ours and theirs - ours) and (not ours & theirs or "and" in _words(new) or undoes)
-    return another or (all(numbers) and numbers[0] != numbers[1]) or wider
+    destroys = bool(old and (theirs - ours) & _deeds(_words("delete")))
+    return another or destroys or _differ_in_extent(old, new)
 
 
-def both_commit(old: str, new: str) -> bool:
-    """On the button that sends a form, "Save" and "Create" are one deed."""
-    return all(len(label.split()) == 1 and _words(label) & _words("save submit add") for label in (old, new))
+def is_broken(old: str, new: str) -> bool:
+    """Either may hold the flow's own placeholders."""
+    return bool(_BROKEN.search(PLACEHOLDER.sub("", new))) and not _BROKEN.search(PLACEHOLDER.sub("", old))
+
+
+def both_commit(old: str, new: str, *, alone: bool) -> bool:
+    """On the button that sends a form, "Save" and "Create" are one deed.
+
+    A form that has only that button can do one thing, so there any wording will do that names no other deed.
+    """
+    if not alone:
+        return all(len(label.split()) == 1 and _words(label) & _words("save submit add") for label in (old, new))
+    ours, theirs = _deeds(_words(old)), _deeds(_words(new))
+    plain = _deeds(_words("save add edit next"))
+    harmless = plain | (_deeds(_words("login signup search")) if ours <= plain else set())
+    return bool(theirs) and theirs - ours <= harmless and not _differ_in_extent(old, new)
 
 
 def likeness(old: str, new: str) -> float:

@@ -65,7 +65,7 @@ def _behaviours(flow: Flow, side: Side, parent: str | None) -> dict[str, str]:
         # An anchor and patience record how the page was at the time, not what the flow does.
         moves = [
             [
-                [step.optional, msgspec.to_builtins(move) | {"anchor": None, "patient": None}]
+                [step.optional, msgspec.to_builtins(move) | {"anchor": None, "page": None, "patient": None}]
                 for step in steps
                 for move in step.moves
             ]

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from qagent.core.events import Acted, Event, FindingConfirmed, FlowFinished, Notice, RunStarted, StepStarted
 from qagent.core.run import FlowResult, Run, Status
-from qagent.report.wording import attempts, cause, counts, heals, plain, quarantine, usage
+from qagent.report.wording import attempts, cause, counts, heals, not_healed, plain, quarantine, stale, usage
 
 _MARKS: dict[Status, tuple[str, str]] = {
     "passed": ("✓", "green"),
@@ -73,7 +73,8 @@ class ConsoleReporter:
             case FlowFinished(result=result):
                 self._finished += 1
                 self._running.pop(result.name, None)
-                if not self._quiet or result.status != "passed" or result.quarantine or result.flaky or heals(result):
+                noteworthy = result.flaky or result.stale or heals(result)
+                if not self._quiet or result.status != "passed" or result.quarantine or noteworthy:
                     self._flow(result)
 
     @contextlib.contextmanager
@@ -93,6 +94,7 @@ class ConsoleReporter:
     def _flow(self, result: FlowResult) -> None:
         mark, colour = _MARKS[result.status]
         notes: list[str] = [] if result.status == "passed" else [result.status]
+        notes += ["stale script"] if result.stale else []
         notes += ["flaky"] if result.flaky else []
         notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
         notes += [f"{result.duration:.1f}s"] if result.duration else []
@@ -128,7 +130,7 @@ class ConsoleReporter:
         for number, attempt in enumerate(result.attempts if result.flaky else (), 1):
             if attempt.status in ("failed", "error"):
                 self._say(f"attempt {number}, {attempt.observation}", "dim", 4)
-        for line in heals(result):
+        for line in filter(None, [*heals(result), not_healed(result), stale(result)]):
             self._say(line, "yellow", 4)
 
     def summarise(self, run: Run) -> None:

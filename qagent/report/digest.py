@@ -11,7 +11,7 @@ from urllib.parse import quote
 from qagent.config.address import is_web_url
 from qagent.config.model import Config
 from qagent.core.run import FlowResult, Run
-from qagent.report.wording import cause, counts, heals, legible, quarantine
+from qagent.report.wording import cause, counts, heals, legible, not_healed, quarantine, stale
 
 # What a chat service may ask for with a 429, before its message is given up.
 MOST_RETRIES = 3
@@ -75,7 +75,8 @@ def reason(flow: FlowResult) -> list[str]:
 def explanation(flow: FlowResult) -> list[str]:
     step, why = flow.problem, cause(flow)
     place = f"Step {step.number}: {step.intent}" if step else None
-    return list(filter(None, [place, *reason(flow), why and f"Cause: {why}", quarantine(flow)]))
+    notes = [why and f"Cause: {why}", not_healed(flow), stale(flow), quarantine(flow)]
+    return list(filter(None, [place, *reason(flow), *notes]))
 
 
 def _failure(flows: list[FlowResult], longest: int) -> Failure:
@@ -119,6 +120,7 @@ def digest(run: Run, *, longest_line: int = 240, notes_of_a_kind: int = 2) -> Di
     facts = [f"{counts(run)} in {run.duration:.1f}s", ", ".join(filter(None, revision))]
     notes = {
         "errors": (f"Error: {error}" for error in run.errors),
+        "stale flows": (f"{flow.name}: {stale(flow)}" for flow in run.flows if flow.stale),
         "heals": (f"{flow.name}: {line}" for flow in run.flows for line in heals(flow)),
         "warnings": (f"Warning: {warning}" for warning in run.warnings),
     }

@@ -10,7 +10,7 @@ from qagent.core.files import write_atomically
 from qagent.core.run import FlowResult, Run
 from qagent.report.digest import explanation, is_excused, reason, screenshot_of
 from qagent.report.runs import destination
-from qagent.report.wording import attempts, heals, legible, quarantine
+from qagent.report.wording import attempts, heals, legible, quarantine, stale
 
 _TOTALS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -43,7 +43,7 @@ def _output(flow: FlowResult, config: Config) -> str:
     ]
     lines += [f"{step.id} {step.status}: {step.intent}" for step in flow.steps]
     lines += [*heals(flow), *(f"Warning: {warning}" for warning in flow.warnings)]
-    lines += filter(None, [quarantine(flow), flow.trace and f"Trace: {flow.trace}"])
+    lines += filter(None, [stale(flow), quarantine(flow), flow.trace and f"Trace: {flow.trace}"])
     screenshot = screenshot_of(flow, config)
     return _inert(*lines) + (legible(f"\n[[ATTACHMENT|{_from_checkout(screenshot)}]]\n") if screenshot else "")
 
@@ -51,6 +51,8 @@ def _output(flow: FlowResult, config: Config) -> str:
 def _add_flow(suite: Element, flow: FlowResult, app: str, config: Config) -> None:
     case = _case(suite, flow.name, app, flow.duration)
     message = ". ".join(reason(flow))
+    if note := stale(flow):
+        SubElement(SubElement(case, "properties"), "property", name="stale", value=note)
     if flow.status == "skipped":
         _add_outcome(case, "skipped", message, [message])
     elif flow.status != "passed" and is_excused(flow):

@@ -53,6 +53,14 @@ def heals(flow: FlowResult) -> list[str]:
     return lines
 
 
+def not_healed(flow: FlowResult) -> str | None:
+    return f"Not healed: {flow.problem.not_healed}" if flow.problem and flow.problem.not_healed else None
+
+
+def stale(flow: FlowResult) -> str | None:
+    return "Its old script ran, so it was not tested as it is written now. Run: qagent compile" if flow.stale else None
+
+
 def quarantine(flow: FlowResult) -> str | None:
     if flow.advisory and flow.status in ("failed", "error"):
         return 'does not gate, since "inference" is "advisory"'
@@ -81,6 +89,7 @@ def counts(run: Run) -> str:
         "in quarantine": excused(run),
         "advisory, not passed": sum(flow.advisory and flow.status in ("failed", "error") for flow in run.flows),
         "skipped": run.count("skipped"),
+        "on a stale script": sum(flow.stale for flow in run.flows),
         "with a step judged by a model": sum(bool(flow.judged) for flow in run.flows),
     }
     return ", ".join(f"{number} {label}" for label, number in numbers.items() if number) or "no flows ran"

@@ -183,6 +183,14 @@ def other_score(page: Page, node: Node, thing: Noun, use: Use) -> int | None:
     exact, near = KINDS.get(thing.kind or "", (lambda _: True, lambda _: True))
     if not exact(node) and not (near(node) and (thing.name or thing.kind != "heading")):
         return None
+    # A control with words on it is an icon only by those words.
+    if (
+        thing.kind == "icon"
+        and not exact(node)
+        and node.text
+        and not senses(terms(thing.name.text)) & senses(terms(node.text))
+    ):
+        return None
     holders = around(node)
     facts = {
         "a kind that is near the one named": not exact(node),

@@ -114,7 +114,7 @@ class ChainRun:
                 async with asyncio.timeout(self.context.config.timeouts.flow):
                     flow_run.after.append(await self._step(flow_run, result, executor.after_step(place)))
                     async with unfrozen(self.session):
-                        await self.session.ready()
+                        await self.session.settled()
             except (TimeoutError, Error, StepFailed, StepError) as problem:
                 await self._note_cookies()
                 cause = as_step_problem(problem) if isinstance(problem, Error) else problem
@@ -139,8 +139,9 @@ class ChainRun:
                         await self._shared_login(self.share, flow_run, executor)
                     else:
                         flow_run.steps.append(await self._step(flow_run, step, executor.step(place, step.heals)))
+                # The last action's write may be yet to leave, and its answer counts.
                 async with unfrozen(self.session):
-                    await self.session.ready()
+                    await self.session.settled()
             result.status = "passed"
         except TimeoutError:
             name = "flow" if limit == timeouts.flow else "session"
@@ -208,6 +209,7 @@ class ChainRun:
             result.observation = f'"{step.intent}" {why}: {step.observation}'
         if isinstance(problem, StepFailed):
             step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
+            step.not_healed = problem.not_healed and self.redact(problem.not_healed)
             step.severity = "critical" if flow_run.logs_in_at(place) else "high"
             if self.share and self.share.resumed:
                 result.warnings.append(_SHARED_LOGIN)

@@ -1,4 +1,4 @@
-"""The two ways to carry out a flow's steps: from its script, or live from its words."""
+"""The ways to carry out a flow's steps: from its script, live from its words, or some of each."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -16,6 +16,7 @@ from qagent.run.replay import replay_step
 
 if TYPE_CHECKING:
     from qagent.run.discover.live import Live
+    from qagent.run.stale import Unchanged
 
 
 class Executor(Protocol):
@@ -80,6 +81,34 @@ class LiveExecutor:
             self._flow_run.idle = all_held((move for step in self._flow_run.steps for move in step.moves), before)
 
 
+class StaleExecutor:
+    """Replays the steps that a stale script still has, and resolves the others live."""
+
+    def __init__(self, live: "Live", flow_run: FlowRun, unchanged: "Unchanged", options: Options) -> None:
+        self._live, self._flow, self._unchanged, self._options = live, flow_run.flow, unchanged, options
+        self._resolving = LiveExecutor(live, flow_run)
+
+    async def step(self, place: int, heals: list[Heal]) -> StepOutcome:
+        session, step = self._live.session, self._unchanged.steps.get(place)
+        role = self._flow.steps[place].role or (self._flow.role if place == 0 else None)
+        if not step or (role and role != session.role):
+            return await self._resolving.step(place, heals)
+        session.allow(step.timeout)
+        await self._live.discovery.pass_over(step)
+        return await replay_step(
+            session, step, Healer(session, self._options.resolvers.models, heals, on=self._options.heal)
+        )
+
+    async def after_step(self, place: int) -> StepOutcome:
+        if not (step := self._unchanged.after.get(place)):
+            return await self._resolving.after_step(place)
+        self._live.session.allow(step.timeout)
+        return await replay_step(self._live.session, step)
+
+    async def passed(self) -> None:
+        pass
+
+
 class Executors:
     """Gives each flow of one session its executor. The live ones share a discovery, as they do a page."""
 
@@ -95,4 +124,6 @@ class Executors:
 
         if not self._live:
             self._live = Live(Discovery(session, self._avoid), self._options.resolvers.for_flow(flow_run.remembered))
+        if flow_run.unchanged:
+            return StaleExecutor(self._live, flow_run, flow_run.unchanged, self._options)
         return LiveExecutor(self._live, flow_run)

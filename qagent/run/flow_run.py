@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,6 +11,9 @@ from qagent.core.flow import Flow, Step
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import Script, ScriptStep
 from qagent.run.cause import first_cause
+
+if TYPE_CHECKING:
+    from qagent.run.stale import Unchanged
 
 
 @dataclass
@@ -21,6 +25,8 @@ class FlowRun:
     script: Script | None = None
     # The steps of the flow's last script, which a live run tries before it pays a model.
     remembered: Sequence[ScriptStep] = ()
+    # Those of a stale script that a live run replays.
+    unchanged: "Unchanged | None" = None
     result: FlowResult = field(init=False)
     # What a live run compiled to, or what a replay performed.
     steps: list[ScriptStep] = field(default_factory=list)

@@ -45,6 +45,8 @@ class Healer:
         self.models = models
         self.on = on
         self.heals = heals
+        # Why the last element that was looked for was not found again.
+        self.declined: str | None = None
 
     async def _is_lost(self, element: m.Element) -> bool:
         last = element.prints[-1]
@@ -94,11 +96,12 @@ class Healer:
             observation = await observe(self.session, since=0, step_texts=texts)
         page, wording = Page(observation.snapshot), wording_for(step.intent, move)
         try:
-            found = find_again(page, element.prints)
+            found = find_again(page, element.prints, checked=isinstance(move, m.BaseCheck | m.Remember))
         except NoHeal as doubt:
             model = next(iter(self.models()), None) if self.on and doubt.close else None
             chosen = await settle(model, page, step.intent, element.prints[-1], doubt.close) if model else None
             if not chosen:
+                self.declined = str(doubt)
                 return None
             found = chosen
         pick = found.pick

@@ -9,7 +9,7 @@ from qagent.core.moves import Assert, Element, target_of
 from qagent.core.outcome import StepOutcome
 from qagent.core.script import ScriptStep
 from qagent.run.healer import Healer
-from qagent.script.lower import precondition
+from qagent.script.lower import may_not_happen, precondition
 
 
 async def replay_step(session: Session, step: ScriptStep, healer: Healer | None = None) -> StepOutcome:
@@ -19,12 +19,12 @@ async def replay_step(session: Session, step: ScriptStep, healer: Healer | None 
             if not await session.offers(locator_for(session, needed)):
                 return StepOutcome(step, happened=False)
     performed, result = [], None
-    for move in step.moves:
+    for place, move in enumerate(step.moves):
         try:
             performed.append(await healer.mended(move, step) if healer else move)
             result = await perform(session, performed[-1], step)
         except StepFailed as failure:
-            if step.optional and not needed and not session.watch.fatal:
+            if place < may_not_happen(step) and not needed and not session.watch.fatal:
                 return StepOutcome(step, happened=False)
             if isinstance(failure, ElementNotFound) and isinstance(target := target_of(move), Element):
                 failure.locator = target.locator
@@ -32,5 +32,6 @@ async def replay_step(session: Session, step: ScriptStep, healer: Healer | None 
                 isinstance(failure, ElementNotFound) or (isinstance(move, Assert) and move.quantifier.kind == "count")
             ):
                 await healer.suggest(move, step)
+                failure.not_healed = healer.declined
             raise
     return StepOutcome(replace(step, moves=tuple(performed)), bool(performed), result)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from qagent.config.model import Config
 from qagent.core.chains import FlowPath
-from qagent.core.errors import StepError
+from qagent.core.errors import NotPlaced, StepError
 from qagent.core.events import Notice
 from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
@@ -48,6 +48,8 @@ class Suite:
         self.store = store
         self._flows = flows
         self.healed: dict[str, Script] = {}
+        # The stale flows with a changed step that no resolver could place.
+        self._unresolved: set[str] = set()
         self.standings = {
             flow.name: Standing("missing") if flow.name in live or flow.source == "inferred" else store.standing(flow)
             for flow in flows
@@ -69,7 +71,19 @@ class Suite:
         return _refusal(self.standings[flow.name], self.context.options.strict and flow.source == "config")
 
     def _flow_run(self, flow: Flow) -> FlowRun:
-        return FlowRun(flow, self.tally.ids[flow.name], self.standings[flow.name].script)
+        standing, number = self.standings[flow.name], self.tally.ids[flow.name]
+        script, is_stale = standing.script, standing.state == "stale" and not self._refused(flow)
+        if is_stale and script and not standing.edited and flow.name not in self._unresolved:
+            from qagent.run.stale import unchanged
+
+            same_login = (script.inputs_digest, script.role) == (self.store.inputs_digest(flow), flow.starting_role)
+            kept = unchanged(flow, script, same_login=same_login)
+            return (
+                FlowRun(flow, number, script) if kept.is_all_of(flow, script) else FlowRun(flow, number, unchanged=kept)
+            )
+        flow_run = FlowRun(flow, number, script)
+        flow_run.result.stale = is_stale
+        return flow_run
 
     async def run(self) -> Run:
         try:
@@ -141,6 +155,12 @@ class Suite:
         if chain_run.lost_browser and "error" in statuses and "failed" not in statuses and losses < _MOST_LOST_BROWSERS:
             self.tally.warnings[path[-1].name].append("its browser was lost, so it was walked again in another")
             return await self._run_chain(path, losses + 1)
+        for flow_run in flow_runs:
+            if flow_run.unchanged and isinstance(flow_run.problem, NotPlaced) and (step := flow_run.result.problem):
+                self._unresolved.add(flow_run.flow.name)
+                why = f"its old script ran, since step {step.number} could not be resolved: {step.observation}"
+                self.tally.warnings[flow_run.flow.name].append(why)
+                return await self._run_chain(path, losses)
         for flow_run in flow_runs[allowed:]:
             refusal = self._refused(flow_run.flow)
             flow_run.result.status = "error" if refusal else "skipped"

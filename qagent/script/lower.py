@@ -6,6 +6,7 @@ from typing import Any, Literal, assert_never
 from msgspec import to_builtins
 
 from qagent.core import moves as m
+from qagent.core.checks import KnownPage
 from qagent.core.script import ScriptStep
 from qagent.core.shorthands import spelled_out
 
@@ -217,8 +218,13 @@ def _claim(check: m.Assert) -> dict[str, Any]:
     return claim | {op: values if len(values) > 1 or op == "order" else values[0] for op, values in tests.items()}
 
 
+def _known(page: KnownPage | None) -> dict[str, Any] | None:
+    fields = to_builtins(page or {})
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()} or None
+
+
 def lower_check(check: m.Assert | m.SignedIn | m.FreeOf, step: ScriptStep | None = None) -> Assertion:
-    options: dict[str, Any] = {"anchor": check.anchor, "passing": check.passing}
+    options: dict[str, Any] = {"anchor": check.anchor, "page": _known(check.page), "passing": check.passing}
     if step:
         options |= {"timeout": step.timeout and round(step.timeout * 1000), "waits": step.waits}
     subject = chain_of(check.target, whole=True) if check.target else None
@@ -259,3 +265,9 @@ def precondition(step: ScriptStep) -> Chain | None:
     first = next(iter(step.moves), None)
     target = m.target_of(first) if step.optional and isinstance(first, m.BaseAction) else None
     return chain_of(target) if target else None
+
+
+def may_not_happen(step: ScriptStep) -> int:
+    """How many of an optional step's moves may fail and leave it out. Once it has acted, it is like any other."""
+    acts = (isinstance(move, m.BaseAction) and not isinstance(move, m.SwitchRole) for move in step.moves)
+    return next((count for count, acting in enumerate(acts, 1) if acting), len(step.moves)) if step.optional else 0

@@ -9,11 +9,11 @@ from qagent.core.whole_words import word_edges
 
 SELECTOR_ENGINE = "qagent"
 _MODEL = ("text", "dom", "view", "covers", "roles", "fields", "values", "collections", "regions", "messages", "states")
-_CHECKS = ("subjects", "claims", "shorthands", "checks", "defects")
+_CHECKS = ("subjects", "claims", "shorthands", "evidence", "checks", "defects")
 _SOURCES = (
     "vendor/accessible-name",
     *(f"model/{name}" for name in _MODEL),
-    *("activity", "hosts", "handlers", "scrolling", "controls", "locators"),
+    *("requests", "activity", "hosts", "handlers", "scrolling", "controls", "locators"),
     *(f"checks/{name}" for name in _CHECKS),
 )
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped"

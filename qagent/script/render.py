@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from qagent.core.files import shipped
 from qagent.core.script import Script, ScriptStep
 from qagent.script import typescript
-from qagent.script.lower import lower, precondition
+from qagent.script.lower import lower, may_not_happen, precondition
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -43,7 +43,9 @@ def _body(step: ScriptStep) -> list[str]:
     if needed := precondition(step):
         lines = [f"if (await flow.offers({typescript.expression(needed)})) {{", *inner, "}"]
     elif step.optional:
-        lines = ["await flow.optionally(async () => {", *inner, "});"]
+        tried = sum(len(lower(move, step)) for move in step.moves[: may_not_happen(step)])
+        head, rest = ["await flow.optionally(async () => {", *inner[:tried]], inner[tried:]
+        lines = [f"if ({head[0]}", *head[1:], "})) {", *rest, "}"] if rest else [*head, "});"]
     if step.timeout:
         lines = [f"flow.allow({round(step.timeout * 1000)});", *lines, "flow.allow();"]
     return [typescript.comment(f"Read as: {step.interpreted}"), *lines] if step.interpreted else lines

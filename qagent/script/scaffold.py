@@ -43,7 +43,7 @@ def _settings(config: Config) -> dict[str, Any]:
     context = size | {"locale": browser.locale, "ignoreHTTPSErrors": browser.ignore_https_errors}
     return {
         "allowedHosts": list(config.app.allowed_hosts),
-        "args": list(browser.args),
+        "args": list(browser.launch_args),
         "context": context | ({"timezoneId": browser.timezone} if browser.timezone else {}),
         "device": browser.device or "",
         "engine": browser.engine,

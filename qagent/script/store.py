@@ -25,7 +25,11 @@ from qagent.script.render import HEADER, render
 
 _SPEC, _SCRIPT, _TOUCHED = ".spec.ts", ".script.json", ".touched.json"
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w .-]|^[ .-]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)
+# Windows reserves these names whatever follows their dot.
+_RESERVED_BEFORE_A_DOT = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?= *\.)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 60
+# File systems hold 255, with the endings of a draft.
+_MOST_BYTES = 180
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Store:
         self.chains = Chains(config.flows)
         self._namesakes = Counter(flow.name.casefold() for flow in config.flows)
         self._spec_names = {path.name for path in self.folder.glob(f"*{_SPEC}")}
+        self._script_names = {path.name for path in self.folder.glob(f"*{_SCRIPT}")}
 
     def _stem(self, name: str) -> str:
         """The flow's name where every file system can hold it, else as much of it as is safe, with a digest."""
@@ -77,7 +82,12 @@ class Store:
         clashes = self._namesakes[name.casefold()] > 1 and name != name.casefold()
         # A spec that was written without QAgent has the flow's name as it is.
         usable = safe == name or name + _SPEC in self._spec_names
-        return name if usable and not clashes else f"{safe}-{digest(stringify(name))[:6]}"
+        ending = f"-{digest(stringify(name))[:6]}"
+        stem = name if usable and not clashes else safe + ending
+        portable = _RESERVED_BEFORE_A_DOT.sub(r"\1_", safe).encode()[:_MOST_BYTES].decode(errors="ignore")
+        # A script that is already there keeps its name.
+        is_stored = stem + _SPEC in self._spec_names or stem + _SCRIPT in self._script_names
+        return stem if portable == safe or is_stored else portable + ending
 
     def spec_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(self.chains.lineage(flow)[0].name) + _SPEC)

@@ -131,7 +131,10 @@ class Launcher:
     async def _open(self, playwright: Playwright) -> Browser:
         settings, endpoint = self.config.browser, self.endpoint
         engine = getattr(playwright, settings.engine)
-        options = {"headless": not self.headed, "args": [self.config.environment.fill(arg) for arg in settings.args]}
+        options = {
+            "headless": not self.headed,
+            "args": [self.config.environment.fill(arg) for arg in settings.launch_args],
+        }
         path = None if endpoint else executable_of(settings.engine, headed=self.headed)
         try:
             browser: Browser = await (

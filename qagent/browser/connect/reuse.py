@@ -14,6 +14,7 @@ from qagent.core.files import SHARED
 
 _STATIC = ("script", "stylesheet", "font", "image", "media", "manifest")
 _ALWAYS_ASKED_AGAIN = re.compile(r"no-store|no-cache|max-age=0(?!\d)", re.IGNORECASE)
+_FOR_EVERYBODY = re.compile(r"\b(public|immutable)\b", re.IGNORECASE)
 _RESET_SECONDS = 3
 # A page's process, and the driver's records of it, grow with every document.
 _MOST_USES = 25
@@ -50,6 +51,10 @@ class ReusablePage:
         self._spoiled = False
         self._uses = 0
         self._cache_holds_data = False
+        # Whose flow had it last.
+        self.role = ""
+        # A cached file that the app did not mark as everybody's may depend on who asked.
+        self._cache_may_be_personal = False
         self._beacons: set[Request] = set()
         page.context.on("page", self._spoil)
         page.context.on("serviceworker", self._spoil)
@@ -74,7 +79,19 @@ class ReusablePage:
         self._beacons.discard(response.request)
         # The browser remembers what answered such a challenge, and nothing makes it forget.
         self._spoiled |= is_challenge(response)
-        self._cache_holds_data |= response.request.resource_type not in _STATIC and _may_be_reused_unasked(response)
+        if not _may_be_reused_unasked(response):
+            return
+        control = response.headers.get("cache-control", "")
+        if response.request.resource_type not in _STATIC:
+            self._cache_holds_data = True
+        elif "private" in control.lower():
+            # Clearing the cache does not reach the copy that the page's process keeps.
+            self._spoiled = True
+        else:
+            self._cache_may_be_personal |= not _FOR_EVERYBODY.search(control)
+
+    def suits(self, role: str) -> bool:
+        return role == self.role or not self._cache_may_be_personal
 
     async def reset(self) -> bool:
         """Whether the page is as a new one would be."""
@@ -82,6 +99,9 @@ class ReusablePage:
         self._spoiled |= self._uses >= _MOST_USES or self.page.viewport_size != self._viewport
         try:
             async with asyncio.timeout(_RESET_SECONDS):
+                # A flow with no role may have logged in as anybody.
+                if self._cache_may_be_personal and not self.role and not self._spoiled:
+                    self._spoiled = bool(await self.page.context.cookies())
                 return not self._spoiled and await self._clear() and not (self._spoiled or self._beacons)
         except (Error, TimeoutError):
             return False

@@ -182,6 +182,7 @@ PRODUCTIONS = (
     ),
 )
 _ONLY = _anywhere("{thing} IS the only {items}")
+_BY_ITS_WORDS = "the message has no tone in its markup or colour, so its words are checked"
 _JOINERS = frozenset({"and", "but", ",", ";"})
 _RESTING = (
     "the? page|it ~ load|loads|settle|settles|finish_loading|finishes_loading",
@@ -246,6 +247,7 @@ class CheckReader:
         for thing in self.subjects.read(phrase, place):
             if checks := build(clause, thing):
                 self.notes += [f'"{thing.noun}" only says what "{thing.text}" is'] if thing.noun else []
+                self.notes += [_BY_ITS_WORDS] if thing.check.subject.tone and not checks[0].subject.tone else []
                 return checks
         return None
 
@@ -290,7 +292,8 @@ class CheckReader:
 
     def clauses(self, phrase: Phrase, previous: Phrase | None = None) -> list[m.Move] | None:
         phrase = trimmed(phrase)
-        if not phrase:
+        # After a clause, a quotation alone goes on with its list, and says nothing of the whole page.
+        if not phrase or (previous and len(phrase.quotations) == len(phrase)):
             return None
         for left, _, right in phrase.cuts(_JOINERS):
             first = trimmed(left) and self.clause(completed(trimmed(left), previous)) if len(left) > 2 else None

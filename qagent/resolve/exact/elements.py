@@ -121,6 +121,9 @@ class Elements:
         for tier in tiers if use in ("click", "any", "upload") else ():
             if found := list(filter(tier, called)):
                 return found
+        # A field's own label comes before a text that only stands beside another.
+        if labelled := [node for node in called if node.attributes.get("label") and use in ("fill", "select", "value")]:
+            return innermost([node for node in called if node in labelled or node.name])
         if not called and use in ("tick", "fill", "select", "value"):
             return [node for node in nodes if node.attributes.get("name") == name]
         if not called and use == "upload":

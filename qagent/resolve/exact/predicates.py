@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from qagent.core import moves as m
 from qagent.core.checks import NO, SOME, THE, Operator
 from qagent.core.resolver import Declined
-from qagent.core.snapshot import Collection
+from qagent.core.snapshot import Collection, Node
 from qagent.language import vocabulary as v
+from qagent.language.amounts import amount_in
 from qagent.language.grammar import Parse, parse
-from qagent.language.words import Phrase, bare, fold, has_words, number
+from qagent.language.words import Phrase, bare, fold, has_words, number, read
 from qagent.resolve.exact.places import RECORD, RECORDS, PagePart, Places, name_in
 from qagent.resolve.exact.subjects import Subjects, Thing, column_of, is_amount
 from qagent.resolve.listings import key_in
@@ -138,6 +139,18 @@ def _text_shown(clause: Clause, thing: Thing, text: str, absent: bool) -> Checks
     return [thing.having(tests=(test,), negated=absent, quantifier=THE)]
 
 
+def _speaks_for_itself(message: Node, tone: m.Tone) -> bool:
+    """For a success, only bare reports such as "Note saved": "Nothing was saved" has that word too."""
+    if f"worded-{tone}" not in message.flags or len(message.lines) > 1 or re.search(r"\d", message.text):
+        return False
+    plain = fold(message.text).replace("successfully", "")
+    reports = [part.split() for part in re.split(r"[,.!;:]", plain) if part.strip()]
+    hedges = (v.NEGATORS | v.QUALIFIERS | {word for word in plain.split() if word.endswith("ly")}) - {"all"}
+    return tone != "success" or all(
+        len(words) <= 3 and words[-1].endswith(("ed", "done", "sent")) and not set(words) & hedges for words in reports
+    )
+
+
 def _message(clause: Clause, thing: Thing, absent: bool, text: str | None = None) -> Checks:
     page, subject = clause.subjects.page, thing.check.subject
     messages = [node for node in innermost(page.snapshot.flagged("message")) if not text or has_words(node.text, text)]
@@ -147,10 +160,13 @@ def _message(clause: Clause, thing: Thing, absent: bool, text: str | None = None
         return None
     toneless = [node for node in messages if {"neutral", "fresh"} <= node.flags]
     if subject.tone and not absent and toneless and subject.tone not in flags:
-        raise Declined(
-            f'the page does not mark "{toneless[0].text[:80]}" as a {subject.tone} message by its markup or colour',
-            page_may_help=True,
-        )
+        if len(toneless) > 1 or not _speaks_for_itself(toneless[0], subject.tone):
+            raise Declined(
+                f'the page does not mark "{toneless[0].text[:80]}" as a {subject.tone} message by its markup or colour',
+                page_may_help=True,
+            )
+        # No other words could be trusted to have that tone, so the check is of these.
+        thing, text = Thing(thing.having(subject=replace(subject, tone=None))), toneless[0].text
     return [thing.having(tests=(m.Test("has", text),) if text else (), quantifier=NO if absent else SOME)]
 
 
@@ -164,6 +180,9 @@ def present(*, absent: bool = False, listed: bool = False, fresh: bool = False) 
             in_a_list = listed or bool(thing.place and thing.place.collection)
             # Unquoted, "Dashboard" may as well be a page as a word.
             if not (thing.quoted or in_a_list or thing.place or re.search(r"[\d{@]", thing.text)):
+                return None
+            # "3 boats are listed" counts them, though a line of the page may begin with those words.
+            if listed and not thing.quoted and amount_in(read(thing.text)):
                 return None
             return (_text_listed if listed else _text_shown)(clause, thing, thing.text, gone)
         if thing.kind == "message":

@@ -15,7 +15,7 @@ _OF_RULES = (
     "removed", "suggested", "marked", "tagged", "value", "set", "filled", "prefilled", "down", "up", "amounts",
     "adds", "comes", "dropped", "risen", "changed", "given", "chosen", "selected", "starting", "beginning", "top",
     "bottom", "end", "empty", "blank", "hint", "placeholder", "search", "filter", "query", "back", "redirected",
-    "taken", "sent", "land", "logged", "signed", "from", "costs", "priced", "badge", "tag", "available", "offered",
+    "taken", "sent", "land", "logged", "signed", "from", "costs", "priced", "badge", "tag",
     "mentioned", "main", "view", "counter", "total", "status", "summary", "named", "say",
 )  # fmt: skip
 # The words of the guesser's own grammar, which a rule uses up by matching.

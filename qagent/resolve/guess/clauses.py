@@ -10,7 +10,7 @@ from qagent.language import vocabulary as v
 from qagent.language.amounts import amount_in
 from qagent.language.grammar import Parse, parse
 from qagent.language.nouns import noun
-from qagent.language.words import Phrase, fold, has_words, read, senses, terms, within_a_sentence
+from qagent.language.words import Phrase, bare, has_words, read, senses, terms, within_a_sentence
 from qagent.resolve.guess import list_checks, url_checks
 from qagent.resolve.guess.claims import Area, Claim, at_least, claim, find_place, unplaced
 from qagent.resolve.guess.counts import counted, nothing_listed
@@ -208,15 +208,15 @@ def _contains(page: Page, found: Parse) -> Claim | None:
     return Presence(page, negated, subject).of(content)
 
 
-def _opens_a_line(page: Page, sentence: str) -> bool:
-    """In "Once a visit has been booked, …" the page does not say that one has been."""
+def _is_a_sentence_there(page: Page, sentence: str) -> bool:
+    """In "Once a visit has been booked, …" the page does not say that one has been, nor in "… if you paid"."""
     starts = (
         read(part).after(v.ARTICLES | {"your", "this"})
         for line in page.root.lines
         if has_words(line, sentence)
         for part in re.split(r"[.!:] ", line)
     )
-    return any(fold(start.written).startswith(fold(sentence)) for start in starts if start)
+    return any(bare(start.written) == bare(sentence) for start in starts if start)
 
 
 def _is(page: Page, found: Parse) -> Claim | None:
@@ -235,7 +235,7 @@ def _is(page: Page, found: Parse) -> Claim | None:
     sentence = (
         label.source[label.after(v.ARTICLES).tokens[0].start : value.tokens[-1].end] if label.after(v.ARTICLES) else ""
     )
-    if _opens_a_line(page, sentence) and not label.quotations:
+    if _is_a_sentence_there(page, sentence) and not label.quotations:
         return claim(m.Shows(sentence))
     if held := _in_a_column(page, label, value, negated=negated) or _value(page, found):
         return held
@@ -331,7 +331,7 @@ def verbless(page: Page, phrase: Phrase) -> Claim:
     found = _seen(page, Parse({"thing": phrase})) or claim()
     texts = [one.text for one in found.checks if isinstance(one, m.Shows) and not one.negated and not one.target]
     if not phrase.has_name and any(
-        " " in text and page.showing(text) and not _opens_a_line(page, text) for text in texts
+        " " in text and page.showing(text) and not _is_a_sentence_there(page, text) for text in texts
     ):
         raise Declined(f'"{phrase.text}" is only part of what a line of the page says')
     return found

@@ -36,6 +36,9 @@ def counter_text(page: Page, amount: Amount) -> str | None:
 def nothing_listed(page: Page, items: Phrase | None, place: Phrase | None) -> Claim:
     """An empty list has no items to take a locator from, so this counts whatever could be one."""
     if listing := listing_for(page, items, place, listed=True):
+        # "No nuts in the ingredients" does not say that there are no ingredients.
+        if listing.items and items and place and own_terms(items) and find_listing(page, items) != listing:
+            raise unplaced(f"a list of {items.text}")
         return claim(m.Count(0, 0, target=m.Pick((listing.hop(),))))
     before = next(filter(None, (listing_for(one, items, place, listed=True) for one in page.earlier)), None)
     tables = page.snapshot.with_role("table", "grid")

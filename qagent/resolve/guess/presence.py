@@ -11,6 +11,7 @@ from qagent.language.grammar import parse
 from qagent.language.nouns import noun
 from qagent.language.words import Phrase, bare, fold, has_words, read, senses, terms
 from qagent.resolve.exact.places import is_plain_noun
+from qagent.resolve.exact.subjects import Subjects
 from qagent.resolve.guess.claims import Area, Claim, at_least, claim, find_place, unplaced
 from qagent.resolve.guess.counts import counted
 from qagent.resolve.guess.messages import message_kind, message_shown, message_with_text, quoted_message, reported
@@ -242,7 +243,9 @@ class Presence:
             alone = any(
                 bare(node.text) == bare(thing.text) for one in (page, *page.earlier) for node in one.showing(thing.text)
             )
-            named = (thing.text, "words") if alone else None
+            # A name that was never on the page, as the exact reader takes it.
+            never_there = self.negated and Subjects(page).text_in(thing)
+            named = (thing.text, "words") if alone or never_there else None
         if thing.words[-1] in _PAGE_NOUNS or not named:
             return None
         places = page.showing(named[0])

@@ -206,7 +206,12 @@ class Outline:
                 written += [f"{' ' * line.depth}({left_out} lines left out)"] if left_out else []
                 written.append(" " * line.depth + line.text)
             left_out = 0 if line.node in kept else left_out + 1
-        return "\n".join(written + ([f"({left_out} lines left out)"] if left_out else []))
+        written += [f"({left_out} lines left out)"] if left_out else []
+        for text, tone in () if node else page.snapshot.gone.items():
+            written.append(
+                f"(A brief {f'{tone} ' if tone else ''}message came and went. It still counts: {text[:200]!r})"
+            )
+        return "\n".join(written)
 
     def search(self, words: str) -> str:
         wanted = senses(terms(words))

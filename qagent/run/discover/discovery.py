@@ -15,6 +15,8 @@ from qagent.browser.observe import Observation, observe
 from qagent.browser.perform import locator_for, perform
 from qagent.browser.session import Session, unfrozen
 from qagent.core import moves as m
+from qagent.core.checks import KnownPage
+from qagent.core.errors import NotPlaced
 from qagent.core.flow import Step
 from qagent.core.outcome import MoveResult
 from qagent.core.script import ScriptStep
@@ -26,6 +28,7 @@ from qagent.run.discover.anchors import choose_anchor
 from qagent.script.lower import chain_of
 
 _PAGES_REMEMBERED = 8
+_REFUSALS = (400, 401, 403, 409, 422)
 # A busy machine takes this long to open one, however little time the checks are given.
 _SECONDS_FOR_A_TAB = 5
 _HIDING = frozenset({"proxied", "boxed", "covered"})
@@ -42,6 +45,11 @@ def wording_for(said: str, move: m.Move) -> Wording:
     return Wording(said, content=not reads)
 
 
+def _affirms(move: m.Move) -> bool:
+    check = m.spelled(move)
+    return isinstance(check, m.Assert) and not check.is_absence and check.subject.kind != "url"
+
+
 class Discovery:
     """Call `begin`, then `observe` and `apply` as often as the step needs, then `finish`."""
 
@@ -49,6 +57,8 @@ class Discovery:
         self.session = session
         self._avoid = avoid
         self._actions = 0
+        # Since the last action, the flow has said what the page shows.
+        self._affirmed = False
         self._earlier: deque[Snapshot] = deque(maxlen=_PAGES_REMEMBERED)
         self._observation: Observation | None = None
         self.begin(Step("wait"))
@@ -96,6 +106,7 @@ class Discovery:
 
         `dialog` answers a native dialog that one of them raises.
         """
+        self._affirmed |= any(map(_affirms, moves))
         async with unfrozen(self.session):
             pinned = [await self.pin(move) for move in moves]
         if interpreted:
@@ -159,8 +170,27 @@ class Discovery:
         if isinstance(move, m.BaseCheck) and move.is_absence and move.anchor is None:
             nodes = observation.snapshot.nodes
             containers = [nodes[ref] for pick in picks.values() for ref in pick.hops[-1].refs]
-            return replace(move, anchor=choose_anchor(observation.snapshot, containers, wording))
+            anchor, known = choose_anchor(observation.snapshot, self.earlier, containers, wording)
+            known = replace(known, status=self._expected_status(observation.status))
+            return replace(move, anchor=anchor, page=known if known != KnownPage() else None)
         return move
+
+    def _expected_status(self, status: int) -> int | None:
+        """An error page is the right place for an absence only where the flow also says what that page shows."""
+        if status in _REFUSALS and not self._affirmed:
+            raise NotPlaced(f"the page answered {status}. If that is meant, first verify something that it shows")
+        return status if self._affirmed and 400 <= status < 500 else None
+
+    async def pass_over(self, step: ScriptStep) -> None:
+        """Take note of a step that is about to be replayed, since a later one may speak of the page before it."""
+        for move in step.moves:
+            self._affirmed = not isinstance(move, m.BaseAction) and (self._affirmed or _affirms(move))
+        if any(isinstance(move, m.BaseAction) for move in step.moves):
+            if self.session.site.allows(self.session.page.url):
+                self.begin(Step("wait"))
+                await self.observe(settled=False)
+                self._keep_page()
+            self._actions += 1
 
     def _keep_page(self) -> None:
         if self._observation and not (self._earlier and self._earlier[0] is self._observation.snapshot):
@@ -168,7 +198,7 @@ class Discovery:
 
     async def _act(self, action: m.Action, dialog: m.DialogAnswer | None) -> m.Action:
         session = self.session
-        self._actions += 1
+        self._actions, self._affirmed = self._actions + 1, False
         page = session.page
         opened: asyncio.Future[Page] = asyncio.get_running_loop().create_future()
 

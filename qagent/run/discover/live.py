@@ -88,9 +88,11 @@ class Live:
             result = await self._perform(step, following)
         except (NotPlaced, StepFailed):
             # Once its action is done, an optional step is a step like any other.
-            if not step.optional or self.session.watch.fatal or len(self.discovery.moves) > switched:
+            acted = any(isinstance(move, m.BaseAction) for move in self.discovery.moves[switched:])
+            if not step.optional or self.session.watch.fatal or acted:
                 raise
             happened = bool(switched)
+            self.discovery.drop(range(switched, len(self.discovery.moves)))
             if not switched and (click := click_if_it_comes(step)):
                 self.discovery.moves.append(click)
         compiled = self.discovery.finish()

@@ -72,7 +72,8 @@ def _only_on(page: Snapshot, other: Snapshot | None) -> tuple[str, ...]:
             node.shown
             and lasts
             and len(text) > 1
-            and "{" not in text
+            # Neither a placeholder, nor a secret's stand-in.
+            and not {"{", "["} & set(text)
             and Wording("").steady(text) == (text, False)
             and has_words(ours, text)
             and not has_words(theirs, text)

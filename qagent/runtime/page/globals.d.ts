@@ -4,6 +4,8 @@ declare const settings: {
   hosts: string;
   /** Patterns for the errors and requests to leave out. */
   ignore: string[];
+  /** `timeouts.step`. */
+  stepMs?: number;
   discovering?: boolean;
 };
 

@@ -140,6 +140,7 @@ function snapshot({ testId, since }) {
     };
     nodes.push(node);
     if (messages.has(element)) node.flags.push('message', messages.get(element).tone ?? 'neutral', ...(messages.get(element).fresh ? ['fresh'] : []));
+    if (node.flags.includes('neutral') && toneOfWords(messages.get(element).text)) node.flags.push(`worded-${toneOfWords(messages.get(element).text)}`);
     if (view.once(fieldPlaces).has(element)) node.label = labelBeside(view, element);
     if (element.type !== 'password' && (FIELD_ROLES.has(role) || node.flags.includes('editable'))) node.value = valueOf(view, element);
     if (element.localName === 'select') {
@@ -168,7 +169,8 @@ function snapshot({ testId, since }) {
   }
 
   if (view.entries.has(view.root)) add(view.root);
-  return { nodes, ...modelOf(view), url: location.href, title: document.title, timersMattered: activity.timersMattered() };
+  const gone = bygoneMessages(view.once(messagesOf)).map(({ text, tone }) => [tone ?? '', text.trim()]);
+  return { nodes, ...modelOf(view), gone, url: location.href, title: document.title, status: documentStatus(), timersMattered: activity.timersMattered() };
 }
 
 // Where these elements are in the latest snapshot. With `shownOnly`, those that a user cannot see are left out.

@@ -63,10 +63,9 @@ export class Flow extends Session {
     await this.startOver(url.href, { httpCredentials: { username, password, origin: url.origin } });
   }
 
-  async optionally(step: () => Promise<void>): Promise<void> {
-    await step().catch((error) => {
-      if (error instanceof CouldNotTest) throw error;
-    });
+  /** Whether it happened. */
+  async optionally(step: () => Promise<void>): Promise<boolean> {
+    return step().then(() => true, (error) => (error instanceof CouldNotTest ? Promise.reject(error) : false));
   }
 
   credential(name: string): string {

@@ -13,7 +13,7 @@ export { expect } from './matchers';
 export { seen } from './selectors';
 export { words } from './words';
 
-export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: void; pageModel: void }>({
+export const test = base.extend<{ flow: Flow; flowRules: void; flowTimeout: void }, { appHeaders: void; pageModel: void }>({
   defaultBrowserType: settings.engine as 'chromium' | 'firefox' | 'webkit',
   testIdAttribute: settings.testIdAttribute,
   launchOptions: [
@@ -33,13 +33,20 @@ export const test = base.extend<{ flow: Flow; flowRules: void }, { appHeaders: v
       if (settings.hooks.before.length + settings.hooks.after.length && !process.env.QAGENT_RUN_FOLDER) {
         throw new CouldNotTest("The hooks did not run. Add to playwright.config.ts: globalSetup: './support/setup.ts'");
       }
-      info.setTimeout(settings.timeouts.flow);
       const release = await takeLocks([flowSettings(info.title).lock]);
       await use();
       release();
       applyQuarantine(info);
     },
     { auto: true, timeout: 0 },
+  ],
+  // Apart, since in a fixture that has a time limit of its own this would set that one.
+  flowTimeout: [
+    async ({}, use, info) => {
+      info.setTimeout(settings.timeouts.flow);
+      await use();
+    },
+    { auto: true },
   ],
   flow: async ({ browser }, use, info) => {
     const flow = new Flow();

@@ -1,7 +1,8 @@
 // Written by `qagent compile`. Web-first assertions that judge what a user can see. Their meaning is in page.js.
 import { expect as base, type Locator, type Page } from '@playwright/test';
 import { CouldNotTest, redact } from './env';
-import { assertOnLimits, isNavigating } from './errors';
+import { assertOnLimits, awaitClosing, isNavigating } from './errors';
+import { waitedForScripts } from './loading-scripts';
 import { pageEvents } from './page-events';
 import { settings } from './settings';
 
@@ -26,6 +27,7 @@ async function look(subject: Subject, matcher: string, args: unknown[]) {
     const outside = ['alert', 'download', 'toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(about as string) ? { natives: pageEvents } : {};
     return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
   } catch (error) {
+    if (frame) await awaitClosing(frame.page(), error);
     // A pop-up may close itself, and the check is then about the page that opened it.
     if (isNavigating(error) || (frame && frame !== (subject as Page).mainFrame())) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
     throw error;
@@ -42,7 +44,9 @@ export async function judge(subject: Subject, name: string, args: unknown[]) {
   for (;;) {
     const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
     assertOnLimits(verdict.offLimits);
-    if (verdict.loading) loadedAt = Date.now();
+    const loadsCode = (verdict.atRest || !verdict.passed) && (await waitedForScripts());
+    if (verdict.passed && loadsCode && Date.now() < began + limit) continue;
+    if (verdict.loading || loadsCode) loadedAt = Date.now();
     if (verdict.passed || verdict.final || Date.now() > Math.min(loadedAt + patience, began + limit)) {
       if (verdict.unable) throw new CouldNotTest(redact(`Could not check for ${verdict.expected}: ${verdict.seen}`));
       const message = () => redact(`Expected ${verdict.expected}, but ${verdict.seen}`);

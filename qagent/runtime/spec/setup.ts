@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { runCommand } from './api-steps';
+import { runCommand, startable } from './api-steps';
 import { CouldNotTest, env, projectFolder, redact } from './env';
 import { onlyExcused } from './quarantine';
 import { settings } from './settings';
@@ -56,8 +56,9 @@ export default async function setup(config: FullConfig) {
   const interrupt = () => process.kill(process.pid, 'SIGINT');
   const atExit = () => {
     rmSync(folder, { recursive: true, force: true });
-    const [program, ...args] = hooks.after;
-    if (program) spawnSync(program, args, { cwd: projectFolder, timeout: timeouts.flow, killSignal: 'SIGKILL', stdio: 'ignore' });
+    if (!hooks.after.length) return;
+    const { file, args, shell } = startable(hooks.after);
+    spawnSync(file, args, { shell, cwd: projectFolder, timeout: timeouts.flow, killSignal: 'SIGKILL', stdio: 'ignore' });
   };
   process.on('SIGTERM', interrupt).on('exit', atExit);
 

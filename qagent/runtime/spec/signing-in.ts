@@ -57,17 +57,17 @@ export async function useState(session: Session, app: URL, file: string): Promis
 }
 
 /** RFC 6238, from a base32 secret or an otpauth link. */
-function generator(secret: string) {
-  const settings = secret.startsWith('otpauth://') ? new URL(secret).searchParams : new URLSearchParams({ secret });
+export function codeGenerator(secret: string) {
+  const settings = /^otpauth:\/\/totp/i.test(secret) ? new URL(secret).searchParams : new URLSearchParams({ secret });
   const letters = (settings.get('secret') ?? '').replace(/[\s=-]/g, '').toUpperCase();
   if (!/^[A-Z2-7]+$/.test(letters)) throw new CouldNotTest('The totp secret is neither base32 nor an otpauth://totp link');
   const bits = Array.from(letters, (letter) => 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567'.indexOf(letter).toString(2).padStart(5, '0'));
   const key = Buffer.from((bits.join('').match(/.{8}/g) ?? []).map((byte) => parseInt(byte, 2)));
   const [period, digits] = [1000 * Number(settings.get('period') ?? 30), Number(settings.get('digits') ?? 6)];
-  const now = () => {
+  const now = (time = Date.now()) => {
     const counter = Buffer.alloc(8);
-    counter.writeBigUInt64BE(BigInt(Math.floor(Date.now() / period)));
-    const mac = createHmac(settings.get('algorithm') ?? 'sha1', key).update(counter).digest();
+    counter.writeBigUInt64BE(BigInt(Math.floor(time / period)));
+    const mac = createHmac((settings.get('algorithm') ?? 'sha1').replace('-', ''), key).update(counter).digest();
     return String((mac.readUInt32BE(mac.at(-1)! & 15) & 0x7fffffff) % 10 ** digits).padStart(digits, '0');
   };
   return { period, now };
@@ -75,7 +75,7 @@ function generator(secret: string) {
 
 /** An app may refuse a code that was used before, so one that is refused is followed by the next. */
 export async function enterCode(session: Session, boxes: Locator, secret: string, submit: Locator | null, submits: boolean) {
-  const { period, now } = generator(conceal(secret));
+  const { period, now } = codeGenerator(conceal(secret));
   const stillAsked = () => session.offers(boxes);
   let used = '';
   for (let attempt = 0; attempt < 2; attempt++) {

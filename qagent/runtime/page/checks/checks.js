@@ -6,7 +6,10 @@
  * @property {boolean} [holds]
  * @property {string} expected
  * @property {string} seen
- * @property {boolean} [early] what was found cannot belong to the page that is being left
+ * @property {boolean} [early] only a write could still undo it
+ * @property {boolean} [brief] it may go by itself, so it holds unless the page goes on to ask the server something
+ * @property {boolean} [elsewhere] it was judged on another page than it was compiled on
+ * @property {boolean} [tellsOfFailure] it is a message that the flow expects, so a failed read is no surprise
  * @property {boolean} [final] waiting would only let a fault disappear
  * @property {boolean} [fleeting] it is not meant to last until the page is at rest
  * @property {boolean} [loading] the time for the check does not run
@@ -25,13 +28,6 @@ const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download']);
 
 /** Something that an action has just brought up is a finding, even if it would go away by itself. @param {string} text */
 const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
-
-/** @param {View} view */
-function errorPage(view) {
-  const status = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType('navigation')[0])?.responseStatus ?? 0;
-  if (status >= 400) return `the page is an error page (${status})`;
-  return view.text().trim() ? null : 'the page is blank';
-}
 
 /** The readings of what is drawn only in view, or null while the search for them goes on. @param {Look} look @param {Claim} claim */
 async function sweep(look, claim) {
@@ -110,15 +106,22 @@ async function toMeet(look, claim) {
   const { holds, passing } = verdict;
   const isMessage = subject === 'message' || (subject === 'page' && texts.length > 0 && [...view.once(messageElements)].some((one) => hasWords(view.text(one), texts[0])));
   const isHere = subject === 'page' ? own.some((reading) => passesTests(reading, claim)) : passing.some(({ here }) => here);
-  const isNew = texts.length > 0 && !activity.wasShown(texts[0]) && subject !== 'message';
   const isFound = holds && !denial && claim.count === undefined && quantifier !== 'every' && claim.nth === undefined && isHere;
   const cameUp = subject === 'message' ? passing.some(({ here, text }) => here && broughtUp(text)) : subject === 'alert' || (texts.length > 0 && subject !== 'download' && !OUTSIDE_THE_PAGE.has(subject) && broughtUp(texts[0]));
+  const isText = isFound && texts.length > 0 && claim.property !== 'value' && ['page', 'element', 'control', 'dialog'].includes(subject);
+  const holders = isText && !activity.wasShown(texts[0]) ? holdersOf(view, texts[0]) : [];
+  // A record that an action added may be there ahead of the server's answer.
+  const mayBeTakenBack = () => !isMessage && activity.awaitsATimer() && (subject === 'records' || (texts.length > 0 && holdersOf(view, texts[0]).some((holder) => !isFeedback(view, holder))));
+  const wasMessage = !isFound && holds && !denial && subject === 'page' && texts.length > 0 && bygoneMessages([]).some(({ text }) => hasWords(text, texts[0]));
+  const isBrief = wasMessage || (isFound && (isMessage || (activity.acted() && holders.some((holder) => isFeedback(view, holder)))));
   return {
     ...verdict,
     lost: verdict.lost && subject !== 'page' && !claim.order && !claim.sorted,
-    early: claim.orGone || (isFound && (['alert', 'download'].includes(subject) || (!OUTSIDE_THE_PAGE.has(subject) && ((isNew && claim.property !== 'value') || (isMessage && !activity.busy('ready')))))),
-    fleeting: subject === 'spinner' && !denial,
-    final: !holds && denial && !claim.passing && claim.property !== 'value' && claim.count === undefined && verdict.judged.length > 0 && cameUp,
+    early: claim.orGone || (isFound && ['alert', 'download'].includes(subject)),
+    brief: isBrief && !activity.busy('ready'),
+    fleeting: (subject === 'spinner' && !denial) || holders.some(isSpinner),
+    tellsOfFailure: isFound && isMessage && showsAnError(view),
+    final: !holds && denial && !claim.passing && claim.property !== 'value' && claim.count === undefined && verdict.judged.length > 0 && cameUp && !mayBeTakenBack(),
     loading: subject === 'download' && look.natives.downloads.some(({ arriving }) => arriving),
   };
 }
@@ -199,6 +202,16 @@ const claimOf = (matcher, args, scoped) => (matcher === 'toMeet' ? args[0] : Obj
 
 /** @type {string | null} */
 let heldLastTime = null;
+let holding = { key: '', since: 0 };
+
+/** What is still to be waited for before a check that holds has passed. @param {Verdict} verdict @param {string} key @param {string} degree @param {string | null | undefined} framesBusy */
+async function stillAwaited(verdict, key, degree, framesBusy) {
+  if (holding.key !== key) holding = { key, since: activity.now() };
+  if (verdict.fleeting || verdict.swept) return null;
+  if (verdict.brief) return (await activity.staysQuiet()) ? null : 'a request has not ended';
+  const reason = activity.busy(degree) ?? framesBusy;
+  return isOnlyLively(reason) && activity.now() - holding.since > OVERDUE_MS ? null : reason;
+}
 
 /**
  * One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
@@ -213,39 +226,48 @@ async function judge(elements, { matcher, args, frames, natives }) {
   const verdict = await (claim ? toMeet(look, claim) : MATCHERS[matcher](look, ...args));
   // A frame does not see the actions on the page around it, so it cannot tell what is new.
   verdict.early &&= window === top;
+  verdict.brief &&= window === top;
   const anchor = claim?.anchor;
   const takesMany = claim && (claim.subject !== 'records' || isDenial(claim));
   if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim.subject === 'element'))) {
     Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
   } else if (elements && !roots.length && !verdict.holds && !(claim && isDenial(claim) && !claim.not) && !(claim?.subject === 'element' && claim.count !== undefined)) {
     Object.assign(verdict, { lost: !(claim?.subject === 'page' && claim.not), seen: claim && isDenial(claim) && verdict.seen === 'it is shown' ? 'it is shown, and its place is not on the page' : 'the element is not on the page' });
-  } else if (anchor !== undefined && verdict.holds) {
-    const reached = !anchor || hasWords(view.text(view.root, { doubtfulToo: true }), anchor) ? null : `the page is not the one expected: it does not show ${quoted(anchor)}`;
-    const problem = errorPage(view) ?? reached;
-    if (problem) Object.assign(verdict, { holds: false, seen: problem });
+  } else if (claim && anchor !== undefined && verdict.holds) {
+    const lack = lackOfEvidence(look, claim);
+    if (lack) Object.assign(verdict, lack, { holds: false });
   }
   const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
   const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
-  const waiting = verdict.holds && !verdict.fleeting && !verdict.swept ? (activity.busy(degree) ?? framesBusy) : null;
+  const check = JSON.stringify([matcher, args, activity.actions()]);
+  const waiting = verdict.holds ? await stillAwaited(verdict, check, degree, framesBusy) : null;
+  const atRest = !(verdict.early || verdict.brief || verdict.fleeting);
   // The locator was resolved a moment before this call, maybe before the page came to rest, so it must hold twice.
-  const key = verdict.holds && !waiting ? JSON.stringify([matcher, args]) : null;
-  const passed = key !== null && (!elements || !!verdict.early || !!verdict.swept || heldLastTime === key);
+  const key = verdict.holds && !waiting ? check : null;
+  const passed = key !== null && (!elements || !atRest || !!verdict.swept || heldLastTime === key);
   heldLastTime = passed ? null : key;
+  if (!isOnlyLively(waiting) && (passed || key === null)) holding.key = '';
   if (passed || verdict.final) search = null;
-  const { expected, seen, value, unable } = verdict;
-  const result = { passed, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, unable, expected, seen, value };
+  if (passed && verdict.tellsOfFailure) activity.requests.failed.clear();
+  const { expected, seen, value, unable, elsewhere } = verdict;
+  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value };
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
-    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true };
+    // That a slow machine ran out of time says nothing about the app.
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true, unable: isOnlyLively(waiting) };
   }
-  const loading = !!verdict.loading || /loading|navigation|ended/.test(activity.busy('certain') ?? '');
+  const busy = activity.busy('certain');
+  const loading = !!verdict.loading || (!!busy && (!isOnlyLively(busy) || activity.awaitsATimer()));
   await activity.change(100);
   return { ...result, loading };
 }
 
 /** @param {{ degree: string, ms: number }} call */
-const rest = async ({ degree, ms }) => ({ busy: await activity.rest(degree, ms), offLimits: offLimits() });
+async function rest({ degree, ms }) {
+  const busy = await activity.rest(degree, ms);
+  return { busy, lively: isOnlyLively(busy), offLimits: offLimits() };
+}
 const stay = activity.stay;
 
 /** What this frame adds to a check of the whole page. @param {{ matcher: string, args: any[] }} [call] @returns {FrameReport} */

@@ -33,6 +33,7 @@
  * @property {number | { least?: number, most?: number }} [count]
  * @property {number} [nth]
  * @property {string} [anchor]
+ * @property {KnownPage} [page]
  * @property {boolean} [passing]
  * @property {boolean} [orGone]
  */
@@ -80,11 +81,17 @@ function readRecordPart(view, parts, claim) {
   return { ...reading, text, value: reading.value || (fields.length === 1 ? valueOf(view, fields[0]) : '') };
 }
 
+/** On a card, a cell may be one line with its label. @param {Reading} reading @param {string} label @returns {Reading} */
+function withoutLabel(reading, label) {
+  const [before, ...after] = (reading.value ?? '').split(':');
+  return after.length && bare(before) === bare(label) ? { ...reading, value: after.join(':').trim() } : reading;
+}
+
 /** @param {View} view @param {Item} record @param {Claim} claim @returns {Row} */
 function readRow(view, record, claim) {
   const cells = claim.column || claim.keyColumn ? [...cellsOf(view, record)] : [];
   const wanted = [claim.column, claim.keyColumn].map((name) => name && underColumn(cells, name));
-  const read = cells.filter(([, cell]) => wanted.includes(cell)).map(([name, cell]) => /** @type {[string, Reading]} */ ([name, readRecordPart(view, [cell], claim)]));
+  const read = cells.filter(([, cell]) => wanted.includes(cell)).map(([name, cell]) => /** @type {[string, Reading]} */ ([name, withoutLabel(readRecordPart(view, [cell], claim), name)]));
   return { whole: readRecordPart(view, record.parts, claim), cells: new Map(read) };
 }
 
@@ -197,7 +204,7 @@ const SUBJECTS = {
   message({ view, roots }, claim) {
     const denial = isDenial(claim);
     const shown = view.once(messagesOf).filter(({ element }) => roots.some((root) => holds(root, element)));
-    const bygone = roots[0] === view.root && !claim.passing && !(denial && activity.isTyping()) ? bygoneMessages(shown) : [];
+    const bygone = roots[0] === view.root && !claim.passing && !(denial && activity.isTyping()) ? bygoneMessages(shown, { withdrawnToo: denial }) : [];
     return [...shown, ...bygone].map(({ text, tone, fresh, doubtful, announced }) => {
       const mayBeWorded = claim.worded || (denial && announced && claim.tone === 'error');
       const fits = !claim.tone || claim.tone === (tone ?? (mayBeWorded ? toneOfWords(text) : null));

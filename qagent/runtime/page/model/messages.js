@@ -116,38 +116,48 @@ function toneOfWords(text) {
 }
 
 // A toast may be gone before anybody looks, so each is noted as it comes.
-/** @type {{ action: number, messages: Map<string, PageMessage> }} */
+/** @typedef {PageMessage & { element: Element, stamp: number }} NotedMessage */
+/** @type {{ action: number, messages: Map<string, NotedMessage> }} */
 let noted = { action: -1, messages: new Map() };
-/** @type {Set<Element>} */
-const toNote = new Set();
+/** Each with the stamp that the page's requests had when it changed. @type {Map<Element, number>} */
+const toNote = new Map();
 
 function noteToasts() {
   if (noted.action !== activity.actions()) noted = { action: activity.actions(), messages: new Map() };
-  for (const element of outermost([...toNote].filter((one) => one.isConnected && one.getElementsByTagName('*').length < 100))) {
-    for (const { element: _, ...message } of messagesOf(new View(element))) {
-      if (message.fresh && noted.messages.size < 50) noted.messages.set(oneLine(message.text), message);
+  for (const element of outermost([...toNote.keys()].filter((one) => one.isConnected && one.getElementsByTagName('*').length < 100))) {
+    for (const message of messagesOf(new View(element))) {
+      if (message.fresh && noted.messages.size < 50) noted.messages.set(oneLine(message.text), { ...message, stamp: toNote.get(element) ?? 0 });
     }
   }
-  toNote.clear();
 }
 
-/** @param {MutationRecord[]} records */
-function watchForToasts(records) {
-  const isToast = (/** @type {Element} */ one) => one.matches(LIVE_REGION) || /toast|snack|flash/.test(markupWords(one));
-  const waiting = toNote.size;
+/** @param {MutationRecord[]} records @param {number} stamp */
+function watchForToasts(records, stamp) {
+  const isToast = (/** @type {Element} */ one) => one.matches(LIVE_REGION) || /toast|snack|flash|alert|notif|error/.test(markupWords(one));
+  /** @type {Set<Element>} */
+  const found = new Set();
   for (const { target, addedNodes } of records.length < 200 ? records : []) {
-    const changed = closest(target instanceof Element ? target : target.parentElement, (one) => one !== document.body && isToast(one));
+    const changed = closest(target instanceof Element ? target : target.parentElement, (one) => one !== document.body && one.childElementCount < 20 && isToast(one));
     const added = Array.from(addedNodes).filter((node) => node instanceof Element).filter((one) => isToast(one) || one.querySelector(LIVE_REGION));
-    for (const one of changed ? [changed] : added) toNote.add(one);
+    for (const one of [...added, ...(changed ? [changed] : [])]) found.add(one);
   }
-  if (waiting || !toNote.size) return;
+  const news = [...found].filter((one) => !toNote.has(one));
+  for (const one of found) toNote.set(one, stamp);
+  if (!news.length) return;
   // Most fade in, and cannot be seen at first.
-  const elements = [...toNote];
-  void activity.pause(20).then(noteToasts).then(() => activity.pause(200)).then(() => (elements.forEach((one) => toNote.add(one)), noteToasts()));
+  void activity.pause(20).then(noteToasts).then(() => activity.pause(200)).then(() => (noteToasts(), news.forEach((one) => toNote.delete(one))));
+}
+
+/** It was shown ahead of the server's answer, which then turned a write down or put other words in its place. @param {NotedMessage} message */
+function isWithdrawn({ element, text, stamp }) {
+  const { begun, refusedAt } = activity.requests;
+  const instead = element.isConnected ? folded(element.textContent ?? '') : '';
+  return stamp < refusedAt || (stamp < begun && !!instead && !instead.replaceAll(' ', '').includes(folded(text).replaceAll(' ', '')));
 }
 
 /** Those that came after the last action and have gone again. @param {PageMessage[]} shown */
-function bygoneMessages(shown) {
+function bygoneMessages(shown, { withdrawnToo = false } = {}) {
   const now = shown.map(({ text }) => oneLine(text));
-  return noted.action === activity.actions() ? [...noted.messages].filter(([text]) => !now.includes(text)).map(([, message]) => message) : [];
+  const all = noted.action === activity.actions() ? [...noted.messages] : [];
+  return all.filter(([text, message]) => !now.includes(text) && (withdrawnToo || LOADING_TEXT.test(text) || !isWithdrawn(message))).map(([, message]) => message);
 }

@@ -3,11 +3,22 @@
 
 const LOADING_TEXT = /^(loading|please wait|saving|processing|searching|fetching)(\W*|\b.{0,30}(\.\.\.|…))$/i;
 
+/** The same words are often the status of an order or a job, which stands as a value among others. @param {Element} element @param {string} text */
+function saysItIsLoading(element, text) {
+  const trailsOff = /\.\.\.|…/.test(text);
+  const isOfThePage = /^(loading|please wait|fetching)/i.test(text);
+  const row = element.closest('td, [role=cell], [role=gridcell]')?.parentElement;
+  const isInALine = getComputedStyle(element).display.startsWith('inline') && element.parentElement?.textContent?.trim() !== text;
+  const isValue = !!element.closest('dd') || (!!row && row.textContent?.trim() !== text) || isInALine;
+  if (element.closest('button:disabled') || (trailsOff && (isOfThePage || !isValue))) return true;
+  return isOfThePage && !isValue && !element.closest('td, li, a, h1, h2, h3, button, [role=tab]');
+}
+
 /** @param {Element} element */
 function isSpinner(element) {
   if (element.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
   const text = element.firstElementChild ? '' : (element.textContent ?? '').trim();
-  if (LOADING_TEXT.test(text)) return !element.closest('td, li, a, h1, h2, h3, button:enabled, [role=tab]') || /\.\.\.|…/.test(text);
+  if (LOADING_TEXT.test(text)) return saysItIsLoading(element, text);
   if (!/\b(spinner|spin|loader|loading|skeleton|throbber)\b/.test(markupWords(element).replace(/_/g, ' '))) return false;
   return element.getAnimations({ subtree: true }).length > 0 || element.matches('img, .spinner, #spinner, .loader');
 }

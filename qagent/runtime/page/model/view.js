@@ -260,7 +260,7 @@ class View {
     for (const inner of this.elements.slice(entry.place + 1, entry.after)) {
       const { start, end } = this.entry(inner);
       if (start < from || !leftOut(inner)) continue;
-      text += `${this.pieces.slice(from, start).join('')}\n`;
+      text += this.pieces.slice(from, start).join('') + (this.entry(inner).inline && roleOf(inner) !== 'button' ? ' ' : '\n');
       from = end;
     }
     return text + this.pieces.slice(from, entry.end).join('');
