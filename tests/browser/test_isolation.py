@@ -219,3 +219,16 @@ def test_sharing_can_be_switched_off(sessions, module_project):
     result, logins = sessions.logins_in(module_project, "--flow", "first", "--flow", "last")
 
     assert (result.exit_code, logins) == (0, 2)
+
+
+@pytest.mark.parametrize("control", ["private, max-age=300", "max-age=300"])
+def test_a_script_that_depends_on_who_asked_does_not_carry_over(project, server, control):
+    headers = {"Content-Type": "text/javascript", "Cache-Control": control}
+    server.page("/desk", "<h1>Desk</h1><a href=/out>Sign out</a><p id=who></p><script src=/me.js></script>")
+    server.handle("/me.js", lambda request: Reply(f"who.append('Is {request.headers['Cookie'][4:9]}')", 200, headers))
+    roles = ("admin", "guest")
+    flows = [flow(role, "login", go("/desk"), shown(f"Is {role}"), role=role) for role in roles]
+    auth = {role: {"cookie": f"sid={role}-0123456789"} for role in roles}
+    project.write(flows, auth=auth, execution=ONE_WORKER)
+    assert project.run("compile").exit_code == 0
+    assert project.run("test").statuses == dict.fromkeys(roles, "passed")

@@ -133,4 +133,5 @@ def test_a_check_that_lost_a_word_is_warned_of_and_read_anew(project, server):
     checked = project.run("compile", "--check")
     assert checked.exit_code == 0
     assert 'menu, step 2: its check does not use "Security"' in checked.output
-    assert project.run("compile").statuses["menu"] != "passed"
+    compiled = project.run("compile")
+    assert (compiled.exit_code, 'no check would use the word "Security"' in compiled.output) == (2, True)

@@ -8,6 +8,7 @@ import pytest
 from support import Reply, flow, shown
 
 from qagent.core import moves as m
+from qagent.core.checks import KnownPage
 from qagent.core.script import ScriptStep
 from qagent.core.template import literal
 
@@ -394,6 +395,22 @@ CASES = {
     ),
     "optional action with no occasion": Case([m.Click(GO), IS_DONE], "Here", step={"optional": True}),
     "optional action": Case([m.Click(GO), IS_DONE], BUTTON, "<button>Go</button>", "Done", step={"optional": True}),
+    "optional key that was pressed": Case([m.Press("a"), IS_DONE], "Done", "Here", "Done", step={"optional": True}),
+    "a text that a refetch takes away": Case(
+        [m.Click(GO), IS_DONE],
+        BUTTON,
+        BUTTON.replace('">', '; setTimeout(() => fetch(`/field`).then(() => document.body.lastChild.remove()), 300)">'),
+        "Done",
+    ),
+    "code that is imported": Case(
+        [m.Click(GO), IS_DONE], "<form><button>Go</button></form><script>import('/wiring.js')</script>"
+    ),
+    "an absence under another greeting": Case(
+        [m.Assert(tests=(m.Test("has", "Ada"),), negated=True, anchor="Morning", page=KnownPage("/case/*", ("Team",)))],
+        "<h1>Evening</h1><p>Team",
+        "<h1>Sorry</h1>",
+        "Morning",
+    ),
     "optional check": Case([IS_DONE], "Here", step={"optional": True}),
     "optional step off the app": Case(
         [m.Navigate("${OTHER_URL}")], bad="Here", reason="allowed_hosts", verdict="error", step={"optional": True}
@@ -411,7 +428,8 @@ RUNS = {
 EXPECTING_FAILURES = """
 import base from './playwright.config';
 const baseURL = ({}, use, info) => (info.fail(info.title.endsWith(' fails')), use(undefined));
-export default { ...base, workers: 2, use: { ...base.use, baseURL } };
+// A spec has the flow's time, whatever Playwright Test would give it.
+export default { ...base, workers: 2, timeout: 1500, use: { ...base.use, baseURL } };
 """
 
 
@@ -422,6 +440,8 @@ def both_ways(module_project, module_server):
     server.page("/broken", "Oops", status=500)
     server.page("/slow", "", method="POST", delay=60)
     server.page("/field", "<input>")
+    wiring = f"document.forms[0].onsubmit = () => ({DONE}, false)"
+    server.page("/wiring.js", wiring, headers={"Content-Type": "text/javascript"}, delay=1)
     scripts = {}
     for number, (name, (case, page)) in enumerate(RUNS.items()):
         server.handle(f"/case/{number}", page if callable(page) else lambda _, page=page: page)

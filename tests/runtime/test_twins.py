@@ -2,23 +2,35 @@
 
 import json
 import re
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from support import flow, shown
 
+from qagent.browser.commands import on_windows
 from qagent.browser.connect.reuse import is_challenge
-from qagent.browser.signing_in import tokens_in
+from qagent.browser.signing_in import code_generator, tokens_in
 from qagent.browser.values import holds
 from qagent.config.sensitive import sounds_secret
+from qagent.config.sources import Variables
 from qagent.core.files import RUNTIME
+from qagent.core.redaction import Redactor
 from qagent.core.whole_words import word_edges
 from qagent.language.words import has_words
 from qagent.script.page_code import words_pattern
 
 VECTORS = json.loads(Path(__file__).with_name("twins.json").read_bytes())
 VECTORS["locator"] = VECTORS["prose"]
+
+
+def dotenv(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, ".env").write_bytes(text.encode())
+        return Variables(Path(folder)).from_file
+
+
 PYTHON = {
     "prose": has_words,
     # The browser runs this pattern, and its character classes are ASCII.
@@ -27,15 +39,20 @@ PYTHON = {
     "secretName": sounds_secret,
     "challenge": lambda status, headers: is_challenge(SimpleNamespace(status=status, headers=headers)),
     "tokens": tokens_in,
+    "dotenv": dotenv,
+    "codeAt59s": lambda secret: code_generator(secret).at(59),
+    "redacted": lambda secret, text: Redactor({secret: "secret"}).text(text),
 }
 # Playwright Test loads the TypeScript. This asks for no page, so no browser starts.
 SPEC = """
 import { test } from '@playwright/test';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { words } from './support';
-import { send } from './support/api-steps';
+import { onWindows, send } from './support/api-steps';
+import { parseEnv } from './support/dotenv';
 import { soundsSecret } from './support/env';
-import { tokensIn } from './support/signing-in';
+import { patternOf } from './support/redaction';
+import { codeGenerator, tokensIn } from './support/signing-in';
 import { isChallenge } from './support/site';
 import { holds } from './support/values';
 
@@ -48,6 +65,9 @@ test('vectors', async () => {
     secretName: soundsSecret,
     challenge: isChallenge,
     tokens: tokensIn,
+    dotenv: parseEnv,
+    codeAt59s: (secret) => codeGenerator(secret).now(59_000),
+    redacted: (secret, text) => text.replace(patternOf(secret), '[secret]'),
   };
   const answers = {};
   for (const [name, rows] of Object.entries(vectors)) {
@@ -55,6 +75,8 @@ test('vectors', async () => {
   }
   const reply = { status: () => 200, body: async () => Buffer.alloc(5_000_001), dispose: async () => {} };
   answers.largeReply = await send({ fetch: async () => reply }, 'GET', '/', {}, 0).then(() => 'read', String);
+  const start = async (word) => onWindows(['npm', word], { PATH: 'nowhere;bin' });
+  answers.batch = [await start('run'), await start('a&b').catch(String)];
   writeFileSync('answers.json', JSON.stringify(answers));
 });
 """
@@ -69,6 +91,8 @@ def javascript(module_project):
     given = {"vectors": VECTORS, "edges": word_edges("prose", "javascript"), "script": script}
     (project.scripts / "given.json").write_text(json.dumps(given))
     (project.scripts / "vectors.spec.ts").write_text(SPEC)
+    (project.scripts / "bin").mkdir()
+    (project.scripts / "bin/npm.cmd").touch()
     result = project.run_specs()
     assert result.exit_code == 0, result.output
     return json.loads((project.scripts / "answers.json").read_bytes())
@@ -91,3 +115,13 @@ def test_a_spec_refuses_a_reply_that_is_too_large(javascript):
 def test_a_placeholder_ends_as_a_word_does():
     assert has_words("Note {{unique}}.", "note {{unique}}")
     assert not has_words("Note {{unique}}-copy", "note {{unique}}")
+
+
+def test_on_windows_a_batch_file_is_found_and_gets_nothing_that_its_shell_would_obey(javascript, module_project):
+    found, refused = javascript["batch"]
+    assert found == ["bin/npm.cmd", "run"]
+    assert "batch file" in refused
+    variables = {"Path": f"nowhere;{module_project.scripts / 'bin'}"}
+    assert on_windows(["npm", "run"], variables) == [str(module_project.scripts / "bin/npm.cmd"), "run"]
+    with pytest.raises(ValueError, match="batch file"):
+        on_windows(["npm", "a&b"], variables)

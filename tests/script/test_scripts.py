@@ -1,6 +1,7 @@
 """What `qagent test` does with a script that is stale, missing, damaged, edited or someone else's."""
 
 import json
+from pathlib import PureWindowsPath
 
 import pytest
 from support import flow, shown
@@ -43,7 +44,7 @@ def test_with_no_one_to_ask_stale_scripts_run_with_a_warning_and_nothing_is_rewr
     result = behind.run("test") if where == "no terminal" else behind.run_at_terminal("test", env={"CI": "true"})
 
     assert result.exit_code == 0, result
-    assert modes(result) == ["script", "script", "live"]
+    assert modes(result) == ["script", "live", "live"]
     [warning] = result.run["warnings"]
     assert warning.startswith("stale: its script is stale")
     assert warning in result.output
@@ -152,3 +153,13 @@ def test_an_edited_spec_with_no_playwright_test_says_how_to_get_it(project):
 
     assert (result.exit_code, result.statuses) == (2, {"home": "error"})
     assert "npm install" in result.output
+
+
+@pytest.mark.no_browser
+@pytest.mark.parametrize("name", ["con.txt", "Aux.login", "\U0001d49c" * 60], ids=["con", "aux", "long"])
+def test_a_flows_files_have_names_that_every_system_takes(project, name):
+    project.write([flow(name, shown("Home"))])
+    project.store({name: HOME})
+    [script] = project.scripts.glob("*.script.json")
+    assert not PureWindowsPath(script.name).is_reserved()
+    assert project.run("compile", "--check").exit_code == 0

@@ -31,6 +31,17 @@ STACK = "<div style=display:flex;flex-direction:{}><div>Tern</div><div>Auk</div>
 ROWSPAN = "<table><tr><th>Pier<th>Boat<tr><td rowspan=2>{}<td>Tern<tr><td>Skua<tr><td>{}<td>Auk</table>"
 # Each sentence, with a page on which it is true and one on which it is false.
 PAIRS = {
+    'the table has the columns "Boat", "State" and "Crew"': (
+        FLEET,
+        table(TERN, head=("Boat", "State", "Age")) + "Crew",
+    ),
+    'the row for Tern shows "Ready" and "2"': (FLEET, table(("Tern", "Ready", 3), ("Auk", "Ready", 2))),
+    "3 boats are listed": tuple(f"<p>3 boats found</p><ul><li>Tern<li>Skua{more}</ul>" for more in ("<li>Auk", "")),
+    'the fee of the "Tern" is "$89"': tuple(
+        f"<div><div class=b><h3>Tern</h3><div>Fee: <s>$99</s> <b>{fee}</b></div></div>"
+        "<div class=b><h3>Auk</h3><div>Fee: <b>$89</b></div></div></div>"
+        for fee in ("$89", "$98")
+    ),
     'the row for Tern shows "Ready"': (FLEET, table(("Tern", "Not ready", 2), AUK)),
     'the row for Skua shows "Sold"': (table(("Skua", "Sold", 1)), table(("Skua", "<button>Mark sold</button>", 1))),
     'the row for Auk shows "Ready"': (FLEET, table(TERN, ("Auk", "Almost ready", 1))),
@@ -106,6 +117,7 @@ AFTER_SAVING = {
     ),
 }
 PARAPHRASES = {
+    "mooring is free": ("<p>Mooring is free.", "<p>Mooring is free for members who pay yearly."),
     "a message confirms that the berth was created": ("<p role=status>Berth created", "<h2>New berth</h2>"),
     "a message says that Tern was moved to East": (
         "<p role=status>Tern was moved from West to East",
@@ -203,3 +215,24 @@ def test_a_page_is_not_reached_by_its_query_or_by_an_error_page(on):
 def test_a_decline_says_which_kind_it_is(on, step, kind):
     page = table(("Tern", "<button>Haul</button>", 1), ("Auk", "<button>Haul</button>", 1))
     assert on(page, step).message.startswith(kind)
+
+
+def test_no_things_of_a_kind_in_a_list_is_not_an_empty_list(on):
+    page = "<section><h2>Cargo</h2><ul><li>Rope<li>Tar</ul></section>"
+    assert on(page, verify("there are no nails in the cargo")).verdict != "failed"
+
+
+def test_a_fields_own_label_comes_before_a_text_beside_another(on):
+    page = "<div><span>Boat</span> <input></div><label>Boat: <input oninput='out.append(value)'></label><p id=out>"
+    assert on(page, 'type "Auk" into Boat', verify('"Auk" is shown')).verdict == "passed"
+
+
+def test_a_control_with_other_words_on_it_is_not_the_icon(on):
+    assert on("<a href=# class=menu-button>Launch</a>", click("the menu icon")).verdict == "declined"
+
+
+def test_a_message_with_no_tone_of_its_own_is_read_by_its_words_and_marked(on):
+    step = click("Save", expect="a success message appears")
+    assert "its words" in on(answers("<p role=alert>All done"), step).steps[0].interpreted
+    for words in ("Could not be saved", "Nothing saved", "Partly saved", "Please complete the form"):
+        assert on(answers(f"<p role=alert>{words}"), step).verdict != "passed"

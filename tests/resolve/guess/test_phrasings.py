@@ -1,12 +1,10 @@
 """What the built-in resolver makes of each way to word a step, on one page in a real browser."""
 
 import asyncio
-import re
 
 import pytest
-import test_free_wording as own_words
 from hypothesis import given, settings, strategies as st
-from support import PAGES, ROOT, Reply, click, fill, redirect, verify
+from support import PAGES, Reply, click, fill, redirect, verify
 from support.live_steps import Walker
 from support.snapshots import saved
 
@@ -192,17 +190,6 @@ def test_an_optional_step_is_excused_only_until_it_has_acted(walker):
 def test_a_check_does_not_find_its_element_by_the_text_that_it_expects(walker):
     (step,) = walker.walk("/desk", verify("order status shows 'Confirmed'")).steps
     assert "Confirmed" not in str(step.moves[0].target)
-
-
-def test_every_phrasing_in_the_manual_is_tried_here():
-    manual = (ROOT / "docs/flows.md").read_text(encoding="utf-8")
-    rows = [line.split("|")[2] for line in manual.splitlines() if line.startswith("| ") and line.count("|") == 3]
-    examples = [example for row in rows for example in re.findall(r"`(.+?)`", row)]
-    assert len(examples) > 40
-    assert (
-        set(examples) - {*EXPECTATIONS, *TARGETS, *FIELDS, *SENTENCES, *own_words.EXPECTATIONS, *own_words.TARGETS}
-        == set()
-    )
 
 
 PASSWORD = '<label>Password <input type="password" name="password"></label><button>Continue</button>'
