@@ -40,7 +40,7 @@ def tables() -> dict[str, str]:
         "kinds": f"The kinds are {_code(KINDS)}.",
         "nouns": f"These can be counted, or said to be there or not, with or without a name: {_code(NOUNS)}.",
         "checks": _table(("Of the subject", "Examples"), ((one.says, _code(one.examples)) for one in PRODUCTIONS)),
-        "states": f"The states are {_code(vocabulary.STATES)}.",
+        "states": f"The states are {_code(sorted(vocabulary.STATES))}.",
     }
 
 
