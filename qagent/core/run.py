@@ -34,6 +34,8 @@ class StepResult(Struct):
     expected: str | None = None
     seen: str | None = None
     interpreted: str | None = None
+    # A model chose its moves.
+    by_model: bool = False
     judge: Literal["model"] | None = None
     screenshot: str | None = None
     severity: Severity | None = None
@@ -65,6 +67,22 @@ class Attempt(Struct):
     observation: str | None = None
 
 
+class Usage(Struct):
+    """What a run or a flow asked of models."""
+
+    calls: int = 0
+    # With those that were read from the provider's cache.
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+    def add(self, other: "Usage") -> None:
+        self.calls += other.calls
+        self.input_tokens += other.input_tokens
+        self.cached_tokens += other.cached_tokens
+        self.output_tokens += other.output_tokens
+
+
 class FlowResult(Struct):
     id: str
     name: str
@@ -90,6 +108,7 @@ class FlowResult(Struct):
     # None when the evidence does not say.
     cause: Cause | None = None
     duration: float = 0
+    usage: Usage = field(default_factory=Usage)
     attempts: list[Attempt] = field(default_factory=list)
     steps: list[StepResult] = field(default_factory=list)
 
@@ -122,16 +141,6 @@ class FlowResult(Struct):
 
 def worst(results: Iterable[FlowResult]) -> FlowResult:
     return max(results, key=lambda result: _BEST_TO_WORST.index(result.status))
-
-
-class Usage(Struct):
-    """What a run asked of models."""
-
-    calls: int = 0
-    # With those that were read from the provider's cache.
-    input_tokens: int = 0
-    cached_tokens: int = 0
-    output_tokens: int = 0
 
 
 class Shard(Struct, frozen=True):

@@ -9,7 +9,7 @@ from typing import Any
 from qagent.config.model import ModelBudget
 from qagent.core.run import Usage
 from qagent.models.failures import ModelUnusable, ProviderError, ProviderUnusable, TakesNoImages
-from qagent.models.protocol import Conversation, ModelError, Reply, Tool, Turn
+from qagent.models.protocol import ASKER, Conversation, ModelError, Reply, Tool, Turn
 from qagent.models.provider import ProviderConversation, ProviderReply
 from qagent.models.transcript import Transcript
 
@@ -48,12 +48,14 @@ class Meter:
                     f'the run has spent its budget of {limit:,} model {unit}. Raise "model.budget.run_{unit}"'
                 )
         self._calls_begun += 1
+        if asker := ASKER.get():
+            asker.waits_for(model)
 
     def count(self, answer: ProviderReply) -> None:
-        self._usage.calls += 1
-        self._usage.input_tokens += answer.input_tokens
-        self._usage.cached_tokens += answer.cached_tokens
-        self._usage.output_tokens += answer.output_tokens
+        spent = Usage(1, answer.input_tokens, answer.cached_tokens, answer.output_tokens)
+        self._usage.add(spent)
+        if asker := ASKER.get():
+            asker.usage.add(spent)
 
     def failure(self, model: str, error: ProviderError) -> ModelError:
         message = self.redact(f"the model {model} gave no answer: {error}")

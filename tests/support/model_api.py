@@ -270,6 +270,9 @@ class ModelApi(Server):
     def __init__(self, answer=None):
         self.answer = answer or in_order("OK")
         self.asked = []
+        # Read-backs are answered and kept apart, and agree unless a test says otherwise.
+        self.read_back = lambda _: call("read_back", differences="", same=True)
+        self.read_backs = []
         self.rejected = []
         self._crashes = []
         self._ids = itertools.count(1)
@@ -297,7 +300,7 @@ class ModelApi(Server):
         except (Rejected, KeyError, TypeError, ValueError) as error:
             self.rejected.append(str(error))
             return _error(400, str(error))
-        self.asked.append(asked)
+        (self.read_backs if "read_back" in asked.tools else self.asked).append(asked)
         try:
             return self._reply(asked, self._message if path else self._completion)
         except Exception as error:
@@ -316,7 +319,7 @@ class ModelApi(Server):
         return _view(body, body["model"], {one["name"]: one["parameters"] for one in functions})
 
     def _reply(self, asked, render):
-        answer = self.answer(asked)
+        answer = (self.read_back if "read_back" in asked.tools else self.answer)(asked)
         match answer:
             case Fail():
                 return _error(answer.status, answer.message, answer.headers)
