@@ -1,6 +1,6 @@
 """Has a model judge a claim from a picture and the text of the page."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -9,10 +9,16 @@ from qagent.browser.judge import shown_text
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import StepError, StepFailed
 from qagent.models.protocol import Turn, as_data
+from qagent.models.provider import MAX_IMAGE_BYTES
 from qagent.models.tools import Arguments, tool_for
 
 # In pixels. A provider shrinks a larger picture, and its small print with it.
 _LARGEST_SIDE = 2500
+# Photographs make a PNG too large. They lose quality, since cropping might cut off what the claim is about.
+_ENCODINGS: tuple[dict[str, Any], ...] = (
+    {"type": "png"},
+    *({"type": "jpeg", "quality": quality} for quality in (85, 60, 30)),
+)
 _MOST_CHARACTERS = 20_000
 _SYSTEM = """\
 You judge one claim of a browser test, from a screenshot of the page and its text. Call verdict once.
@@ -35,14 +41,22 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _MOST_CHARACTERS else f"{text[:half]}\n(text left out)\n{text[-half:]}"
 
 
+async def _picture(session: Session) -> bytes:
+    top = {"x": 0, "y": 0, "width": _LARGEST_SIDE, "height": _LARGEST_SIDE}
+    for encoding in _ENCODINGS:
+        picture = await take_screenshot(session, session.timeout, full_page=True, clip=top, scale="css", **encoding)
+        if len(picture) <= MAX_IMAGE_BYTES:
+            return picture
+    raise StepError(f'the screenshot has {len(picture):,} bytes, too many for a model. Lower "browser.viewport"')
+
+
 async def judge_by_model(session: Session, claim: str) -> str:
     """Return why the claim holds. Anything short of a plain yes raises."""
     if not (models := session.site.models()):
         raise StepError('the step has "judge": "model", and no model is on. Set ANTHROPIC_API_KEY, or add "model"')
     model, redact = models[-1], session.site.redactor.text
     async with unfrozen(session):
-        top = {"x": 0, "y": 0, "width": _LARGEST_SIDE, "height": _LARGEST_SIDE}
-        picture = await take_screenshot(session, session.timeout, full_page=True, clip=top, scale="css")
+        picture = await _picture(session)
         text = await shown_text(session.page)
     page = as_data(_shortened(redact(text)))
     turn = Turn(f"Claim: {claim}\n<page>\n{page}\n</page>", image=picture, needs_image=True)

@@ -17,6 +17,7 @@ from qagent.core.errors import QAgentError, StepError
 from qagent.core.redaction import Redactor
 from qagent.core.template import placeholders
 from qagent.models.protocol import Tool
+from qagent.models.schemas import as_one_object
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -93,7 +94,8 @@ class KnowledgeServer:
                 hints = tool.annotations
                 if not hints or hints.read_only_hint or not (hints.destructive_hint or hints.read_only_hint is False):
                     name = re.sub(r"[^\w-]", "_", f"{self.name[:20]}__{tool.name}", flags=re.ASCII)[:64]
-                    self._tools[name] = tool.name, Tool(name, tool.description or tool.name, tool.input_schema)
+                    schema = as_one_object(tool.input_schema)
+                    self._tools[name] = tool.name, Tool(name, tool.description or tool.name, schema)
             if not (cursor := listed.next_cursor):
                 return
 

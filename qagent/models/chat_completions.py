@@ -1,22 +1,18 @@
 """Any endpoint that speaks OpenAI's Chat Completions, such as Gemini, OpenRouter, Ollama or llama.cpp."""
 
-import base64
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Any
 from uuid import uuid4
 
 import msgspec
-import openai
-from openai.types.chat import ChatCompletion
 
 from qagent.models import failures
-from qagent.models.failures import ProviderError, ProviderUnusable
+from qagent.models.failures import ProviderError
+from qagent.models.openai_client import as_object, data_url, parsed, request
 from qagent.models.protocol import Reply, Tool, ToolCall, Turn
 from qagent.models.provider import (
     MAX_OUTPUT_TOKENS,
-    NO_KEY,
     NOTHING_SAID,
     NOTHING_USABLE,
     ProviderEndpoint,
@@ -69,19 +65,21 @@ class _Completion(msgspec.Struct):
 
 
 class ChatConversation:
-    def __init__(self, endpoint: ProviderEndpoint, name: str, system: str, tools: Sequence[Tool]) -> None:
-        if not (endpoint.api_key or endpoint.base_url):
-            raise ProviderUnusable('there is no key. Set OPENAI_API_KEY or "model.api_key"')
+    def __init__(
+        self, endpoint: ProviderEndpoint, name: str, system: str, tools: Sequence[Tool], *, limit_key: str
+    ) -> None:
         self._endpoint = endpoint
-        self._fixed: Data = {"model": name, "max_completion_tokens": MAX_OUTPUT_TOKENS}
+        self._fixed: Data = {"model": name, limit_key: MAX_OUTPUT_TOKENS}
         if tools:
             self._fixed["tools"] = [{"type": "function", "function": asdict(tool)} for tool in tools]
         self._history: list[Data] = [{"role": "system", "content": system}] if system.strip() else []
         self._open_calls: list[str] = []
 
     async def ask(self, turn: Turn) -> ProviderReply:
-        messages = [*self._history, *self._messages(turn)]
-        data = await self._create(messages)
+        messages: list[Any] = [*self._history, *self._messages(turn)]
+        data = await request(
+            self._endpoint, lambda client: client.chat.completions.create(messages=messages, **self._fixed)
+        )
         try:
             answer = _answer(msgspec.convert(data, _Completion))
         except msgspec.ValidationError:
@@ -98,34 +96,11 @@ class ChatConversation:
         ]
         text = turn.text if turn.text.strip() else NOTHING_SAID
         if turn.image:
-            url = f"data:image/png;base64,{base64.b64encode(turn.image).decode()}"
-            parts = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": text}]
+            parts = [{"type": "image_url", "image_url": {"url": data_url(turn.image)}}, {"type": "text", "text": text}]
             messages.append({"role": "user", "content": parts})
         elif turn.text.strip() or not messages:
             messages.append({"role": "user", "content": text})
         return messages
-
-    async def _create(self, messages: list[Any]) -> Any:
-        endpoint = self._endpoint
-        hooks = {"response": [failures.wait_at_most(endpoint.timeout)]}
-        try:
-            # A client for each call: its connections belong to one event loop, and nothing is left open at exit.
-            async with openai.AsyncOpenAI(
-                api_key=endpoint.api_key or NO_KEY,
-                base_url=endpoint.base_url,
-                timeout=endpoint.timeout,
-                http_client=openai.DefaultAsyncHttpxClient(event_hooks=hooks),
-            ) as client:
-                completion = await client.chat.completions.create(messages=messages, **self._fixed)
-        except openai.APIStatusError as error:
-            raise failures.for_status(error.response, error.body) from None
-        except openai.APITimeoutError:
-            raise failures.timed_out(endpoint.timeout) from None
-        except openai.APIConnectionError as error:
-            raise failures.unreachable(error.request.url) from None
-        except (openai.OpenAIError, *failures.DECODING_ERRORS):
-            raise ProviderError(failures.UNREADABLE) from None
-        return completion.to_dict(warnings=False) if isinstance(completion, ChatCompletion) else None
 
 
 def _answer(completion: _Completion) -> ProviderReply:
@@ -135,7 +110,7 @@ def _answer(completion: _Completion) -> ProviderReply:
     for call in choice.message.tool_calls or ():
         # Some servers give no id, or the same one to every call.
         call_id = call.id if call.id and call.id not in calls else uuid4().hex[:9]
-        calls[call_id] = ToolCall(call_id, call.function.name, _parsed(call.function.arguments))
+        calls[call_id] = ToolCall(call_id, call.function.name, parsed(call.function.arguments))
     return ProviderReply(
         Reply(() if cut_off else tuple(calls.values()), choice.message.content or "", cut_off),
         input_tokens=usage.prompt_tokens or 0,
@@ -145,28 +120,14 @@ def _answer(completion: _Completion) -> ProviderReply:
     )
 
 
-def _parsed(arguments: object) -> object:
-    if not isinstance(arguments, str):
-        return {} if arguments is None else arguments
-    try:
-        return msgspec.json.decode(arguments.strip() or "{}")
-    except (ValueError, RecursionError):
-        return arguments
-
-
 def _to_send_back(message: Data, reply: Reply) -> Data:
     if not reply.calls:
         is_usable = reply.text.strip() and not reply.cut_off
         return {"role": "assistant", "content": reply.text if is_usable else NOTHING_USABLE}
     # Each call keeps its other fields, since Gemini signs its thinking there.
     calls = [
-        sent | {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _as_object(call)}}
+        sent | {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": as_object(call)}}
         for sent, call in zip(message["tool_calls"], reply.calls, strict=True)
     ]
     reasoning = {key: message[key] for key in _REASONING if message.get(key)}
     return {"role": "assistant", "content": reply.text or None, "tool_calls": calls} | reasoning
-
-
-def _as_object(call: ToolCall) -> str:
-    """A server that renders the history through a template fails on arguments that it cannot parse."""
-    return json.dumps(call.arguments if isinstance(call.arguments, dict) else {}, ensure_ascii=False)

@@ -8,7 +8,7 @@ from qagent.config.address import is_web_url, not_a_web_url
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
 from qagent.core.run import Usage
-from qagent.models.failures import ProviderUnusable, missing_extra
+from qagent.models.failures import WORKSPACE_VARIABLE, ProviderUnusable, missing_extra
 from qagent.models.meter import Meter, MeteredModel
 from qagent.models.protocol import Model, Tool
 from qagent.models.provider import ProviderConversation, ProviderEndpoint
@@ -46,7 +46,7 @@ def models_for(config: Config, usage: Usage, redact: Callable[[str], str]) -> li
 
     transcript = Transcript(config.reports_folder, redact_all) if config.model.transcript else None
     meter = Meter(usage, config.model.budget, redact_all, transcript)
-    return [MeteredModel(name, partial(_open, config), meter) for name in _names(config)]
+    return [MeteredModel(name, partial(_open, config, {}), meter) for name in _names(config)]
 
 
 def _names(config: Config) -> list[str]:
@@ -74,17 +74,21 @@ def _endpoint(config: Config) -> ProviderEndpoint:
             base_url=_filled(config, settings.base_url, _URL_VARIABLES.get(settings.provider, ())),
             region=_filled(config, settings.region),
             project=_filled(config, settings.project),
+            workspace=_filled(config, None, [WORKSPACE_VARIABLE] if settings.provider == "anthropic" else []),
         )
     except QAgentError as error:
         raise ProviderUnusable(str(error)) from None
     if endpoint.base_url and not is_web_url(endpoint.base_url):
         raise ProviderUnusable(f"its base URL, {not_a_web_url(endpoint.base_url)}")
-    if endpoint.api_key and not (endpoint.api_key.isascii() and endpoint.api_key.isprintable()):
-        raise ProviderUnusable("the key holds a character that no key has, such as a line break. Copy it again")
+    for what, value in (("the key", endpoint.api_key), (WORKSPACE_VARIABLE, endpoint.workspace)):
+        if value and not (value.isascii() and value.isprintable()):
+            raise ProviderUnusable(f"{what} holds a character that it cannot have, such as a line break. Copy it again")
     return endpoint
 
 
-def _open(config: Config, name: str, system: str, tools: Sequence[Tool]) -> ProviderConversation:
+def _open(
+    config: Config, dialects: dict[str, str], name: str, system: str, tools: Sequence[Tool]
+) -> ProviderConversation:
     endpoint = _endpoint(config)
     if endpoint.provider != "openai":
         from qagent.models.claude import ClaudeConversation
@@ -92,6 +96,6 @@ def _open(config: Config, name: str, system: str, tools: Sequence[Tool]) -> Prov
         return ClaudeConversation(endpoint, name, system, tools)
     if not find_spec("openai"):
         raise missing_extra("openai")
-    from qagent.models.chat_completions import ChatConversation
+    from qagent.models.dialects import OpenAIConversation
 
-    return ChatConversation(endpoint, name, system, tools)
+    return OpenAIConversation(endpoint, name, system, tools, dialects)

@@ -1,6 +1,7 @@
 """Claude over the Messages API: direct, at any base URL, on Bedrock or on Vertex."""
 
 import base64
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
@@ -19,6 +20,7 @@ from qagent.models.provider import (
     NOTHING_USABLE,
     ProviderEndpoint,
     ProviderReply,
+    media_type,
     results_for,
 )
 
@@ -31,6 +33,9 @@ _PROBLEMS = {"refusal": failures.REFUSED, "model_context_window_exceeded": failu
 _UNFINISHED = ("max_tokens", "schema_enforcement_failed")
 # What finds a cloud's credentials when no key is given.
 _CREDENTIAL_MODULES = {"bedrock": "boto3", "vertex": "google.auth"}
+# On Bedrock, Claude 4.6 and earlier refuse the SDK's API version. An ARN may stand for one of them.
+_SINCE_CLAUDE_4_7 = re.compile(r"claude-[a-z]+-(4-[7-9]|[5-9]|\d\d)\b")
+_OLD_BEDROCK_VERSION = "bedrock-2023-05-31"
 _SETUP = {
     "anthropic": 'Set ANTHROPIC_API_KEY or "model.api_key"',
     "bedrock": 'Check "model.region" and the AWS credentials',
@@ -73,6 +78,8 @@ class ClaudeConversation:
         self._endpoint = endpoint
         # New models refuse a temperature and a forced tool choice, and older ones refuse an effort.
         self._fixed: Data = {"model": name, "max_tokens": MAX_OUTPUT_TOKENS}
+        if endpoint.provider == "bedrock" and not _SINCE_CLAUDE_4_7.search(name):
+            self._fixed["extra_body"] = {"anthropic_version": _OLD_BEDROCK_VERSION}
         if system.strip():
             self._fixed["system"] = _cached([_text(system)])
         if tools:
@@ -104,8 +111,8 @@ class ClaudeConversation:
             for call_id, result in results_for(self._open_calls, turn).items()
         ]
         if turn.image:
-            source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(turn.image).decode()}
-            blocks.append({"type": "image", "source": source})
+            source = {"media_type": media_type(turn.image), "data": base64.b64encode(turn.image).decode()}
+            blocks.append({"type": "image", "source": {"type": "base64"} | source})
         if turn.text.strip():
             blocks.append(_text(turn.text))
         return blocks or [_text(NOTHING_SAID)]
@@ -146,7 +153,11 @@ def _client(endpoint: ProviderEndpoint) -> Client:
             project_id=endpoint.project or anthropic.not_given,
             **options,
         )
-    return anthropic.AsyncAnthropic(api_key=endpoint.api_key or (NO_KEY if endpoint.base_url else None), **options)
+    key = endpoint.api_key or (NO_KEY if endpoint.base_url else None)
+    # The SDK reads the workspace only for credentials that it finds itself, and some of those take no header.
+    if key and endpoint.workspace:
+        options["default_headers"] = {"anthropic-workspace-id": endpoint.workspace}
+    return anthropic.AsyncAnthropic(api_key=key, **options)
 
 
 def _text(text: str) -> Data:

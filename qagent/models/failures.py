@@ -12,6 +12,8 @@ from qagent.models.protocol import ModelError
 if TYPE_CHECKING:
     import httpx2
 
+WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
+
 REFUSED = "it refused to answer. Reword the step, or split it into plain actions"
 TOO_LONG = "the conversation does not fit its context window. Split the step, or use a model with a larger window"
 UNREADABLE = 'its answer is not in the format of the API. Check "model.provider" and "model.base_url"'
@@ -21,6 +23,11 @@ DECODING_ERRORS = (json.JSONDecodeError, UnicodeDecodeError)
 
 _NO_IMAGES = re.compile(r"support.*image|image.*support|not a multimodal", re.IGNORECASE)
 _CONTEXT_WINDOW = re.compile(r"(prompt|input) is too long|context.(length|window|size)", re.IGNORECASE)
+_WORKSPACE = re.compile(r"anthropic-workspace-id|^workspace\b.*not found", re.IGNORECASE)
+# OpenAI's is told by its code, since Gemini has the same words for a limit that lasts a minute.
+_SPENT = re.compile(
+    r"reached your [\w ]*API usage limits|enforced_spend_limit_reached|credit balance is too low|insufficient_quota"
+)
 
 
 class ProviderError(ModelError):
@@ -61,6 +68,12 @@ def for_status(response: "httpx2.Response", body: object) -> ProviderError:
     # Servers agree on no status for this: llama.cpp answers 500.
     if _NO_IMAGES.search(said):
         return TakesNoImages("it takes no images. Name a model that does", said)
+    if _is_spent(response):
+        advice = "Raise the limit or add credit in the provider's billing settings"
+        return ProviderUnusable(f"the account has reached its spend limit ({status}). {advice}", said)
+    if _WORKSPACE.search(said):
+        advice = f"Set {WORKSPACE_VARIABLE} to the id of one that it may use, in the environment or in .env"
+        return ProviderUnusable(f"the key needs a workspace ({status}). {advice}", said)
     if status == 401:
         return ProviderUnusable('the key was refused (401). Check "model.api_key" or the key in the environment', said)
     if status == 402:
@@ -81,13 +94,22 @@ def for_status(response: "httpx2.Response", body: object) -> ProviderError:
 
 
 def wait_at_most(seconds: float) -> "Callable[[httpx2.Response], Awaitable[None]]":
-    """A response hook. Left alone, an SDK sleeps for as long as `retry-after` says, even for hours."""
+    """A response hook. Left alone, an SDK sleeps for as long as `retry-after` says, even for hours.
+
+    It would also take a spend limit for a rate limit, and try again.
+    """
 
     async def hook(response: "httpx2.Response") -> None:
-        if _retry_after(response) > seconds:
+        if response.status_code == 429:
+            await response.aread()
+        if _retry_after(response) > seconds or (response.status_code == 429 and _is_spent(response)):
             response.headers["x-should-retry"] = "false"
 
     return hook
+
+
+def _is_spent(response: "httpx2.Response") -> bool:
+    return response.status_code in (400, 429) and bool(_SPENT.search(response.text))
 
 
 def _retry_after(response: "httpx2.Response") -> float:

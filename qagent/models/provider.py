@@ -8,6 +8,8 @@ from qagent.models.protocol import Reply, Turn
 
 # Thinking counts against it, so it is far above what a few tool calls take.
 MAX_OUTPUT_TOKENS = 8192
+# Bedrock and Vertex take 5 MB of base64 for an image.
+MAX_IMAGE_BYTES = 3_750_000
 # The APIs refuse an empty message, and a tool call that has no result.
 NOTHING_SAID = "Go on."
 NOTHING_USABLE = "(no usable reply)"
@@ -25,6 +27,8 @@ class ProviderEndpoint:
     base_url: str | None = field(repr=False)
     region: str | None
     project: str | None
+    # For an Anthropic key that belongs to no single workspace.
+    workspace: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,10 @@ class ProviderConversation(Protocol):
     async def ask(self, turn: Turn) -> ProviderReply:
         """Raises `ModelError`. A turn that fails, or whose answer has a problem, leaves the history as it was."""
         ...
+
+
+def media_type(image: bytes) -> str:
+    return "image/jpeg" if image.startswith(b"\xff\xd8") else "image/png"
 
 
 def results_for(call_ids: Iterable[str], turn: Turn) -> dict[str, str]:

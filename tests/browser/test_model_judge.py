@@ -56,6 +56,18 @@ def test_a_model_that_takes_no_images_is_not_asked_without_one(api, module_proje
     assert (result.exit_code, "takes no images" in result.output) == (2, True)
 
 
+def test_a_page_of_photographs_is_sent_small_enough(project, server):
+    noise = """<canvas id=photo width=1250 height=2400></canvas><script>
+        const pen = photo.getContext('2d'), pixels = pen.createImageData(1250, 2400)
+        pixels.data.forEach((_, at) => pixels.data[at] = at % 4 == 3 ? 255 : Math.random() * 256)
+        pen.putImageData(pixels, 0, 0)</script>"""
+    server.page("/", noise)
+    with ModelApi(in_order(CLAIMS["one bar"][0])) as api:
+        project.write(FLOWS[:1], model=api.settings("bedrock"), timeouts={"step": 60})
+        assert project.run("test").statuses == {"one bar": "passed"}
+    assert api.asked[-1].body["messages"][0]["content"][0]["source"]["media_type"] == "image/jpeg"
+
+
 def test_judge_belongs_to_verify_alone(project):
     project.write([flow("a", {"action": "click", "target": "Go", "judge": "model"}, shown("Home", judge="person"))])
     output = project.run("test").output

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import socket
 import struct
 import sys
@@ -15,11 +16,12 @@ from support.model_api import KEY, Call, Fail, ModelApi, Raw, Say, call, in_orde
 
 from qagent.config.load import load_config
 from qagent.core.run import Usage
+from qagent.models import dialects
 from qagent.models.choose import FAST, STRONG, is_on, models_for
 from qagent.models.protocol import ModelError, Tool, Turn
 
 CLICK = Tool("click", "Click an element.", {"type": "object", "properties": {"ref": {"type": "string"}}})
-both = pytest.mark.parametrize("provider", ["anthropic", "openai"])
+each_api = pytest.mark.parametrize("provider", ["anthropic", "openai", "responses"], indirect=True)
 
 
 def png(width=1):
@@ -34,6 +36,15 @@ def png(width=1):
 def api():
     with ModelApi() as api:
         yield api
+
+
+@pytest.fixture
+def provider(request, monkeypatch):
+    """For "responses", the stand-in passes for OpenAI itself."""
+    if request.param != "responses":
+        return request.param
+    monkeypatch.setattr(dialects, "_OPENAI_HOST", re.compile(r"127\.0\.0\.1|localhost"))
+    return "openai"
 
 
 @pytest.fixture
@@ -97,7 +108,7 @@ def test_the_key_and_the_address_may_come_from_dotenv(api, models, tmp_path):
     assert api.requests[0].headers["Authorization"] == f"Bearer {KEY}"
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "bedrock", "vertex", "openai"])
+@pytest.mark.parametrize("provider", ["anthropic", "bedrock", "vertex", "openai", "responses"], indirect=True)
 def test_a_conversation_with_tools_and_an_image(api, models, usage, provider):
     api.answer = in_order([call("click", ref="e1"), call("click", ref="e2")], call("click", ref="e3"), "Done")
     model = models(api.settings(provider))[0]
@@ -120,6 +131,79 @@ def test_a_conversation_with_tools_and_an_image(api, models, usage, provider):
     assert 0 < usage.cached_tokens < usage.input_tokens
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "bedrock"])
+def test_a_workspace_is_named_to_anthropic_alone(api, models, tmp_path, monkeypatch, provider):
+    talk(models(api.settings(provider))[0])("Go")
+    (tmp_path / ".env").write_text("ANTHROPIC_WORKSPACE_ID=wrkspc_file")
+    talk(models(api.settings(provider))[0])("Go")
+    monkeypatch.setenv("ANTHROPIC_WORKSPACE_ID", "wrkspc_process")
+    talk(models(api.settings(provider))[0])("Go")
+    sent = [request.headers.get("anthropic-workspace-id") for request in api.requests]
+    assert sent == ([None, "wrkspc_file", "wrkspc_process"] if provider == "anthropic" else [None] * 3)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (Fail(400, "anthropic-workspace-id is required when authenticating with"), "Set ANTHROPIC_WORKSPACE_ID"),
+        (Fail(400, "You have reached your specified API usage limits."), "spend limit (400)"),
+        (Fail(400, "You have reached your specified workspace API usage limits."), "spend limit (400)"),
+        (Fail(400, "Your credit balance is too low to access the Anthropic API."), "add credit"),
+        (Fail(429, "You have reached your API usage limits: your organization has"), "spend limit (429)"),
+    ],
+)
+def test_a_spend_limit_or_a_missing_workspace_stops_every_model(api, models, answer, words):
+    api.answer = in_order(answer)
+    fast, strong = models(api.settings())
+    assert words in failure(fast)
+    assert (failure(strong), len(api.requests)) == (failure(fast), 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_old"),
+    [
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", True),
+        ("us.anthropic.claude-sonnet-4-20250514-v1:0", True),
+        ("global.anthropic.claude-sonnet-4-6", True),
+        ("arn:aws:bedrock:us-east-1:1:application-inference-profile/a1", True),
+        ("global.anthropic.claude-opus-4-7", False),
+        (f"global.anthropic.{FAST}", False),
+    ],
+)
+def test_an_older_model_on_bedrock_gets_the_older_api_version(api, models, name, is_old):
+    talk(models(api.settings("bedrock", name=name))[0])("Go")
+    assert (api.asked[0].body["anthropic_version"] == "bedrock-2023-05-31") == is_old
+
+
+def test_only_openai_itself_is_first_asked_on_the_responses_api():
+    own = [None, "https://api.openai.com/v1", "https://eu.api.openai.com/v1"]
+    others = ["http://localhost:11434/v1", "https://api.openai.com.example/v1"]
+    assert list(map(dialects.first_dialect, own + others)) == ["/responses"] * 3 + ["max_tokens"] * 2
+
+
+@pytest.mark.parametrize("provider", ["responses"], indirect=True)
+def test_openai_stores_nothing_and_gets_its_reasoning_back(api, models, provider):
+    bare = [{"type": "reasoning", "id": "rs"}, {"type": "function_call", "id": "fc", "call_id": "a", "name": "click"}]
+    api.answer = in_order(call("click"), Raw(json.dumps({"output": bare})), "Done")
+    send = talk(models(api.settings(provider))[0])
+    assert [send("Go").text for _ in range(3)] == ["", "", "Done"]
+    body = json.loads(api.requests[-1].body)
+    assert (api.requests[-1].path, body["store"], body["tools"][0]["strict"]) == ("/v1/responses", False, False)
+    assert [item["encrypted_content"] for item in body["input"] if item.get("type") == "reasoning"] == ["sealed"]
+
+
+def test_a_gateway_is_asked_as_its_refusals_say_from_then_on(api, models):
+    api.answer = in_order(
+        Fail(400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
+        Fail(400, "To use function tools, use /v1/responses or set reasoning_effort to 'none'."),
+        "OK",
+    )
+    [model] = models(api.settings("openai"))
+    assert [talk(model)("Go").text for _ in range(2)] == ["OK", "OK"]
+    limits = [key for asked in api.asked for key in asked.body if key.startswith("max_")]
+    assert limits == ["max_tokens", "max_completion_tokens", "max_output_tokens", "max_output_tokens"]
+
+
 def test_claude_gets_cache_breakpoints_and_its_thinking_back(api, models):
     send = talk(models(api.settings())[0])
     for _ in range(5):
@@ -129,7 +213,7 @@ def test_claude_gets_cache_breakpoints_and_its_thinking_back(api, models):
     assert [message["content"][0]["type"] for message in body["messages"][1::2]] == ["thinking"] * 4
 
 
-@both
+@each_api
 def test_the_history_stays_valid_after_a_reply_of_no_use(api, models, provider):
     cut_off = Say([call("click", ref="e")], stop="max_tokens")
     api.answer = in_order(cut_off, Say(), Say([call("click")], " "), Call("click", '{"ref": '), Fail(400), "Done")
@@ -144,7 +228,7 @@ def test_the_history_stays_valid_after_a_reply_of_no_use(api, models, provider):
     assert send("Half an emoji: \ud83d").text == "Done"
 
 
-@both
+@each_api
 def test_a_model_that_takes_no_images_is_asked_without_them(api, models, provider):
     api.answer = lambda asked: Fail(400, "image input is not supported") if asked.has_image else "OK"
     model = models(api.settings(provider))[0]
@@ -163,7 +247,7 @@ def test_calls_with_no_id_or_no_arguments_and_no_usage(api, models):
     assert api.asked[1].body["messages"][2]["tool_calls"][0]["extra_content"] == {"signature": "s"}
 
 
-@both
+@each_api
 @pytest.mark.parametrize(
     ("answer", "requests", "words"),
     [
@@ -195,7 +279,7 @@ def test_a_reply_that_overran_the_context_window_is_still_counted(api, models, u
     assert usage.calls == 1
 
 
-@both
+@each_api
 def test_retry_after_is_waited_for(api, models, usage, provider):
     times = []
 
@@ -208,7 +292,7 @@ def test_retry_after_is_waited_for(api, models, usage, provider):
     assert (times[1] - times[0] >= 0.6, usage.calls) == (True, 1)
 
 
-@both
+@each_api
 def test_no_answer_and_no_connection(api, models, provider, monkeypatch):
     monkeypatch.setattr(f"{provider}._base_client.INITIAL_RETRY_DELAY", 0.001, raising=False)
     api.answer = in_order(Say(delay=30))

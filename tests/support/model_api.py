@@ -1,4 +1,4 @@
-"""A stand-in for the Messages API and for Chat Completions, which refuses what the real ones are known to refuse.
+"""A stand-in for the Messages API, Chat Completions and Responses, which refuses what the real ones are known to.
 
     with ModelApi(lambda asked: [call("click", ref="e3")]) as api:
         project.write(flows, model=api.settings())
@@ -144,6 +144,9 @@ def _check_image(media_type, data, images_in_request):
         image = base64.b64decode(data, validate=True)
     except ValueError:
         raise Rejected("image: invalid base64 data") from None
+    if media_type == "image/jpeg":
+        _require(image.startswith(b"\xff\xd8") and image.endswith(b"\xff\xd9"), "Could not process image")
+        return
     is_png = image.startswith(b"\x89PNG\r\n\x1a\n") and image[-8:-4] == b"IEND"
     _require(media_type == "image/png" and is_png, "Could not process image")
     limit = 2000 if images_in_request > 20 else 8000
@@ -225,6 +228,34 @@ def _check_chat(body):
     _require(not awaited, "tool_calls must be followed by tool messages")
 
 
+def _as_chat(body):
+    """A request to the Responses API in the shape of Chat Completions, whose rules hold for it too."""
+    _require(not {"messages", "max_tokens", "max_completion_tokens"} & set(body), "Unsupported parameter")
+    messages = [{"role": "system", "content": body["instructions"]}] if "instructions" in body else []
+    for item, following in itertools.pairwise([*body["input"], {}]):
+        kind = item.get("type", "message")
+        if kind == "reasoning":
+            _require(item.get("encrypted_content"), "Items are not persisted when store is set to false")
+            is_followed = following.get("type") in ("message", "function_call")
+            _require(is_followed, "An item of type 'reasoning' was provided without its required following item")
+        elif kind == "function_call":
+            if messages[-1]["role"] != "assistant":
+                messages.append({"role": "assistant"})
+            messages[-1].setdefault("tool_calls", []).append({"id": item["call_id"], "function": item})
+        elif kind == "function_call_output":
+            messages.append({"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]})
+        elif item["role"] == "assistant":
+            messages.append({"role": "assistant", "content": item["content"]})
+        else:
+            _require({part["type"] for part in item["content"]} <= {"input_text", "input_image"}, "Invalid part")
+            images = [{"url": part["image_url"]} for part in _of_type("input_image", item["content"])]
+            parts = [{"type": "image_url", "image_url": image} for image in images]
+            parts += [part | {"type": "text"} for part in _of_type("input_text", item["content"])]
+            messages.append({"role": item["role"], "content": parts})
+    tools = {"tools": [{"function": tool} for tool in body["tools"]]} if "tools" in body else {}
+    return body | {"messages": messages} | tools
+
+
 def _view(body, model, tools):
     system, turns = [_text(body.get("system"))], [[]]
     for message in body["messages"]:
@@ -291,7 +322,8 @@ class ModelApi(Server):
     def reply_to(self, request):
         self.requests.append(request)
         path = _MESSAGES_PATH.fullmatch(request.path)
-        if not path and request.path != "/v1/chat/completions":
+        renderers = {"/v1/chat/completions": self._completion, "/v1/responses": self._response}
+        if not path and request.path not in renderers:
             return _error(404, "Not found")
         if not request.headers.get("Authorization"):
             return _error(401, "There is no key")
@@ -302,7 +334,7 @@ class ModelApi(Server):
             return _error(400, str(error))
         (self.read_backs if "read_back" in asked.tools else self.asked).append(asked)
         try:
-            return self._reply(asked, self._message if path else self._completion)
+            return self._reply(asked, self._message if path else renderers[request.path])
         except Exception as error:
             self._crashes.append(error)
             return _error(400, f"The test's function raised {error!r}")
@@ -314,6 +346,7 @@ class ModelApi(Server):
             _check_messages(body)
             tools = {tool["name"]: tool["input_schema"] for tool in body.get("tools", ())}
             return _view(body, path["bedrock"] or path["vertex"] or body["model"], tools)
+        body = _as_chat(body) if request.path == "/v1/responses" else body
         _check_chat(body)
         functions = [tool["function"] for tool in body.get("tools", ())]
         return _view(body, body["model"], {one["name"]: one["parameters"] for one in functions})
@@ -388,6 +421,33 @@ class ModelApi(Server):
                 "prompt_tokens_details": {"cached_tokens": read},
                 "completion_tokens": _tokens(message),
                 "total_tokens": asked.input_tokens + _tokens(message),
+            },
+        }
+
+    def _response(self, asked, say):
+        completion = self._completion(asked, say)
+        message, usage = completion["choices"][0]["message"], completion["usage"]
+        output = [{"type": "reasoning", "id": f"rs_{next(self._ids)}", "summary": [], "encrypted_content": "sealed"}]
+        if say.text:
+            content = [{"type": "output_text", "text": say.text, "annotations": []}]
+            output.append({"type": "message", "id": f"msg_{next(self._ids)}", "role": "assistant", "content": content})
+        output += [
+            {"type": "function_call", "id": f"fc_{next(self._ids)}", "call_id": one["id"], **one["function"]}
+            for one in message.get("tool_calls", ())
+        ]
+        reason = "content_filter" if say.stop == "refusal" else "max_output_tokens"
+        return {
+            "id": f"resp_{next(self._ids)}",
+            "object": "response",
+            "model": asked.model,
+            "status": "incomplete" if say.stop else "completed",
+            "incomplete_details": {"reason": reason} if say.stop else None,
+            "error": None,
+            "output": output,
+            "usage": {
+                "input_tokens": usage["prompt_tokens"],
+                "input_tokens_details": usage["prompt_tokens_details"],
+                "output_tokens": usage["completion_tokens"],
             },
         }
 
