@@ -11,6 +11,8 @@ from qagent.models.protocol import Conversation, Reply, Tool, ToolCall, Turn
 @dataclass(frozen=True)
 class Question:
     system: str
+    # The names of those that can answer it.
+    tools: tuple[str, ...]
     # The whole conversation so far. The last turn is the one to answer.
     turns: tuple[Turn, ...]
     reply: asyncio.Future[Reply]
@@ -28,10 +30,10 @@ class HostModel:
         self._numbers = count(1)
 
     def converse(self, system: str, tools: Sequence[Tool]) -> Conversation:
-        return _Conversation(self, system)
+        return _Conversation(self, system, tuple(tool.name for tool in tools))
 
-    async def ask(self, system: str, turns: Sequence[Turn]) -> Reply:
-        question = self.question = Question(system, tuple(turns), asyncio.get_running_loop().create_future())
+    async def ask(self, system: str, tools: tuple[str, ...], turns: Sequence[Turn]) -> Reply:
+        question = self.question = Question(system, tools, tuple(turns), asyncio.get_running_loop().create_future())
         self.idle.set()
         try:
             return await question.reply
@@ -55,8 +57,9 @@ class HostModel:
 class _Conversation:
     host: HostModel
     system: str
+    tools: tuple[str, ...]
     turns: list[Turn] = field(default_factory=list)
 
     async def send(self, turn: Turn) -> Reply:
         self.turns.append(turn)
-        return await self.host.ask(self.system, self.turns)
+        return await self.host.ask(self.system, self.tools, self.turns)

@@ -1,7 +1,6 @@
 """What each tool does. A method's docstring is what the host reads about it."""
 
 import asyncio
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,23 +10,19 @@ from qagent.config.load import find_config, load_config
 from qagent.config.model import Config
 from qagent.config.selection import named_flows, select_flows
 from qagent.core.errors import QAgentError
-from qagent.core.flow import Flow
 from qagent.core.redaction import Redactor
 from qagent.core.run import Run
 from qagent.explore.runner import Brief
 from qagent.mcp import content, failure, tasks
-from qagent.mcp.compiling import Compiling
 from qagent.mcp.content import Content
 from qagent.mcp.exploring import Exploring
+from qagent.mcp.job import Job, start_compiling, start_testing
 from qagent.plan.draft import lines_of, save_draft
 from qagent.plan.planner import PlanScope, make_plan
-from qagent.report.publish import publish
 from qagent.run.compile import flows_due
 from qagent.run.options import Options, Resolvers
-from qagent.run.suite import run_suite
 
-_NOT_COMPILING = "Nothing is being compiled. Call compile."
-_ONE_AT_A_TIME = "Here a reply is always one call: wait for its result, and use only the latest page's refs."
+_NO_JOB = "Nothing is being compiled or tested. Call compile or test."
 
 
 class Tools:
@@ -35,8 +30,8 @@ class Tools:
         self._path = path
         self._url = url
         self._headed = headed
-        self._compiling: Compiling | None = None
-        self._testing: asyncio.Task[Run] | None = None
+        # The latest, kept after its end so that its results can still be fetched.
+        self._job: Job | None = None
         self._exploring: Exploring | None = None
         # Knows the secrets of every config that was read, for the messages of errors.
         self.redactor = Redactor({})
@@ -65,24 +60,23 @@ class Tools:
         """Start compiling the stale and missing scripts in a browser. Returns the results, or else the first step
         that needs you, with its page and the rules for answering. Each answer returns the next, until the results."""
         self._require_idle()
-        self._compiling = None
+        self._job = None
         config = self._config()
         if not (due := flows_due(config, named_flows(config, flows), force=force)):
             return content.text(f"Every script is current ({len(config.flows)}).")
-        self._compiling = Compiling(config, due, force=force, headed=self._headed)
+        self._job = start_compiling(config, due, force=force, headed=self._headed)
         return await self._next(whole=True)
 
     async def next_step(self) -> Content:
-        """Show again the step that waits for you, or the results if compiling has ended. Also waits for the outcome
-        of a call that timed out."""
+        """Wait for the compile or test run that is under way, also after a call that timed out. Shows the step that
+        waits for you, or the results once it has ended."""
         return await self._next(whole=True)
 
     async def stop_compiling(self) -> Content:
-        """Stop compiling, and close the browser. The flows that have compiled keep their scripts."""
-        if not self._compiling or self._compiling.task.done():
-            raise QAgentError(_NOT_COMPILING)
-        await tasks.stop(self._compiling.task)
-        return content.text("Compiling was stopped. The flows that had compiled keep their scripts.")
+        """Stop the compile or the test run, and close the browser. The flows that have compiled keep their scripts."""
+        job = self._under_way()
+        await tasks.stop(job.task)
+        return content.text(job.wording.stopped)
 
     async def test(
         self,
@@ -91,16 +85,13 @@ class Tools:
         exclude_tags: Annotated[tuple[str, ...], Field(description="Leave out the flows with any of these.")] = (),
     ) -> Content:
         """Run the flows in a browser, all of them by default, and save the run. "failed" means that the app did not
-        do what a step says; "error" that the flow could not be tested. A flow with no script may need compile first."""
+        do what a step says; "error" that the flow could not be tested. A flow with no script may hand you steps, as
+        compile does. A long run goes on after this returns: call next_step until the results come."""
         self._require_idle()
         config = self._config()
         selected = select_flows(config, flows, tags, exclude_tags)
-        task = self._testing = asyncio.create_task(self._test(config, selected))
-        try:
-            await asyncio.wait([task])
-        finally:
-            tasks.cancel(task)
-        return content.results("The run has ended", tasks.outcome(task))
+        self._job = start_testing(config, selected, headed=self._headed)
+        return await self._next(whole=True)
 
     async def last_failure(
         self, flow: Annotated[str, Field(description="By default, the first flow that did not pass.")] = ""
@@ -137,18 +128,18 @@ class Tools:
 
     async def answer(self, name: str, arguments: object) -> Content:
         """Hand a call of one of the resolver's tools to the step that waits."""
-        if not self._compiling or self._compiling.task.done():
-            raise QAgentError(_NOT_COMPILING)
+        host = self._under_way().host
+        # A read-back is asked only once, so a stray call would count as an objection.
+        if host.question and len(wanted := host.question.tools) == 1 and name not in wanted:
+            raise QAgentError(f"This call was dropped: answer with {wanted[0]} first. next_step shows the question.")
         # Not queued: a call that was sent beside another one speaks of a page that the other may have changed.
-        if not self._compiling.host.answer(name, arguments):
+        if not host.answer(name, arguments):
             raise QAgentError("This call was dropped: the one before is still being performed. Call next_step.")
         return await self._next(whole=False)
 
     async def close(self) -> None:
-        if self._compiling:
-            await tasks.stop(self._compiling.task)
-        if self._testing:
-            await tasks.stop(self._testing)
+        if self._job:
+            await tasks.stop(self._job.task)
         if self._exploring:
             await tasks.stop(self._exploring.task)
 
@@ -164,26 +155,26 @@ class Tools:
 
     def _require_idle(self) -> None:
         """Two runs would change the app's data under each other, and one might stop the app that both use."""
-        if self._compiling and not self._compiling.task.done():
-            raise QAgentError("A compile is under way. Go on with next_step, or call stop_compiling.")
-        if self._testing and not self._testing.done():
-            raise QAgentError("A test run is under way. Call again when it has ended.")
+        if self._job and not self._job.task.done():
+            raise QAgentError(f"{self._job.wording.under_way}. Go on with next_step, or call stop_compiling.")
         if self._exploring and not self._exploring.task.done():
             raise QAgentError("An exploration is under way. Call explore_end.")
 
-    async def _next(self, *, whole: bool) -> Content:
-        compiling = self._compiling
-        if not compiling:
-            raise QAgentError(_NOT_COMPILING)
-        reached = await compiling.next()
-        if isinstance(reached, Run):
-            return content.results("Compiling has ended", reached)
-        rules = content.text(reached.system, "", _ONE_AT_A_TIME) if whole else []
-        heading = content.text(f'Compiling "{compiling.flow}". Answer with one tool call.')
-        return rules + heading + content.turns(compiling.config, reached.turns if whole else reached.turns[-1:])
+    def _under_way(self) -> Job:
+        if not self._job or self._job.task.done():
+            raise QAgentError(_NO_JOB)
+        return self._job
 
-    async def _test(self, config: Config, flows: Sequence[Flow]) -> Run:
-        run, _ = await run_suite(config, flows, self._options(config))
-        run.partial = len(flows) < len(config.flows)
-        await asyncio.to_thread(publish, config, run, notify=False)
-        return run
+    async def _next(self, *, whole: bool) -> Content:
+        if not (job := self._job):
+            raise QAgentError(_NO_JOB)
+        reached = await job.next()
+        if reached is None:
+            place = f', at "{job.flow}"' if job.flow else ""
+            return content.text(f"{job.wording.under_way}{place}. Call next_step to wait for it.")
+        if isinstance(reached, Run):
+            return content.results(job.wording.ended, reached)
+        rules = job.rules.to_show(reached.system, anew=whole)
+        heading = f'{job.wording.doing} "{job.flow}". Answer with one tool call: {", ".join(reached.tools)}.'
+        said = content.turns(job.config, reached.turns if whole else reached.turns[-1:])
+        return (content.text(*rules) if rules else []) + content.text(heading) + said

@@ -20,6 +20,10 @@ from support import QAGENT, ROOT, add_login, flow, go, shown, verify
 from typer.main import get_command
 
 from qagent.cli.app import app
+from qagent.mcp import job
+from qagent.mcp.server import Server
+from qagent.mcp.tools import Tools
+from qagent.resolve.model import prompt, read_back
 from qagent.resolve.model.tools import TOOLS
 
 PASSWORD = "correct-horse-battery"
@@ -37,7 +41,15 @@ class Host:
         self.client = client
         self.images = []
 
-    async def call(self, name, *, refused=False, **arguments):
+    async def call(self, name, **arguments):
+        """Waits for what takes long, and agrees with each read-back."""
+        text = await self.once(name, **arguments)
+        while "Call next_step to wait" in text or "one tool call: read_back" in text:
+            agreeing = {"differences": "", "same": True}
+            text = await (self.once("next_step") if "to wait" in text else self.once("read_back", **agreeing))
+        return text
+
+    async def once(self, name, *, refused=False, **arguments):
         result = await self.client.call_tool(name, arguments)
         text = "\n".join(block.text for block in result.content if block.type == "text")
         print(f"> {name} {arguments}\n{text}")
@@ -95,8 +107,8 @@ def test_a_host_compiles_a_goal_and_the_script_replays_without_it(project, serve
     assert (result.exit_code, result.flow("promote")["mode"]) == (0, "script")
 
 
-def test_a_host_cannot_weaken_an_expectation(project, server):
-    server.page("/", "<h1>Team</h1><p>We are glad to have you with us.</p><p>Welcome back</p>")
+def test_a_weakened_expectation_is_refused_by_rule_or_by_the_read_back(project, server):
+    server.page("/", "<h1>Team</h1><p>We are glad to have you with us.</p><h1>News</h1><p>Welcome back</p>")
     untrue = flow("untrue", verify("the marquee says 'Welcome back'"))
     project.write([untrue, flow("vague", "tidy things up"), flow("true", verify("the marquee says 'Team'"))])
 
@@ -106,7 +118,8 @@ def test_a_host_cannot_weaken_an_expectation(project, server):
 
         page = await host.call("compile")
         assert "Refused" in await host.call("check", all=says("Team", page))
-        assert "Refused" in await host.call("check", all=says("Welcome back", page, negated=True))
+        assert "does not show" in await host.once("check", all=says("Welcome back", page, negated=True))
+        assert "Refused" in await host.call("read_back", differences="it is negated", same=False)
         assert "Refused" in await host.call("finish")
         assert 'Compiling "vague"' in await host.call("check", all=says("Welcome back", page))
         page = await host.call("give_up", reason="nothing is untidy")
@@ -155,6 +168,65 @@ def test_a_host_lists_flows_runs_them_and_reads_the_failure(project):
         assert host.images == []
 
     converse(project, conversation)
+
+
+def test_a_test_run_hands_the_host_its_steps_and_a_read_back_has_rules_of_its_own(project, server):
+    server.page("/", "<h1>Team</h1><p>We are glad to have you with us.</p>")
+    flows = [flow("scripted", shown("Team")), *(flow(name, verify("the marquee says 'Team'")) for name in "ab")]
+    project.write(flows)
+    assert project.run("compile", "scripted").exit_code == 0
+    project.write(flows, timeouts={"flow": 0.5, "session": 1})
+
+    def rules(text):
+        return [system in text for system in (prompt.SYSTEM, read_back.SYSTEM)]
+
+    async def conversation(host):
+        page = await host.call("test")
+        assert ('Testing "a"' in page, rules(page)) == (True, [True, False])
+        await asyncio.sleep(1)
+        says = [{"kind": "text", "text": "Team", "ref": ref(r"(\d+) heading", page)}]
+        assert rules(await host.once("check", all=says)) == [False, True]
+        assert "answer with read_back" in await host.once("finish", refused=True)
+        assert rules(await host.once("next_step")) == [False, True]
+        objected = await host.once("read_back", differences="another place", same=False)
+        assert ("another place" in objected, "apply again" in objected, rules(objected)) == (True, True, [False, False])
+        assert rules(await host.once("check", all=says)) == [False, True]
+        page = await host.once("read_back", differences="", same=True)
+        assert ('Testing "b"' in page, rules(page)) == (True, [False, False])
+        assert "The run has ended: 2 passed, 1 " in await host.call("give_up", reason="there is no marquee")
+        assert "scripted: current\na: missing" in await host.call("list_flows")
+
+    converse(project, conversation)
+    modes = [one["mode"] for one in json.loads((project.reports / "latest.json").read_bytes())["flows"]]
+    assert modes[0] == "script" != modes[1]
+
+
+def test_a_test_run_outlasts_the_call_that_began_it(project, monkeypatch):
+    gate = project.folder / "gate"
+    waiting = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    project.write([flow("home", shown("Home"))], hooks={"before": [sys.executable, "-c", waiting]})
+    tools = Tools(project.folder / "qagent.json", None, headed=False)
+
+    async def main():
+        async with asyncio.timeout(120), contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback(tools.close)
+            host = Host(await stack.enter_async_context(Client(Server(tools))))
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(host.once("test"), 2)
+            monkeypatch.setattr(job, "_SECONDS_A_CALL", 0.2)
+            assert "A test run is under way. Call next_step" in await host.once("next_step")
+            assert "Go on with next_step" in await host.once("test", refused=True)
+            gate.touch()
+            results = await host.call("next_step")
+            assert results.startswith("The run has ended: 1 passed")
+            assert await host.call("next_step") == results
+            assert "Nothing failed" in await host.call("last_failure")
+
+            gate.unlink()
+            assert "under way" in await host.once("test")
+            assert "The run was stopped" in await host.call("stop_compiling")
+
+    asyncio.run(main())
 
 
 def descendants(pid):
