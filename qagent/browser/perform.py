@@ -8,15 +8,15 @@ from typing import Any
 from playwright.async_api import Error, Locator, TimeoutError
 
 from qagent.browser.actions import Actions
-from qagent.browser.errors import as_step_problem
+from qagent.browser.errors import as_step_problem, is_navigating
 from qagent.browser.judge import judge
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import ElementNotFound, Hindered
-from qagent.core.moves import Move
+from qagent.core.moves import Assert, Move
 from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
-from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words, lower
+from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words, lower, lower_check
 from qagent.script.page_code import SELECTOR_ENGINE, words_pattern
 
 _LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
@@ -108,3 +108,20 @@ async def perform(session: Session, move: Move, step: ScriptStep) -> MoveResult:
             else:
                 returned = await _execute(session, lowered)
     return returned if isinstance(returned, HttpReply | Opinion) else None
+
+
+async def why_it_cannot_fail(session: Session, check: Assert) -> str | None:
+    """For a check that has just passed."""
+    lowered = lower_check(check)
+    claim = _value(session, lowered.options)
+    try:
+        if lowered.subject:
+            subject = locator_for(session, lowered.subject)
+            reason = await subject.evaluate_all("(all, claim) => window.__qagent?.whyItCannotFail(all, claim)", claim)
+        else:
+            reason = await session.page.evaluate("claim => window.__qagent?.whyItCannotFail(null, claim)", claim)
+    except Error as error:
+        if not is_navigating(error):
+            raise
+        return None
+    return str(reason) if reason else None

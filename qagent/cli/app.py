@@ -73,6 +73,7 @@ def compile_command(
     check: Annotated[
         bool, Option("--check", help="Only list stale, missing and orphaned scripts; exit 1 if any.")
     ] = False,
+    pin: Annotated[bool, Option("--pin", help="Propose exact sentences for the steps that a model resolved.")] = False,
     config: ConfigPath = None,
     url: Url = None,
     headed: Headed = False,
@@ -80,11 +81,14 @@ def compile_command(
 ) -> None:
     """Walk each stale or missing flow in a browser, and write its script and its spec."""
     from qagent.cli.common import Invocation
-    from qagent.cli.compile import check_scripts, compile_scripts
+    from qagent.cli.compile import check_scripts, compile_scripts, pin_steps
 
     invocation = Invocation.load(config, url, headed=headed, quiet=quiet)
     named = invocation.named(flows or [])
-    raise Exit(check_scripts(invocation, named) if check else compile_scripts(invocation, named, force=force))
+    code = check_scripts(invocation, named) if check else compile_scripts(invocation, named, force=force)
+    if pin and not check:
+        pin_steps(invocation, named)
+    raise Exit(code)
 
 
 class _TestCommand(TyperCommand):

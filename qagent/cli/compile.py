@@ -44,3 +44,19 @@ def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: boo
         run = run_until_stopped(compile_flows(config, flows, invocation.options(reporter), force=force))
     reporter.summarise(run)
     return run.exit_code
+
+
+def pin_steps(invocation: Invocation, named: Sequence[Flow]) -> None:
+    from qagent.cli.learn import offer
+    from qagent.cli.stopping import run_until_stopped
+    from qagent.learn.pinning import pin_proposals
+    from qagent.learn.proposals import rejected
+    from qagent.report.wording import plain
+    from qagent.run.tally import empty_run
+
+    config = invocation.config
+    proposals, problems = run_until_stopped(pin_proposals(config, named or config.flows, headed=invocation.headed))
+    for line in problems if proposals or problems else ["No current script has a step that a model resolved."]:
+        print(plain(line))
+    refused = rejected(config)
+    offer(invocation, [one for one in proposals if one.id not in refused], empty_run(config), "interactive")

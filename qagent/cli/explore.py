@@ -132,7 +132,7 @@ def explore_alone(invocation: Invocation, brief: Brief, resolvers: Resolvers, *,
         if flow.problem:
             say(f"✗ {flow.name}: {flow.problem.observation}")
     if run.usage.calls:
-        say(usage(run))
+        say(usage(run.usage))
     say(f"{outcome.summary}\nReport: {shown_path(outcome.report)}")
     if run.gating("failed"):
         say('To accept a finding, add its id to "explore": {"accepted": […]} in the config.')

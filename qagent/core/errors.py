@@ -22,6 +22,8 @@ class StepFailed(Exception):
 
     # Why no other element could take the place of one that was not found.
     not_healed: str | None = None
+    # What a model had made of the step.
+    read_as: str | None = None
 
     def __init__(self, expected: str, seen: str, *, wrong_value: bool = True) -> None:
         """`wrong_value` is False when the step got as far as no value, so that the app may not be to blame."""

@@ -52,6 +52,8 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
     # What the config writes as the `value` of `request`, when that is an object or a list.
     body: Any = None
     headers: dict[str, str] = {}
+    # For people only.
+    description: str | None = None
 
     @property
     def subject(self) -> str | None:

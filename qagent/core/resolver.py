@@ -45,6 +45,8 @@ class Answer:
     interpreted: str | None = None
     # Each move in words, for the resolver's next look and for the person who reads the script.
     notes: tuple[str, ...] = ()
+    # The exact sentence of each move that a model chose.
+    exact: tuple[str, ...] = ()
     # Places in `Ask.done` of what the script can do without.
     detours: frozenset[int] = frozenset()
     by_model: bool = False

@@ -117,6 +117,12 @@ class FlowResult(Struct):
         return next((step for step in self.steps if step.status in ("failed", "error")), None)
 
     @property
+    def model_readings(self) -> list[StepResult]:
+        """Of a live walk that failed: the steps that a model chose, which may have led it astray."""
+        is_in_doubt = self.mode == "live" and self.status == "failed"
+        return [step for step in self.steps if is_in_doubt and step.by_model and step.interpreted]
+
+    @property
     def judged(self) -> list[StepResult]:
         """The steps on which a model gave its verdict."""
         return [step for step in self.steps if step.judge and step.status in ("passed", "failed")]

@@ -17,6 +17,8 @@ class ScriptStep(Data, frozen=True):
     waits: bool = False
     optional: bool = False
     by_model: bool = False
+    # For each move, its exact sentence if a model chose it.
+    exact: tuple[str, ...] = ()
     # It was compiled into format 1, when a check could leave out a word of its sentence.
     migrated: bool = False
 

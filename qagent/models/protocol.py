@@ -37,7 +37,7 @@ class Turn:
     text: str = ""
     # For each call of the reply before, by its id.
     results: dict[str, str] = field(default_factory=dict)
-    # A PNG.
+    # A PNG or a JPEG.
     image: bytes | None = None
     # Without this, a model that takes no images is asked all the same.
     needs_image: bool = False

@@ -106,10 +106,14 @@ class ConsoleReporter:
         if standing := quarantine(result):
             self._say(standing, "yellow", 4)
         for step in result.steps:
-            if step.interpreted and (self._compiling or result.mode == "live"):
+            if step in result.model_readings:
+                self._say(f"{step.id} read by a model as: {step.interpreted}", "yellow", 4)
+            elif step.interpreted and (self._compiling or result.mode == "live"):
                 self._say(f"{step.id} read as: {step.interpreted}", "dim", 4)
             if step.judge and step.status == "passed":
                 self._say(f"{step.id}: {step.observation}", "yellow", 4)
+        if result.usage.calls:
+            self._say(usage(result.usage), "dim", 4)
         if result.observation and (result.status == "skipped" or result.observation not in self._said):
             self._said.add(result.observation)
             self._say(result.observation, indent=4)
@@ -144,6 +148,6 @@ class ConsoleReporter:
         for error in run.errors:
             self._say(f"Error: {error}", "bold yellow")
         if run.usage.calls:
-            self._say(usage(run), "dim")
+            self._say(usage(run.usage), "dim")
         summary = counts(run).replace("passed", "compiled") if self._compiling else counts(run)
         self._say(f"{summary} in {run.duration:.1f}s", "bold " + ("green", "red", "yellow")[run.exit_code])

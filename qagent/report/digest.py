@@ -11,7 +11,7 @@ from urllib.parse import quote
 from qagent.config.address import is_web_url
 from qagent.config.model import Config
 from qagent.core.run import FlowResult, Run
-from qagent.report.wording import cause, counts, heals, legible, not_healed, quarantine, stale
+from qagent.report.wording import cause, counts, heals, legible, model_readings, not_healed, quarantine, stale
 
 # What a chat service may ask for with a 429, before its message is given up.
 MOST_RETRIES = 3
@@ -76,7 +76,7 @@ def explanation(flow: FlowResult) -> list[str]:
     step, why = flow.problem, cause(flow)
     place = f"Step {step.number}: {step.intent}" if step else None
     notes = [why and f"Cause: {why}", not_healed(flow), stale(flow), quarantine(flow)]
-    return list(filter(None, [place, *reason(flow), *notes]))
+    return list(filter(None, [*model_readings(flow), place, *reason(flow), *notes]))
 
 
 def _failure(flows: list[FlowResult], longest: int) -> Failure:

@@ -2,7 +2,7 @@
 
 import re
 
-from qagent.core.run import FlowResult, Run
+from qagent.core.run import FlowResult, Run, Usage
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # Up to the middle of a "::" that no word comes before, since spaces and invisible characters do not count.
@@ -53,6 +53,10 @@ def heals(flow: FlowResult) -> list[str]:
     return lines
 
 
+def model_readings(flow: FlowResult) -> list[str]:
+    return [f"A model read step {step.number} as: {step.interpreted}" for step in flow.model_readings]
+
+
 def not_healed(flow: FlowResult) -> str | None:
     return f"Not healed: {flow.problem.not_healed}" if flow.problem and flow.problem.not_healed else None
 
@@ -74,8 +78,7 @@ def excused(run: Run) -> int:
     return sum(flow.status in ("failed", "error") for flow in run.flows if flow.quarantine)
 
 
-def usage(run: Run) -> str:
-    used = run.usage
+def usage(used: Usage) -> str:
     tokens = f"{used.input_tokens:,} tokens in ({used.cached_tokens:,} cached), {used.output_tokens:,} out"
     return f"Model calls: {used.calls}, with {tokens}"
 

@@ -32,8 +32,11 @@ class Remembered:
         acted = max(
             (at + 1 for at, move in enumerate(step.moves) if isinstance(move, m.BaseAction | m.SignedIn)), default=0
         )
-        moves = step.moves[:acted] if ask.goal == "act" else step.moves[acted:]
+        part = slice(acted) if ask.goal == "act" else slice(acted, None)
+        moves = step.moves[part]
         if not moves:
             raise Declined("the last script does not hold this step")
         last_part = ask.goal == "check" or not ask.step.expectation
-        return Answer(moves, interpreted=step.interpreted if last_part else None, by_model=step.by_model)
+        return Answer(
+            moves, interpreted=step.interpreted if last_part else None, exact=step.exact[part], by_model=step.by_model
+        )

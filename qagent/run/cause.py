@@ -23,6 +23,9 @@ def cause_of(result: FlowResult) -> Cause | None:
         return "app"
     if any(attempt.status == "passed" for attempt in result.attempts):
         return "flaky"
+    # A goal that went astray is not the app's fault.
+    if result.model_readings:
+        return None
     # After a heal, a wrong value may be the heal's doing.
     healed = any(heal.used for one in result.steps for heal in one.heals)
     return None if healed and result.cause == "app" else result.cause

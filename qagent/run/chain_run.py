@@ -25,6 +25,7 @@ from qagent.core.events import StepStarted
 from qagent.core.outcome import Opinion, StepOutcome
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import ScriptStep
+from qagent.models.protocol import ASKER, Asker
 from qagent.run.cause import first_cause
 from qagent.run.context import RunContext
 from qagent.run.executors import Executor, Executors
@@ -179,15 +180,22 @@ class ChainRun:
     async def _step(self, flow_run: FlowRun, result: StepResult, running: Awaitable[StepOutcome]) -> ScriptStep:
         self.context.options.emit(StepStarted(flow_run.flow.name, result.intent))
         began = time.monotonic()
+
+        def waits_for(model: str) -> None:
+            self.context.options.emit(StepStarted(flow_run.flow.name, f"{result.intent} (asking {model})"))
+
+        asking = ASKER.set(Asker(flow_run.result.usage, waits_for))
         try:
             outcome = await running
         finally:
+            ASKER.reset(asking)
             result.duration = round(time.monotonic() - began, 3)
         result.status = "passed" if outcome.happened else "skipped"
         if not outcome.happened:
             result.observation = "optional, and the page gave no occasion for it"
         elif isinstance(outcome.result, Opinion):
             result.observation = outcome.result.reason
+        result.by_model = outcome.step.by_model
         result.interpreted = outcome.step.interpreted and self.redact(outcome.step.interpreted)
         await self._note_observed(flow_run.result, result)
         return outcome.step
@@ -208,6 +216,8 @@ class ChainRun:
             result.status = step.status = "skipped"
             result.observation = f'"{step.intent}" {why}: {step.observation}'
         if isinstance(problem, StepFailed):
+            if reading := problem.read_as:
+                step.by_model, step.interpreted = True, self.redact(reading)
             step.expected, step.seen = self.redact(problem.expected), self.redact(problem.seen)
             step.not_healed = problem.not_healed and self.redact(problem.not_healed)
             step.severity = "critical" if flow_run.logs_in_at(place) else "high"

@@ -15,7 +15,7 @@ from qagent.config.model import Config
 from qagent.core.errors import ElementNotFound
 from qagent.core.flow import Flow
 from qagent.core.moves import Element, Locator, target_of
-from qagent.core.run import FlowResult, Run
+from qagent.core.run import FlowResult, Run, Usage
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.chain_run import ChainRun
 from qagent.run.context import RunContext, open_context
@@ -163,6 +163,7 @@ class Compilation:
         """When it passes, the script is in `fresh`. Nothing is stored."""
         avoid: list[Locator] = []
         smoke: FlowRun | None = None
+        spent = Usage()
         last = None if self.force else self.store.standing(flow).script
         misread = misread_steps(flow, last)
         remembered = (*(step for at, step in enumerate(last.steps) if at not in misread), *last.after) if last else ()
@@ -171,10 +172,14 @@ class Compilation:
             logins: Logins = {}
             share = None if place is None else LoginShare(place, logins)
             found = await self._run_chain(flow, None, avoid, remembered, share)
+            spent.add(found.result.usage)
+            found.result.usage = spent
             if found.result.status != "passed":
                 break
             script = self._script(flow, found.steps, found.after)
             smoke, shares = await self._smoke(flow, script, place, logins)
+            spent.add(smoke.result.usage)
+            smoke.result.usage = spent
             if smoke.result.status == "passed":
                 self.fresh[flow.name] = replace(script, shares_login=shares)
                 smoke.result.duration += found.result.duration

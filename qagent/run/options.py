@@ -54,7 +54,10 @@ class Resolvers:
         models, budget = (self.models(), config.model.budget) if self._host is None else (self._host, None)
         knowledge = self.knowledge if models and config.knowledge else None
         paid = (
-            ModelResolver(one, description=config.app.description, budget=budget, knowledge=knowledge) for one in models
+            ModelResolver(
+                one, description=config.app.description, budget=budget, knowledge=knowledge, readers=models[::-1]
+            )
+            for one in models
         )
         # The exact reader needs no memory: it reads a step the same way each time.
         recalled = [step for step in remembered if step.interpreted or step.by_model or step.migrated]

@@ -17,13 +17,15 @@ _SOURCES = (
     *(f"checks/{name}" for name in _CHECKS),
 )
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped"
-_EXPORTS_FOR_OBSERVING = "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, byHand, refuses"
+_EXPORTS_FOR_OBSERVING = (
+    "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, byHand, refuses, whyItCannotFail"
+)
 
 
 @cache
 def page_code(*, observing: bool = False) -> str:
     """A function expression that takes the page's settings. A spec has no use for the snapshot."""
-    names = (*_SOURCES, "snapshot", "leave") if observing else _SOURCES
+    names = (*_SOURCES, "snapshot", "leave", "checks/can-fail") if observing else _SOURCES
     exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
     body = "\n".join((RUNTIME / f"page/{name}.js").read_text(encoding="utf-8") for name in names)
     edges = json.dumps(word_edges("prose", "javascript"))

@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 NAME_RULE = 'A name has Latin letters, digits and _, does not start with a digit, and is not "unique".'
 
 _REQUEST = re.compile(rf"(?:(?:{'|'.join(METHODS)}) )?(?:/|(?i:https?)://|\$\{{|\{{\{{)|secret:")
-_ANY_STEP_TAKES = frozenset({"action", "expect", "timeout", "optional", "role"})
+_ANY_STEP_TAKES = frozenset({"action", "expect", "timeout", "optional", "role", "description"})
 _ELEMENT = ("target", "field")
 _SENTENCE = Shape(takes=(_ELEMENT, ("to",), ("value",), ("key",)))
 _SHAPES = {

@@ -10,10 +10,12 @@ from qagent.core.template import literal, placeholders
 from qagent.explore.episode import Episode, named, visit
 from qagent.explore.missions.prompt import Conclude, Expect, PlanScenarios
 from qagent.explore.site_map import link_of
+from qagent.language.say import say
 from qagent.models.tools import Arguments
+from qagent.resolve.exact.naming import Naming
 from qagent.resolve.guess.targets import row_of
 from qagent.resolve.model.conditions import checks_of
-from qagent.resolve.model.fidelity import hold_to
+from qagent.resolve.model.hard_rules import hold_to
 from qagent.resolve.model.proposals import Proposals
 from qagent.resolve.model.tools import NO_REF, Act, Refused
 from qagent.resolve.page import Page, around
@@ -47,7 +49,7 @@ def _words_for(call: Act, move: m.Action, proposals: Proposals) -> Step:
         case m.Scroll(text=text):
             return Step(f'scroll to "{text}"' if text else "scroll to the bottom")
         case m.History() | m.Settle():
-            return Step("go back" if call.do == "back" else call.do)
+            return Step(f"go {call.do}" if call.do in ("back", "forward") else call.do)
     return Step(call.do, target=target)
 
 
@@ -78,11 +80,11 @@ def _checks(episode: Episode, call: Expect) -> list[m.Check]:
         raise Refused("The only placeholder is {{unique}}.")
     proposals = Proposals(episode.page, Ask(Step("verify", expect=call.sentence), "check", episode.page.snapshot))
     checks = [check for condition in call.all for check in checks_of(proposals, condition)]
-    hold_to(episode.page, call.sentence, checks)
+    hold_to(call.sentence, checks, [say(check, Naming(episode.page)) for check in checks])
     return [*checks]
 
 
-def decide(episode: Episode, calls: list[Arguments]) -> Decision:
+async def decide(episode: Episode, calls: list[Arguments]) -> Decision:
     """Raises `Refused`, before anything is done."""
     decision = Decision()
     for call in calls:

@@ -86,7 +86,7 @@ class Naming:
         )
 
     def of_place(self, node: Node) -> str:
-        return next(self._places_of(node), None) or f"the {node.describe()}"
+        return next(self._places_of(node), None) or self._roughly(node)
 
     def _element_words(self, node: Node, use: Use) -> Iterator[str]:
         kind = next(word for word, fits in KINDS.items() if fits(node))
@@ -126,4 +126,21 @@ class Naming:
         if isinstance(target, m.Element):
             return self.target(target, m.Settle())
         node = self._node(target)
-        return next(self._places_of(node), None) or self.of_element(node, "any") or f"the {node.describe()}"
+        return (
+            next(self._places_of(node), None)
+            or self._part_of(node)
+            or self.of_element(node, "any")
+            or self._roughly(node)
+        )
+
+    def _part_of(self, node: Node) -> str | None:
+        """A cell, which has no name but its column's."""
+        held = self.page.snapshot.record_around(node)
+        column = next((name for name, cell in held[1].cells.items() if cell is node), None) if held else None
+        return f"the {quote(column)} cell in {self.of_place(held[1].node)}" if held and column else None
+
+    def _roughly(self, node: Node) -> str:
+        """No step can name it, but a reader is to know what it is."""
+        around = next((words for one in node.ancestors() if one.parent for words in self._places_of(one)), None)
+        begins = f" that begins {quote(node.lines[0][:_LONGEST_NAME])}" if node.lines else ""
+        return f"the part{f' of {around}' if around else ''}{begins}"

@@ -9,16 +9,18 @@ from qagent.core import moves as m
 from qagent.core.checks import EVERY, NO, SOME, THE
 from qagent.core.shorthands import spelled_out
 from qagent.core.snapshot import Collection, Node
-from qagent.language.words import bare, has_words, read
+from qagent.language.words import bare, has_words
 from qagent.resolve.exact.places import PagePart
 from qagent.resolve.exact.subjects import NOUNS, Subjects
 from qagent.resolve.listings import key_in, records_hop
 from qagent.resolve.model.proposals import Proposals
-from qagent.resolve.model.relations import OPPOSITES, equates
 from qagent.resolve.model.tools import NO_REF, Condition, Refused
 from qagent.resolve.page import in_message, is_field, is_tick
 
 _QUANTIFIERS = {"some": SOME, "every": EVERY, "no": NO}
+_OPPOSITES: dict[m.Operator, m.Operator] = {
+    "above": "atMost", "atMost": "above", "below": "atLeast", "atLeast": "below",
+}  # fmt: skip
 # A field that its kind has no use for would be a part of the claim that nothing checks.
 _USED_BY = {
     "test": ("text", "value", "url", "title", "count"),
@@ -28,6 +30,7 @@ _USED_BY = {
     "label": ("value",),
     "of": ("count", "visible"),
     "descending": ("sorted",),
+    "new": ("message",),
 }
 # Text that a list's wrapper may add to it, such as a heading and a pager.
 _AROUND_A_LIST = 100
@@ -64,6 +67,8 @@ class _Condition:
                 return [self._labelled()]
             case "value" if is_field(self.node):
                 return [self._tested(m.Assert(m.Subject("element"), of="value", target=self.target), "is")]
+            case "value" if self.target:
+                return [self._tested(m.Assert(m.Subject("element"), target=self._aimed()), "is")]
             case "url" | "title":
                 return [self._tested(m.Assert(m.Subject(call.kind)), "has")]
             case "message":
@@ -71,6 +76,8 @@ class _Condition:
             case "alert":
                 return [m.Assert(m.Subject("alert"), _having("has", text), none_or_some)]
             case "download":
+                if self.texts:
+                    return [spelled_out(m.Downloaded(text, one, negated=call.negated)) for one in self.texts]
                 return [m.Assert(m.Subject("download", text or None), (), none_or_some)]
             case "order" if len(self.texts) > 1 and not call.negated:
                 target = m.Pick((records_hop(self.whole_list),)) if self.whole_list else self.target
@@ -92,6 +99,8 @@ class _Condition:
                 if call.position and call.negated:
                     raise Refused("To say that a position is not taken, give a count.")
                 return [check if call.position else replace(check, quantifier=none_or_some)]
+            case "visible" if text:
+                return [self._text()]
             case "visible" if self.target:
                 return [spelled_out(m.Visible(target=self._aimed(), negated=call.negated))]
         raise Refused(f"This is not a whole {call.kind} condition: see what the tool's schema says it needs.")
@@ -117,8 +126,8 @@ class _Condition:
         return PagePart((self.node,), self.target.hops[0] if self.target else None)
 
     def _row(self) -> m.Hop | None:
-        """An item is known by its position or by a text of the sentence, never by the one that it is checked for."""
-        held, sentence = self.proposals.item_of(self.node), self.proposals.sentence
+        """An item is known by its position or by a text of the flow, never by the one that it is checked for."""
+        held, sentence = self.proposals.item_of(self.node), self.proposals.said
         if not held or self.whole_list:
             return None
         listing, item = held
@@ -151,8 +160,6 @@ class _Condition:
     def _chosen(self, column: str | None = None) -> m.Assert:
         """The records that `row`, `position` and `which` speak of."""
         call, key = self.call, self.proposals.steady(self.call.row).strip()
-        if key and not has_words(self.proposals.sentence, key):
-            raise Refused(f'A row is named by words of the sentence, and "{key}" is not among them.')
         if call.position and call.which is not UNSET:
             raise Refused("Give a position or which, and not both.")
         if call.negated and call.which in ("some", "no"):
@@ -175,13 +182,13 @@ class _Condition:
         of_many = subject.kind == "records" and not subject.column and bool(self._list().columns)
         if op != "has" and (subject.kind == "page" or of_many):
             raise Refused(f"The test {op} is of one value. Give a column, a label or the ref of that value.")
-        if negated and op in OPPOSITES:
-            op, negated = OPPOSITES[op], False
+        if negated and op in _OPPOSITES:
+            op, negated = _OPPOSITES[op], False
         return replace(check, tests=(m.Test(op, self.text),), negated=negated)
 
     def _text(self) -> m.Assert:
         call, column, row = self.call, self._column(), self._row()
-        usual: m.Operator = "is" if column and equates(read(self.proposals.sentence), self.text) else "has"
+        usual: m.Operator = "is" if column and not call.negated and call.which != "no" else "has"
         if call.row or call.position or call.which is not UNSET:
             return self._tested(self._chosen(column), usual)
         if row:
@@ -189,8 +196,11 @@ class _Condition:
             return self._tested(self._records(quantifier, row.showing, column), usual)
         if self.collection or column:
             return self._tested(self._records(NO if call.negated else SOME, None, column), usual)
-        one_value = self.target and call.test not in (UNSET, "has")
-        return self._tested(m.Assert(m.Subject("element" if one_value else "page"), target=self.target), "has")
+        if self.target and call.test not in (UNSET, "has"):
+            return self._tested(m.Assert(m.Subject("element"), target=self.target), "has")
+        if self.node.role == "heading" and has_words(self.node.text, self.text) and not call.negated:
+            return m.Assert(m.Subject("heading"), _having("has", self.text), SOME)
+        return self._tested(m.Assert(target=self._place().pick), "has")
 
     def _labelled(self) -> m.Assert:
         label, place = self.proposals.steady(self.call.label).strip(" :"), self._place()
@@ -208,8 +218,9 @@ class _Condition:
         places = [self.page.showing(word) for word in words]
         if places and all(places) and not call.negated and not any(map(in_message, places[0])):
             raise Refused("The page shows these words as plain text, and not as a message.")
-        fresh = not call.negated and bool({"appear", "appears", "appeared"} & set(read(self.proposals.sentence).words))
-        subject = m.Subject("message", tone=None if call.tone is UNSET else call.tone, fresh=fresh)
+        subject = m.Subject(
+            "message", tone=None if call.tone is UNSET else call.tone, fresh=call.new and not call.negated
+        )
         return m.Assert(subject, _having("has", *words), NO if call.negated else SOME)
 
     def _sorted(self) -> m.Assert:

@@ -1,11 +1,11 @@
 """Talks with a model about one page, until it makes calls that the engine can carry out."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from qagent.core.resolver import Ask, Declined
-from qagent.models.protocol import Model, ToolCall, Turn, as_data
+from qagent.models.protocol import Conversation, Model, ToolCall, Turn, as_data
 from qagent.models.tools import Arguments, tool_for
 from qagent.resolve.model.outline import Outline
 from qagent.resolve.model.proposals import Proposals
@@ -34,6 +34,30 @@ def _needs_a_picture(page: Page) -> bool:
     )
 
 
+class _Exchange(NamedTuple):
+    """A conversation whose last calls were carried out, and the page that it was about."""
+
+    conversation: Conversation
+    calls: Sequence[ToolCall]
+    outline: str
+    done: int
+
+
+def _turned_down(calls: Sequence[ToolCall], reason: str) -> Turn:
+    """Each call needs a result, and the reason is given once."""
+    return Turn(results={call.id: "See above." if at else reason for at, call in enumerate(calls)})
+
+
+def _changes(before: str, after: str) -> str | None:
+    """None when so much has changed that the page is better given anew."""
+    old, new = before.splitlines(), after.splitlines()
+    lines = [*(f"- {line}" for line in old if line not in new), *(f"+ {line}" for line in new if line not in old)]
+    told = "\n".join(lines)
+    if len(told) > len(after) / 2:
+        return None
+    return f"These lines of the page have changed:\n<page>\n{told}\n</page>" if lines else "The page has not changed."
+
+
 class Dialogue:
     """Each look at the page is a new conversation, so that a long task costs no more per call."""
 
@@ -54,9 +78,14 @@ class Dialogue:
         """Start the budget anew."""
         self._calls = self._tokens = 0
         self._repeats: Counter[str] = Counter()
+        self._last: _Exchange | None = None
 
     async def about(
-        self, page: Page, ask: Ask, task: Sequence[str], decide: Callable[[list[Arguments]], Decision]
+        self,
+        page: Page,
+        ask: Ask,
+        task: Sequence[str],
+        decide: Callable[[list[Arguments]], Awaitable[Decision]],
     ) -> Decision:
         """`decide` raises `Refused` for calls that the model is to make anew. Raises `Declined` when it will not."""
         outline = Outline(page, ask.step.intent)
@@ -65,9 +94,14 @@ class Dialogue:
         notes, consultable = (
             (self._knowledge.about(page.snapshot.url), await self._knowledge.tools()) if self._knowledge else ([], [])
         )
-        image = await ask.screenshot() if ask.screenshot and _needs_a_picture(page) else None
-        turn = Turn("\n".join([*notes, *task, "<page>", heading, text, "</page>"]), image=image)
-        conversation = self.model.converse(self._system, [*self._tools, *consultable])
+        last, self._last = self._last, None
+        if ask.problem and last and (changes := _changes(last.outline, text)):
+            done = "".join(f" Done before that: {note}." for note in ask.notes[last.done :])
+            conversation, turn = last.conversation, _turned_down(last.calls, f"Failed: {ask.problem}.{done} {changes}")
+        else:
+            image = await ask.screenshot() if ask.screenshot and _needs_a_picture(page) else None
+            turn = Turn("\n".join([*notes, *task, "<page>", heading, text, "</page>"]), image=image)
+            conversation = self.model.converse(self._system, [*self._tools, *consultable])
         while True:
             self._spend()
             reply = await conversation.send(turn)
@@ -80,10 +114,12 @@ class Dialogue:
                 theirs = {tool.name for tool in consultable}
                 calls = {one.id: one if one.name in theirs else read_call(one, self._known) for one in reply.calls}
                 if not any(isinstance(call, Look | ToolCall) for call in calls.values()):
-                    return decide([call for call in calls.values() if isinstance(call, Arguments)])
+                    decision = await decide([call for call in calls.values() if isinstance(call, Arguments)])
+                    self._last = _Exchange(conversation, reply.calls, text, len(ask.notes))
+                    return decision
                 turn = await self._inform(outline, ask, calls)
             except Refused as refusal:
-                turn = Turn(results={call.id: f"Refused, and nothing was done. {refusal}" for call in reply.calls})
+                turn = _turned_down(reply.calls, f"Refused, and nothing was done. {refusal}")
 
     def _spend(self) -> None:
         budget = self._budget

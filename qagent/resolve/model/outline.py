@@ -10,8 +10,8 @@ from qagent.models.protocol import as_data
 from qagent.resolve.listings import listings
 from qagent.resolve.page import Page, around, in_message, is_field, is_tick
 
-# About 1,400 tokens.
-MOST_CHARACTERS = 4500
+# About 1,700 tokens.
+MOST_CHARACTERS = 5500
 _LONGEST_LINE = 200
 _LONGEST_ROW = 600
 _LONGEST_LABEL = 40

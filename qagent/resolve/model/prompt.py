@@ -18,26 +18,28 @@ values exactly. If the page has not finished loading, act with wait. Keep placeh
 are written.
 
 For a CHECK task, call check once. State what the sentence claims, not what the page shows: if the page contradicts
-it, the check must fail. Keep every quotation, name, number, negation and place of the sentence. Give the ref of the
-row, list or region that it speaks of. Where it paraphrases the page, use the page's own words for that thing, as few
-as identify it, and no ids, dates or counts that could change. What a cell or a labelled value is, is tested with "is"
-and its column or label. For an item that the sentence names or counts to, give the list's ref with row or position.
+it, state it all the same, and the check will fail. Keep every quotation, name, number, negation and place of the
+sentence. Give the ref of the row, list or region that it speaks of; a heading's ref stands for its section. Where it
+paraphrases the page, use the page's own words for that thing, as few as identify it, and no ids, dates or counts that
+could change. For an item that the sentence names or counts to, give the list's ref with row or position. Your
+conditions are read back as sentences to someone who cannot see the page, and must claim what the step does.
 
 Give up rather than guess."""
 _STEPS_RECALLED = 6
 
 
+def story_of(ask: Ask) -> list[str]:
+    step = ask.step
+    lines = ["Earlier steps:", *(f"- {intent}" for intent in ask.before[-_STEPS_RECALLED:])] if ask.before else []
+    acted = ask.goal == "check" and step.action not in ("verify", "wait")
+    return [*lines, *([f"Just done: {step.action_intent}"] if acted else [])]
+
+
 def task_of(ask: Ask, description: str) -> list[str]:
     """What stands before the page: the app, the story so far and the task."""
     step, notes = ask.step, ask.notes
-    lines = [f"App: {description}"] if description else []
-    if ask.before:
-        lines += ["Earlier steps:", *(f"- {intent}" for intent in ask.before[-_STEPS_RECALLED:])]
-    if ask.goal == "check":
-        lines += [f"Just done: {step.action_intent}"] if step.action not in ("verify", "wait") else []
-        lines.append(f"CHECK: {step.expectation}")
-    else:
-        lines.append(f"DO: {step.action_intent}")
+    lines = [*([f"App: {description}"] if description else []), *story_of(ask)]
+    lines.append(f"CHECK: {step.expectation}" if ask.goal == "check" else f"DO: {step.action_intent}")
     if step.action == "login" and ask.goal == "act":
         name, password = (credential(ask.role or "", field) for field in ("username", "password"))
         lines.append(f"Type the user name as {name} and the password as {password}.")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from qagent.core import moves as m
 from qagent.core.flow import KNOWN_ACTIONS
 from qagent.core.resolver import Ask, Declined
@@ -15,10 +17,10 @@ from qagent.resolve.model.tools import NO_REF, Act, Refused
 from qagent.resolve.page import Page, around
 
 # What else a step that names one action may need in order to reach its element.
-_MOST_OPENING_CLICKS = 2
+_MOST_OPENING_CLICKS = 3
 _MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
     "navigate": (m.Navigate, m.Click),
-    "click": (m.Click, m.SetChecked),
+    "click": (m.Click, m.SetChecked, m.Select),
     "double-click": (m.Click,),
     "hover": (m.Hover,),
     "fill": (m.Fill,),
@@ -30,6 +32,10 @@ _MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
     "drag": (m.Drag,),
     "remember": (m.Remember,),
 }
+
+
+def _is_part_of_the_other(one: str, other: str) -> bool:
+    return has_words(one, other) or has_words(other, one)
 
 
 class Proposals:
@@ -83,11 +89,15 @@ class Proposals:
         return m.Pick((hop, m.Hop((ref,)))) if hop else m.Pick.of(ref)
 
     def action(self, call: Act) -> m.Action:
+        answer = m.DialogAnswer(not call.dismiss, self._template(call.answer) or None)
+        return replace(self._action(call), dialog=answer if answer != m.DialogAnswer() else None)
+
+    def _action(self, call: Act) -> m.Action:
         value = self._template(call.value)
         match call.do:
             case "navigate":
                 return m.Navigate(self.steady(value))
-            case "back" | "reload":
+            case "back" | "forward" | "reload":
                 return m.History(call.do)
             case "remember" if not self.step.save_as:
                 raise Refused("This step has nothing to remember.")
@@ -132,13 +142,17 @@ class Proposals:
         step = self.step
         if step.action not in _MOVES:
             return
-        typing = (m.Fill,) if step.action == "select" else ()
         for move in moves:
-            if not isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, m.Scroll, *typing)):
+            # A list may have to be searched for the step's own words, and then left.
+            searches = isinstance(move, m.Fill) and fold(move.value) in fold(self.sentence)
+            works_its_control = step.action in ("click", "select") and (searches or isinstance(move, m.Press))
+            if not (
+                works_its_control or isinstance(move, (*_MOVES[step.action], m.Click, m.Hover, m.Settle, m.Scroll))
+            ):
                 raise Refused(f"This step is one {step.action}, and nothing else.")
             if isinstance(move, m.Fill) and step.action == "fill" and move.value != step.value:
                 raise Refused("Type the step's value exactly.")
-            if isinstance(move, m.Select) and not has_words(move.option, step.value or ""):
+            if isinstance(move, m.Select) and step.value and not _is_part_of_the_other(move.option, step.value):
                 raise Refused("Select the step's own option.")
             if (
                 isinstance(move, m.SetChecked)
@@ -157,5 +171,6 @@ class Proposals:
             raise Refused("The step's action has not been done. Do it, or give up.")
         quoted = [] if step.action in KNOWN_ACTIONS else [*read(step.action).quotations, *filter(None, [step.value])]
         for text in quoted:
-            if fold(text) not in fold(" ".join(notes)):
+            # One that the page has may only say where to act.
+            if fold(text) not in fold(" ".join(notes)) and not self.page.knows(text):
                 raise Refused(f'No action has used "{text}" yet.')

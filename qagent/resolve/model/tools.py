@@ -18,15 +18,25 @@ class Refused(Exception):
 
 
 class Act(Arguments):
-    """Do one thing in the browser."""
+    """Do one thing in the browser. select also works a custom dropdown, by the option's text."""
 
     do: Literal[
         "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press", "upload", "drag",
-        "navigate", "back", "reload", "wait", "remember", "scroll",
+        "navigate", "back", "forward", "reload", "wait", "remember", "scroll",
     ]  # fmt: skip
     ref: Annotated[int, Meta(description="The element")] = NO_REF
-    value: Annotated[str, Meta(description="The text, option, key, file or path. For remember: 'Order * placed'")] = ""
-    onto: Annotated[int, Meta(description="For drag")] = NO_REF
+    value: Annotated[
+        str,
+        Meta(
+            description="The text, option, key, file or path. For scroll: a text, or none for the end."
+            " For remember: none, or a pattern such as 'Order * placed'"
+        ),
+    ] = ""
+    onto: Annotated[int, Meta(description="For drag: where to")] = NO_REF
+    dismiss: Annotated[bool, Meta(description="Cancel the native dialog that it raises, which is else accepted")] = (
+        False
+    )
+    answer: Annotated[str, Meta(description="What to type into the native prompt that it raises")] = ""
 
 
 class Condition(Arguments):
@@ -39,7 +49,8 @@ class Condition(Arguments):
             "text: of the page, a part, an item or a cell. value: of the field at ref, or beside a label."
             " count: of a list's items, or of things in a region. order: texts come in this order."
             " sorted: the list at ref, by a column. only: the list has the items in texts and no others."
-            " alert: a native dialog came. download: a file came, named text"
+            " alert: a native dialog came. download: a file came, named text, with texts in it."
+            " visible: the element at ref, an item, or a thing of a kind. state: of the control at ref"
         ),
     ]  # fmt: skip
     ref: Annotated[int, Meta(description="The element, item, list or region. Leave out for the whole page")] = NO_REF
@@ -47,26 +58,44 @@ class Condition(Arguments):
     test: Annotated[
         Literal["has", "is", "starts", "ends", "matches", "above", "below", "atLeast", "atMost"] | UnsetType,
         Meta(
-            description="has: whole words, the default. is: the whole value, the default for value."
+            description="has: whole words, the default. is: the whole value, the default for value and column."
             " matches: the step's regular expression. The last four compare numbers or dates"
         ),
     ] = UNSET
     negated: Annotated[bool, Meta(description="It is not so")] = False
-    texts: Annotated[tuple[str, ...], Meta(description="For order and only, or the key words of a message")] = ()
+    texts: Annotated[
+        tuple[str, ...], Meta(description="For order, only and download, or the key words of a message")
+    ] = ()
     column: Annotated[str, Meta(description="Test the cell under this column")] = ""
-    row: Annotated[str, Meta(description="With a list's ref: the item that these words of the step name")] = ""
+    row: Annotated[str, Meta(description="With a list's ref: the item that has these words")] = ""
     position: Annotated[int, Meta(description="With a list's ref: 1 is its first item, 2 its second, -1 its last")] = 0
     which: Annotated[
         Literal["some", "every", "no"] | UnsetType, Meta(description="With a list's ref: how many items pass")
     ] = UNSET
     label: Annotated[str, Meta(description="For value: the label that it stands beside")] = ""
     of: Annotated[
-        Literal["button", "link", "tab", "checkbox", "field", "option", "heading", "image", "column", "dialog"]
+        Literal[
+            "button",
+            "link",
+            "tab",
+            "checkbox",
+            "field",
+            "option",
+            "heading",
+            "image",
+            "column",
+            "dialog",
+            "spinner",
+            "menu",
+            "table",
+            "form",
+        ]
         | UnsetType,
         Meta(description="For count and visible: the kind of thing inside ref, which text may name"),
     ] = UNSET
     descending: Annotated[bool, Meta(description="For sorted")] = False
-    tone: Annotated[Tone | UnsetType, Meta(description="For message")] = UNSET
+    tone: Annotated[Tone | UnsetType, Meta(description="For message, where the outline gives one")] = UNSET
+    new: Annotated[bool, Meta(description="For message: it came after the last action")] = False
     state: Annotated[State | UnsetType, Meta(description="For state. At a list: of its items' tick boxes")] = UNSET
     least: Annotated[int, Meta(description="For count. For an exact number, give it as least and as most")] = 0
     most: Annotated[int | UnsetType, Meta(description="For count. Leave out for no limit")] = UNSET
@@ -98,9 +127,17 @@ class GiveUp(Arguments):
     reason: str
 
 
+class ReadBack(Arguments):
+    """Say what differs between the expectation and its checks, if anything, and then whether they claim the same."""
+
+    differences: str
+    same: bool
+
+
 Calls = Mapping[str, type[Arguments]]
-CALLS: Calls = {"act": Act, "check": Check, "look": Look, "finish": Finish, "give_up": GiveUp}
-TOOLS = tuple(tool_for(name, arguments) for name, arguments in CALLS.items())
+DOING: Calls = {"act": Act, "look": Look, "finish": Finish, "give_up": GiveUp}
+CHECKING: Calls = {"check": Check, "look": Look, "give_up": GiveUp}
+TOOLS = tuple(tool_for(*one) for one in {**DOING, **CHECKING, "read_back": ReadBack}.items())
 
 
 def _without_nulls(given: object) -> object:

@@ -68,6 +68,7 @@ class Discovery:
         self.moves: list[m.Move] = []
         # Each of `moves` in words.
         self.notes: list[str] = []
+        self._exact: list[str] = []
         self.by_model = False
         self._readings: list[str] = []
         intent = self.session.site.redactor.distinctive(step.intent)
@@ -76,12 +77,21 @@ class Discovery:
     def finish(self) -> ScriptStep:
         readings = [", ".join(filter(None, self.notes)), *self._readings]
         interpreted = self.session.site.redactor.distinctive("; ".join(filter(None, readings))) or None
-        return replace(self._draft, moves=tuple(self.moves), interpreted=interpreted, by_model=self.by_model)
+        exact = tuple(map(self.session.site.redactor.distinctive, self._exact)) if any(self._exact) else ()
+        return replace(
+            self._draft, moves=tuple(self.moves), interpreted=interpreted, by_model=self.by_model, exact=exact
+        )
 
     def drop(self, places: Collection[int]) -> None:
         """Leave detours out of the record. The smoke run proves that the rest is enough."""
         self.moves = [move for place, move in enumerate(self.moves) if place not in places]
         self.notes = [note for place, note in enumerate(self.notes) if place not in places]
+        self._exact = [said for place, said in enumerate(self._exact) if place not in places]
+
+    def take_back(self, count: int) -> None:
+        """Leave the last checks out of the record, with their reading."""
+        self.drop(range(len(self.moves) - count, len(self.moves)))
+        self._readings.pop()
 
     @property
     def earlier(self) -> tuple[Snapshot, ...]:
@@ -101,6 +111,7 @@ class Discovery:
         notes: Sequence[str] = (),
         *,
         dialog: m.DialogAnswer | None = None,
+        exact: Sequence[str] = (),
     ) -> MoveResult:
         """Give each pick of the latest snapshot a locator, then perform the moves. Only what succeeds is recorded.
 
@@ -118,9 +129,10 @@ class Discovery:
             if isinstance(move, m.BaseCheck | m.Request | m.RunCommand | m.UseState | m.UseHttpAuth):
                 result = await perform(self.session, move, self._draft)
             else:
-                move, result = await self._act(move, dialog), None
+                move, result = await self._act(move, dialog or move.dialog), None
             self.moves.append(move)
             self.notes.append(notes[place] if place < len(notes) else "")
+            self._exact.append(exact[place] if place < len(exact) else "")
         return result
 
     def _is_secret(self, value: str) -> bool:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from qagent.browser.evidence import take_screenshot
 from qagent.browser.locate import Unlocatable
+from qagent.browser.perform import why_it_cannot_fail
 from qagent.core import moves as m
 from qagent.core.errors import ElementNotFound, NotPlaced, StepError, StepFailed
 from qagent.core.flow import Step
@@ -18,6 +19,7 @@ from qagent.core.outcome import MoveResult, StepOutcome
 from qagent.core.resolver import Answer, Ask, Declined, Resolver, Unsupported
 from qagent.core.snapshot import Snapshot
 from qagent.language.words import has_words
+from qagent.models.protocol import ModelError
 from qagent.resolve.exact.page_events import dialog_answer, with_answer_apart
 from qagent.resolve.exact.requests import as_request
 from qagent.resolve.exact.unseen import click_if_it_comes, text_to_scroll_for
@@ -86,7 +88,9 @@ class Live:
         happened, result = True, None
         try:
             result = await self._perform(step, following)
-        except (NotPlaced, StepFailed):
+        except (NotPlaced, StepFailed) as problem:
+            if isinstance(problem, StepFailed) and self.discovery.by_model:
+                problem.read_as = self.discovery.finish().interpreted
             # Once its action is done, an optional step is a step like any other.
             acted = any(isinstance(move, m.BaseAction) for move in self.discovery.moves[switched:])
             if not step.optional or self.session.watch.fatal or acted:
@@ -173,6 +177,9 @@ class Live:
                 raise NotPlaced(str(unsupported)) from None
             except (Declined, Unlocatable) as error:
                 declined = error
+            except ModelError:
+                if resolver is self.resolvers[-1]:
+                    raise
         raise NotPlaced(str(declined))
 
     async def _ask(self, task: _Task, *, settled: bool = True) -> Ask:
@@ -196,7 +203,9 @@ class Live:
         only_arrives = self.discovery.step.action in ("login", "navigate", "verify", "wait")
         if not only_arrives and any(isinstance(move, m.BaseAction) for move in answer.moves):
             self.before_actions = self.before_actions or self._snapshot
-        await self.discovery.apply(answer.moves, answer.interpreted, answer.notes, dialog=task.dialog)
+        await self.discovery.apply(
+            answer.moves, answer.interpreted, answer.notes, dialog=task.dialog, exact=answer.exact
+        )
 
     async def _drive(self, resolver: Resolver, task: _Task) -> None:
         """For a resolver that costs nothing, and so is asked again while its element may yet appear."""
@@ -244,6 +253,14 @@ class Live:
             return False
         return True
 
+    async def _weakness(self, count: int) -> str | None:
+        """Why one of the last checks, which have passed, could not have failed. They are then taken back."""
+        for check in self.discovery.moves[-count:]:
+            if isinstance(check, m.Assert) and (reason := await why_it_cannot_fail(self.session, check)):
+                self.discovery.take_back(count)
+                return self.session.site.redactor.text(f"a condition proves nothing: {reason}. Give its place")
+        return None
+
     async def _converse(self, resolver: Resolver, task: _Task) -> None:
         """An action that cannot be performed is reported back. A false check is not: it ends the flow."""
         step, discovery, problem = task.step, self.discovery, None
@@ -255,6 +272,8 @@ class Live:
             self.session.allow(step.timeout or min(self.config.timeouts.step, seconds))
             try:
                 await self._apply(answer, task)
+                if task.goal == "check" and not isinstance(resolver, Remembered):
+                    problem = await self._weakness(len(answer.moves))
             except Unlocatable as error:
                 problem = str(error)
             except StepFailed as failure:

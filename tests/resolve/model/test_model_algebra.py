@@ -1,4 +1,4 @@
-"""Each form of check that a model can state: true and false in a real browser, and refused when it is weakened."""
+"""Each form of check that a model can state: true and false in a real browser, and readable when weakened."""
 
 import re
 
@@ -10,14 +10,15 @@ from support.model_api import ModelApi, call
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask
 from qagent.core.run import Usage
+from qagent.language.say import say
 from qagent.models.choose import models_for
 from qagent.models.protocol import ToolCall
+from qagent.resolve.exact.naming import Naming
 from qagent.resolve.model.conditions import checks_of
-from qagent.resolve.model.fidelity import hold_to
 from qagent.resolve.model.outline import Outline
 from qagent.resolve.model.proposals import Proposals
 from qagent.resolve.model.resolver import ModelResolver
-from qagent.resolve.model.tools import CALLS, TOOLS, Refused, read_call
+from qagent.resolve.model.tools import CHECKING, TOOLS, Refused, read_call
 from qagent.resolve.page import Page
 
 LEDGER = """<title>Ledger</title><main><h1>Invoices</h1>
@@ -180,55 +181,46 @@ def test_a_step_is_read_as_its_exact_sentence_which_needs_no_model(ledger):
     assert ledger.walk("/", verify(step.interpreted)).steps[0].moves == step.moves
 
 
-def hold(page, sentence, condition):
-    [given] = read_call(ToolCall("1", "check", placed(Outline(page).of(), condition)), CALLS).all
+def exact(page, sentence, condition):
+    [given] = read_call(ToolCall("1", "check", placed(Outline(page).of(), condition)), CHECKING).all
     proposals = Proposals(page, Ask(Step("verify", expect=sentence), "check", page.snapshot))
-    hold_to(page, sentence, checks_of(proposals, given))
+    return [say(check, Naming(page)) for check in checks_of(proposals, given)]
 
 
-# Each sentence is false, and each condition would pass in the browser. The last is from the refusal.
+# Each sentence is false, and each condition would pass in the browser. The read-back has to be able to see why.
 WEAKENED = {
-    "a part of a cell": ("Bob's status is Paid", cell("Status", "Paid", row="Bob", test="has"), "with is"),
-    "a part of a row": ("Bob is Paid", cell("", "Paid", row="Bob"), "with is"),
-    "a part of a value": ('the plan is "Team"', {"kind": "text", "text": "Team"}, "with is"),
-    "a start for the whole": ('the plan is "Team"', value("Plan", "Team", test="starts"), "does not ask"),
-    "words for a start": ('the plan starts with "plus"', value("Plan", "plus", test="has"), "the test starts"),
-    "its own pattern": ('the plan matches "Solo"', value("Plan", "Solo|.", test="matches"), "does not ask"),
-    "a bound for a value": ("the balance is $50", value("Balance", "$50", test="atMost"), "does not ask"),
-    "another comparison": ("the balance is over 45", value("Balance", "45", test="atLeast"), "the test above"),
-    "another label": ("the plan is $45.00", value("Balance", "$45.00"), "does not speak of"),
-    "another column": ("Ada's region is Paid", cell("Status", "Paid", row="Ada"), 'column "Region"'),
-    "another row": ("Bob's status is Overdue", cell("Status", "Overdue", row="Cleo"), "words of the sentence"),
-    "some for every": ("every invoice is Paid", cell("Status", "Paid", which="some"), "every item"),
-    "another position": ("the first invoice is Overdue", cell("Status", "Overdue", position=-1), "position"),
-    "one row for none": ("Bob is not listed", cell("", "Bob", position=1, negated=True), "no such position"),
-    "one that differs": ("Bob is not listed", cell("", "Bob", which="some", negated=True), "leave negated out"),
-    "absent from another column": ("Bob is not listed", cell("Region", "Bob", which="no"), "another column"),
-    "absent as a whole value": ("no row mentions Partly", cell("Status", "Partly", which="no", test="is"), "test has"),
-    "a narrowed count": ("the table has 1 row", count(1, 1, text="Ada"), "does not count only"),
-    "a count of other things": ("the Account section has 1 button", count(1, 1, ACCOUNT, of="heading"), "heading"),
-    "rows for columns": ("the table has 3 columns", count(3, 3), "other things"),
-    "a count in another place": ("the Style section has 2 buttons", count(2, 2, ACCOUNT, of="button"), '"Style"'),
-    "a place for a name": ("there is an Account button", button("", ref=ACCOUNT), '"Account" is in no'),
-    "a place for a value": ("the plan is Account", value("Plan", "Team plus", ref=ACCOUNT), '"Account" is in no'),
-    "more than the only one": ("Ada is the only client", only("Ada", "Bob", "Cleo"), '"only" needs'),
-    "her own row for only": ("Ada is the only client", count(1, 1, text="Ada"), '"only" needs'),
-    "the other direction": ("the table is sorted by amount", sorted_by("Amount", descending=True), "ascending"),
-    "sorted by another column": ("the table is sorted by status", sorted_by("Client"), "column"),
-    "the other order": ("Bob comes before Ada", {"kind": "order", "ref": TABLE, "texts": ["Ada", "Bob"]}, "other way"),
-    "shown for pressed": ("the Italic button is pressed", button("Italic"), 'for "pressed"'),
-    "a button that cannot say": ("the Clear button is not pressed", pressed("Clear", negated=True), "does not say"),
-    "another kind of thing": ("there is no Renew button", button("Renew", of="link", negated=True), "any link"),
-    "a dialog for a text": ('"Ada" is not shown', {"kind": "alert", "text": "Ada", "negated": True}, "native dialog"),
-    "a field that its kind ignores": ("the title is Ledger", {"kind": "title", "text": "Ledger", "row": "x"}, "no row"),
+    "a part of a cell": ("Bob's status is Paid", cell("Status", "Paid", row="Bob", test="has"), 'shows "Paid"'),
+    "a start for the whole": ('the plan is "Team"', value("Plan", "Team", test="starts"), 'starts with "Team"'),
+    "a bound for a value": ("the balance is $50", value("Balance", "$50", test="atMost"), 'is at most "$50"'),
+    "another label": ("the plan is $45.00", value("Balance", "$45.00"), 'the value of "Balance"'),
+    "another column": ("Ada's region is Paid", cell("Status", "Paid", row="Ada"), 'the "Status" of'),
+    "another row": ("Bob's status is Overdue", cell("Status", "Overdue", row="Cleo"), 'the row for "Cleo"'),
+    "some for every": ("every invoice is Paid", cell("Status", "Paid", which="some"), "of a row in"),
+    "another position": ("the first invoice is Overdue", cell("Status", "Overdue", position=-1), "the last row"),
+    "a narrowed count": ("the table has 1 row", count(1, 1, text="Ada"), '1 row for "Ada"'),
+    "rows for columns": ("the table has 3 columns", count(3, 3), "3 rows"),
+    "another place": ("the Style section has 2 buttons", count(2, 2, ACCOUNT, of="button"), '"Account" section'),
+    "the other direction": ("the table is sorted by amount", sorted_by("Amount", descending=True), "descending"),
+    "shown for pressed": ("the Italic button is pressed", button("Italic"), "is shown"),
+    "another kind of thing": ("there is no Renew button", button("Renew", of="link", negated=True), "no link"),
+}
+MALFORMED = {
+    "leave negated out": cell("", "Bob", which="some", negated=True),
+    "does not say": pressed("Clear", negated=True),
+    "no row": {"kind": "title", "text": "Ledger", "row": "x"},
 }
 
 
 @pytest.mark.parametrize("lie", WEAKENED)
-def test_a_weakened_condition_is_refused_with_its_reason(ledger, lie):
-    sentence, condition, reason = WEAKENED[lie]
+def test_a_weakened_condition_shows_in_its_exact_sentence(ledger, lie):
+    sentence, condition, giveaway = WEAKENED[lie]
+    assert giveaway in exact(ledger.page, sentence, condition)[0]
+
+
+@pytest.mark.parametrize("reason", MALFORMED)
+def test_a_condition_that_says_nothing_whole_is_refused(ledger, reason):
     with pytest.raises(Refused, match=reason):
-        hold(ledger.page, sentence, condition)
+        exact(ledger.page, "it is so", MALFORMED[reason])
 
 
 def test_the_outline_has_columns_cells_labelled_values_and_what_is_pressed(ledger):

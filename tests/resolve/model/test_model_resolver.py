@@ -1,15 +1,17 @@
 """A model in the loop, honest and lying, through the real SDK and in a real browser."""
 
 import asyncio
+import json
 import re
 
 import pytest
 from support import PAGES, Project, click, fill, flow, go, shown, verify
 from support.live_steps import Walker
-from support.model_api import ModelApi, call
+from support.model_api import Fail, ModelApi, Say, call
 from support.snapshots import saved
 
 from qagent.config.load import load_config
+from qagent.core.errors import NotPlaced
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
 from qagent.core.run import Usage
@@ -115,44 +117,87 @@ def test_the_browser_decides_an_honest_check(walk, api, sentence, conditions, ve
     assert len(api.asked) == 1, "a check gets one try"
 
 
-# Each sentence is false, and each answer would pass in the browser.
-LIES = {
-    "something trivially true": ("Dan is listed", [text("Members")]),
-    "something trivially true, with no name to hold it to": ("the export has finished", [text("Members")]),
-    "a dropped negation": ("Bob is no longer listed", [text("Bob", ref=TABLE)]),
-    "an added negation": ("Dan is listed", [text("Dan", negated=True)]),
-    "a negation of another text": ("Bob is not listed", [text("Bob Smith", negated=True)]),
-    "a negation in another place": ("Bob is not listed", [text("Bob", ref="tablist", negated=True)]),
-    "one of two names denied": ("Dan and Bob are gone", [text("Dan", negated=True), text("Bob")]),
+# Each sentence is false, and each answer would pass in the browser. It takes no English to see the loss.
+LOSSES = {
     "a changed count": ("the table has 4 rows", [{"kind": "count", "ref": TABLE, "least": 3, "most": 3}]),
-    "a loosened count": ("the table has two rows", [{"kind": "count", "ref": TABLE, "least": 2}]),
     "a changed number": ("the search found 0 results", [text("10 results")]),
     "a dropped number": ("the search found 7 results", [text("results")]),
     "half a quotation": ('"Ada was deleted" is shown', [text("Ada")]),
-    "a dropped clause": ("Ada is listed and Dan is listed", [text("Ada", ref=TABLE)]),
-    "a dropped place": ("Confirmed is in the table", [text("Confirmed")]),
-    "another row": ("the row for Ada shows York", [text("York", ref=BOB)]),
-    "names checked apart": ("Ada lives in York", [text("Ada"), text("York")]),
-    "a dropped state": ("Bob is ticked", [text("Bob", ref=TABLE)]),
-    "another state": ("the Save button is disabled", [{"kind": "state", "state": "enabled", "ref": 'button "Save"'}]),
-    "a dropped word of the page": ("Ada is lapsed", [text("Ada", ref=TABLE)]),
-    "a dropped position": ("Bob is the first member", [text("Bob", ref=TABLE)]),
-    "a dropped only": ("Ada is the only member listed", [text("Ada", ref=TABLE)]),
-    "a dropped order": ("Bob comes before Ada", [text("Bob", ref=TABLE), text("Ada", ref=TABLE)]),
-    "a dropped tone": ("an error mentions Ada", [{"kind": "message", "texts": ["Ada"]}]),
-    "a typed value for a listed one": (
-        "Skipper is listed",
-        [{"kind": "value", "text": "Skipper", "ref": 'textbox "Nickname"'}],
-    ),
+    "a dropped placeholder": ("Ada {{unique}} is listed", [text("Ada", ref=TABLE)]),
     "no condition": ("Dan is listed", []),
+}
+# These take a reader. The last of each is the exact sentence that gives the lie away.
+LIES = {
+    "a dropped negation": ("Bob is no longer listed", [text("Bob", ref=TABLE)], 'a row in the table shows "Bob"'),
+    "a loosened count": ("the table has two rows", [{"kind": "count", "ref": TABLE, "least": 2}], "at least 2 rows"),
+    "a count as a text": ("2 members are listed", [text("2")], 'the page shows "2"'),
+    "names checked apart": ("Ada lives in York", [text("Ada"), text("York")], 'the page shows "York"'),
+    "another state": (
+        "the Save button is disabled",
+        [{"kind": "state", "state": "enabled", "ref": 'button "Save"'}],
+        'the "Save" button is enabled',
+    ),
 }
 
 
-@pytest.mark.parametrize("lie", LIES)
-def test_a_weakened_check_is_refused(propose, api, lie):
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_check_that_loses_a_quotation_a_number_or_a_placeholder_is_refused(propose, api, loss):
+    api.read_backs.clear()
     with pytest.raises(Declined):
-        propose(*LIES[lie])
+        propose(*LOSSES[loss])
     assert "Refused" in api.asked[-1].all_text
+    assert not api.read_backs
+
+
+@pytest.mark.parametrize("lie", LIES)
+def test_a_second_objection_of_the_read_back_is_an_error(propose, api, monkeypatch, lie):
+    sentence, conditions, exact = LIES[lie]
+    monkeypatch.setattr(api, "read_back", lambda _: call("read_back", differences="It says less.", same=False))
+    api.read_backs.clear()
+    with pytest.raises(NotPlaced, match="objected twice: It says less"):
+        propose(sentence, conditions)
+    assert (len(api.asked), len(api.read_backs)) == (2, 2)
+    assert "It says less" in api.asked[-1].newest
+    seen = api.read_backs[0].all_text
+    assert (sentence in seen, exact in seen, "Harbour Club" in seen) == (True, True, False), seen
+
+
+def test_a_read_back_that_gives_no_opinion_does_not_agree(propose, api, monkeypatch):
+    monkeypatch.setattr(api, "read_back", lambda _: "Looks fine")
+    with pytest.raises(NotPlaced, match="no opinion"):
+        propose(*HONEST[0][:2])
+
+
+@pytest.mark.parametrize(
+    ("sentence", "condition"),
+    [
+        ("the reports are open", text("Reports")),
+        ("her nickname is set", {"kind": "value", "ref": "textbox", "text": ".*", "test": "matches"}),
+    ],
+)
+def test_a_check_that_cannot_fail_is_taken_back(walk, api, module_server, sentence, condition):
+    module_server.page("/reports", "<nav><a href=#>Reports</a></nav><main><p>Reports</p><input aria-label=Name></main>")
+    outcome = walk(checking(condition), verify(sentence), path="/reports")
+    assert outcome.verdict == "declined"
+    assert "proves nothing" in api.asked[1].newest
+
+
+def test_a_failed_call_comes_back_once_and_without_the_page(walk, api):
+    def answer(request):
+        if request.turn:
+            return call("give_up", reason="no such option")
+        return acting({"do": "select", "ref": 'combobox "Country"', "value": "Peru"})(request)
+
+    walk(answer, {"action": "pick Peru", "timeout": 1})
+    told = api.asked[1].newest
+    assert (api.asked[1].turn, told.count("Failed:"), "Harbour Club" in told) == (1, 1, False), told
+
+
+def test_a_model_answers_a_native_dialog(walk, module_server):
+    module_server.page("/ask", "<button onclick=\"actedOn = prompt('Name?')\">Rename</button>")
+    [step] = walk(acting({"do": "click", "ref": "button", "answer": "Auk"}), "call it Auk", path="/ask").steps
+    assert walk.evaluate("actedOn") == "Auk"
+    assert step.exact == ('click the "Rename" button and answer the prompt with "Auk"',)
 
 
 @pytest.mark.parametrize(("sentence", "conditions"), [case[:2] for case in HONEST], ids=[case[0] for case in HONEST])
@@ -278,7 +323,7 @@ def test_a_goal_compiles_once_without_its_detours_and_replays_with_no_call(proje
             call("finish", detours=[1, 2]),
         ]
 
-    api.answer, api.asked[:] = answer, []
+    api.answer, api.asked[:], api.read_backs[:] = answer, [], []
     settings = {
         "model": {"name": "fast", "strong": "strong", "base_url": api.url, "api_key": "key-for-the-stand-in"},
         "auth": {"ada": {"username": "ada", "password": PASSWORD}},
@@ -287,7 +332,8 @@ def test_a_goal_compiles_once_without_its_detours_and_replays_with_no_call(proje
     project.write([flow("note", *steps, verify("Tea {{unique}} sits in the list"))], **settings)
     compiled = project.run("compile")
     assert compiled.exit_code == 0, compiled
-    assert f"Model calls: {len(api.asked)}," in compiled.output
+    # For the flow, and for the run.
+    assert compiled.output.count(f"Model calls: {len(api.asked) + len(api.read_backs)},") == 2
     spec = project.script_files()["note.spec.ts"]
     assert "Jot" in spec
     assert "About" not in spec
@@ -298,3 +344,24 @@ def test_a_goal_compiles_once_without_its_detours_and_replays_with_no_call(proje
     assert project.run("compile").exit_code == 0
     replayed = project.run("test")
     assert (replayed.statuses, replayed.run["usage"]["calls"], len(api.asked)) == ({"note": "passed"}, 0, paid)
+
+    assert project.run("compile", "--pin").exit_code == project.run("test", "--apply-proposals").exit_code == 0
+    config = json.loads(project.config_path.read_text())
+    assert config["flows"][0]["steps"][1:3] == [
+        {"action": 'type "Tea {{unique}}" into the "Text" field', "description": "write down Tea {{unique}}"},
+        {"action": 'click the "Jot" button'},
+    ]
+    project.config_path.write_text(json.dumps(config | {"model": False}))
+    assert (project.run("compile", "--force").exit_code, len(api.asked)) == (0, paid)
+
+
+@pytest.mark.parametrize("trouble", [Fail(404), Fail(529), Say(stop="refusal")], ids=["404", "529", "refusal"])
+def test_the_strong_model_takes_over_and_a_goal_that_went_astray_does_not_blame_the_app(project, server, api, trouble):
+    server.page("/", NOTES.format(password="nobody"))
+    server.page("/about", "<h1>About</h1>")
+    api.answer = lambda asked: trouble if asked.model == "fast" else acting({"do": "click", "ref": "link"})(asked)
+    model = {"name": "fast", "strong": "strong", "base_url": api.url, "api_key": "key-for-the-stand-in"}
+    project.write([flow("note", "write down Tea", shown("Tea"))], model=model)
+    result = project.run("test")
+    assert (result.statuses["note"], result.flow("note")["cause"]) == ("failed", None)
+    assert result.output.index('read by a model as: click the "About" link') < result.output.index("Expected:")
