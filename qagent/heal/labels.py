@@ -59,18 +59,20 @@ def are_opposite(old: str, new: str) -> bool:
     return undone or bool((lost | gained) & {"not", "never", "without"})
 
 
-def _differ_in_extent(old: str, new: str) -> bool:
+def _differ_in_extent(old: str, new: str, *, in_numbers_only: bool = False) -> bool:
     numbers = [_NUMBERS.findall(_without_counts(label)) for label in (old, new)]
     wider = bool((_words(old) ^ _words(new)) & {"all", "everi", "everyth", "anoth"})
-    return (all(numbers) and numbers[0] != numbers[1]) or wider
+    return (all(numbers) and numbers[0] != numbers[1]) or (wider and not in_numbers_only)
 
 
-def do_different_things(old: str, new: str) -> bool:
+def do_different_things(old: str, new: str, *, same_id: bool) -> bool:
+    """On the very same control, a word such as "all" is taken for wording, unless the control destroys."""
     ours, theirs = _deeds(_words(old)), _deeds(_words(new))
     undoes = bool((theirs - ours) & _deeds(_words("cancel delete")))
     another = bool(ours and theirs - ours) and (not ours & theirs or "and" in _words(new) or undoes)
     destroys = bool(old and (theirs - ours) & _deeds(_words("delete")))
-    return another or destroys or _differ_in_extent(old, new)
+    is_harmless = same_id and not theirs & _deeds(_words("delete cancel pay approve"))
+    return another or destroys or _differ_in_extent(old, new, in_numbers_only=is_harmless)
 
 
 def is_broken(old: str, new: str) -> bool:

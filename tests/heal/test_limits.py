@@ -23,6 +23,7 @@ CASES = {
     "no number": (*pressing("Pay $24.00", "Pay $NaN"), "looks broken"),
     "another amount": (*pressing("Pay $24.00", "Pay $2,400.00", WITH_ID), "another deed or amount"),
     "another deed": (*pressing("Archive", "Delete forever", WITH_ID), "another deed or amount"),
+    "a wider deletion": (*pressing("Delete", "Delete all", WITH_ID), "another deed or amount"),
     "a form that now deletes": (*pressing("Register", "Delete account", FORM), "another deed or amount"),
     "another tick": (
         *checking("<label><input type=checkbox checked> {}</label>", "Insured", "For sale", "'Insured' is checked"),
