@@ -124,7 +124,7 @@ def test_a_redesign_is_survived_and_reported(healed, name):
     assert "same" in heal["why"]
 
 
-@pytest.mark.parametrize("name", FAILS)
+@pytest.mark.parametrize("name", [*FAILS, "absence from a lost list"])
 def test_a_missing_control_is_not_replaced_by_another(healed, name):
     assert (healed.statuses[name], heals(healed, name)) == ("failed", [])
 
@@ -134,9 +134,7 @@ def test_nothing_is_healed_on_a_loading_page_or_for_an_absence(healed, name):
     assert (healed.statuses[name], heals(healed, name)) == ("passed", [])
 
 
-@pytest.mark.parametrize(
-    "name", ["container with another value", "absence from a lost list", "heal that does not stand"]
-)
+@pytest.mark.parametrize("name", ["container with another value", "heal that does not stand"])
 def test_a_heal_does_not_change_what_is_expected(healed, name):
     assert (healed.statuses[name], len(heals(healed, name))) == ("failed", 1)
 

@@ -11,7 +11,7 @@ from qagent.language import vocabulary as v
 from qagent.language.grammar import MOST_TOKENS
 from qagent.language.words import Phrase, bare, fold, has_words, read
 from qagent.resolve.acting import Found
-from qagent.resolve.exact.places import INSIDE, PagePart, Places, is_plain_noun, name_in, nth_of
+from qagent.resolve.exact.places import INSIDE, PagePart, Places, is_plain_noun, name_in, nth_of, title_in
 from qagent.resolve.page import Page, answers_clicks, common_ancestor, innermost, is_field, is_tick
 from qagent.resolve.scoring import USABLE, Use
 
@@ -227,7 +227,7 @@ class Elements:
         return found[0]
 
     def remember(self, what: str, name: str) -> Answer:
-        label = bare(name_in(read(what).after({"the"})) or "\0")
+        label = title_in(read(what).after({"the"}))
         values = [one for one in self.page.snapshot.values if bare(one.label) == label]
         if self.search(what, "value") or not values:
             found = self.find(what, "value" if self.search(what, "value") else "any")

@@ -1,5 +1,6 @@
 """The words for an element or a place, each proved by reading it back on the page."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -142,5 +143,7 @@ class Naming:
     def _roughly(self, node: Node) -> str:
         """No step can name it, but a reader is to know what it is."""
         around = next((words for one in node.ancestors() if one.parent for words in self._places_of(one)), None)
-        begins = f" that begins {quote(node.lines[0][:_LONGEST_NAME])}" if node.lines else ""
-        return f"the part{f' of {around}' if around else ''}{begins}"
+        # Its words would read as if they were checked, so only a label may stand here.
+        first = node.lines[0].partition(":") if node.lines else ("", "", "")
+        label = f" beside {quote(first[0])}" if first[1] and not re.search(r"\d", first[0]) else ""
+        return f"a part of {around or 'the page'}{label}"

@@ -55,6 +55,11 @@ def name_in(phrase: Phrase) -> str | None:
     return phrase.text if phrase.quoted or (phrase and not phrase.quotations) else None
 
 
+def title_in(phrase: Phrase) -> str | None:
+    """As titles are compared. Never empty, which would be that of everything untitled."""
+    return bare(name_in(phrase) or "") or None
+
+
 def is_plain_noun(phrase: Phrase) -> bool:
     """A word that only says what kind of thing a quotation is, as in 'the comment "Too late"'."""
     word = phrase.words[0] if len(phrase) == 1 else ""
@@ -104,7 +109,7 @@ class Places:
             return []
         alike = self.of_kind(found["kind"].words[0])
         if name := found.get("name"):
-            alike = [one for one in alike if bare(one.title) == bare(name_in(name) or "\0")]
+            alike = [one for one in alike if bare(one.title) == title_in(name)]
         elif nth is None:
             alike = [one for one in alike if one in self.content()]
         return alike if nth is None else alike[nth:][:1]
@@ -173,7 +178,7 @@ class Places:
         return found
 
     def _regions(self, name: Phrase) -> list[PagePart]:
-        title = bare(name_in(name) or "\0")
+        title = title_in(name)
         titled = [one for one in self.page.snapshot.regions if bare(one.title) == title]
         named = [
             one
@@ -188,7 +193,7 @@ class Places:
         role = _LANDMARKS[word]
         found = outermost(self.page.snapshot.flagged(role) if role == "dialog" else self.page.snapshot.with_role(role))
         if name:
-            title = bare(name_in(name) or "\0")
+            title = title_in(name)
             headed = [one.parts[0] for one in self.page.snapshot.regions if bare(one.title) == title]
             found = [one for one in found if bare(one.name) == title or any(map(one.contains, headed))]
         return [PagePart((one,), Hop((one.ref,))) for one in found]

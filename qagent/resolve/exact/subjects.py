@@ -70,8 +70,10 @@ def quantifier_in(phrase: Phrase) -> tuple[m.Quantifier, Phrase]:
 
 
 def column_of(collection: Collection | None, name: Phrase) -> str | None:
-    wanted = bare(name_in(name.after(v.ARTICLES).before({"column", "cell"}) or name) or "\0")
-    return next((one for one in (collection.columns if collection else ()) if bare(one) == wanted), None)
+    wanted = name_in(name.after(v.ARTICLES).before({"column", "cell"}) or name)
+    # A column such as "#" is nothing but a mark.
+    columns = collection.columns if collection and wanted else ()
+    return next((one for one in columns if wanted and (bare(one) or one) == (bare(wanted) or wanted)), None)
 
 
 class Subjects:

@@ -15,7 +15,7 @@ from qagent.resolve.exact.subjects import NOUNS, Subjects
 from qagent.resolve.listings import key_in, records_hop
 from qagent.resolve.model.proposals import Proposals
 from qagent.resolve.model.tools import NO_REF, Condition, Refused
-from qagent.resolve.page import in_message, is_field, is_tick
+from qagent.resolve.page import around, in_message, is_field, is_tick
 
 _QUANTIFIERS = {"some": SOME, "every": EVERY, "no": NO}
 _OPPOSITES: dict[m.Operator, m.Operator] = {
@@ -117,11 +117,15 @@ class _Condition:
             raise Refused(f"This {self.call.kind} condition needs the ref of a list.")
         return self.collection or inside[0]
 
+    def _heading(self) -> Node | None:
+        """The outline gives a heading that is a link as that link."""
+        return next((one for one in around(self.node) if one.role == "heading"), None)
+
     def _place(self) -> PagePart:
         """A heading stands for the part of the page that it is the title of."""
-        regions = self.page.snapshot.regions if self.node.role == "heading" else ()
-        for region in regions:
-            if region.contains(self.node) and bare(region.title) == bare(self.node.text):
+        heading = self._heading()
+        for region in self.page.snapshot.regions if heading else ():
+            if heading and region.contains(heading) and bare(region.title) == bare(heading.text):
                 return PagePart(region.parts, m.Hop(tuple(part.ref for part in region.parts), region=region.title))
         return PagePart((self.node,), self.target.hops[0] if self.target else None)
 
@@ -198,7 +202,7 @@ class _Condition:
             return self._tested(self._records(NO if call.negated else SOME, None, column), usual)
         if self.target and call.test not in (UNSET, "has"):
             return self._tested(m.Assert(m.Subject("element"), target=self.target), "has")
-        if self.node.role == "heading" and has_words(self.node.text, self.text) and not call.negated:
+        if (heading := self._heading()) and has_words(heading.text, self.text) and not call.negated:
             return m.Assert(m.Subject("heading"), _having("has", self.text), SOME)
         return self._tested(m.Assert(target=self._place().pick), "has")
 

@@ -66,7 +66,14 @@ class Proposals:
         written = {str(value) for word in read(self.said).words if (value := number(word)) is not None}
         written |= {"1"} if {"only", "just"} & set(read(self.sentence).words) else set()
         for digits in re.findall(r"\d+(?:[.,]\d+)*", PLACEHOLDER.sub("", text)):
-            if digits not in written and not re.search(rf"(?<!\d){re.escape(digits)}(?!\d)", self.said):
+            # The zeros of "2:00" and "5.00" only say how the page writes a number.
+            plain = re.sub(r"[.,]0+$", "", digits) if re.search(r"[.,]0{1,2}$", digits) else digits
+            is_padding = not digits.strip("0") and f":{digits}" in text
+            if (
+                plain not in written
+                and not is_padding
+                and not re.search(rf"(?<!\d){re.escape(digits)}(?!\d)", self.said)
+            ):
                 raise Refused(f'"{digits}" is not in the step, and may differ in the next run. Leave it out.')
         return self._template(text)
 

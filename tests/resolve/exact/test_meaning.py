@@ -31,6 +31,13 @@ STACK = "<div style=display:flex;flex-direction:{}><div>Tern</div><div>Auk</div>
 ROWSPAN = "<table><tr><th>Pier<th>Boat<tr><td rowspan=2>{}<td>Tern<tr><td>Skua<tr><td>{}<td>Auk</table>"
 # Each sentence, with a page on which it is true and one on which it is false.
 PAIRS = {
+    'the value of "Time at sea" is "2 h"': tuple(
+        f"<div style=display:flex><div>Time at sea:</div><div>{time}</div></div>" for time in ("2 h", "12 h")
+    ),
+    'the row for Auk shows "Ready" and "Kai"': tuple(
+        table((1, "Tern", "Sold", "Kai"), (2, "Auk", "Ready", who), head=("#", "Boat", "State", "Skipper"))
+        for who in ("Kai", "Lea")
+    ),
     'the table has the columns "Boat", "State" and "Crew"': (
         FLEET,
         table(TERN, head=("Boat", "State", "Age")) + "Crew",

@@ -365,3 +365,11 @@ def test_the_strong_model_takes_over_and_a_goal_that_went_astray_does_not_blame_
     result = project.run("test")
     assert (result.statuses["note"], result.flow("note")["cause"]) == ("failed", None)
     assert result.output.index('read by a model as: click the "About" link') < result.output.index("Expected:")
+
+
+def test_a_link_in_a_heading_stands_for_its_section_and_a_time_may_have_its_zeros(walk, module_server):
+    trips = (("Spring", "2:00"), ("Autumn", "3:00"))
+    module_server.page("/trips", "".join(f"<section><h2><a href=#>{a}</a></h2><p>{b} h</section>" for a, b in trips))
+    for hours, verdict in ((2, "passed"), (3, "failed")):
+        answer = checking(text(f"{hours}:00 h", ref='link "Spring"'))
+        assert walk(answer, verify(f"the spring trip takes {hours} hours"), path="/trips").verdict == verdict

@@ -44,8 +44,9 @@ function labelledValues(view) {
     if (end - start > 60 || closest(block, isSignpost)) continue;
     const lines = valueText(view, block).split('\n');
     const inLine = lines.flatMap((line) => {
-      const [, label, text] = /^([^:]{1,60}?)\s*:\s+(\S.*)$/.exec(line) ?? /^(\p{L}[\p{L} ]{1,40}?)\s+(\S.*)$/u.exec(line) ?? [];
-      const isValue = label && (line.includes(':') || AMOUNT.test(oneLine(text)));
+      const afterAColon = /^([^:]{1,60}?)\s*:\s+(\S.*)$/.exec(line);
+      const [, label, text] = afterAColon ?? /^(\p{L}[\p{L} ]{1,40}?)\s+(\S.*)$/u.exec(line) ?? [];
+      const isValue = label && (afterAColon || AMOUNT.test(oneLine(text)) || /^\d+:\d\d/.test(text));
       return isValue && /\p{L}/u.test(label) ? [{ label: oneLine(label), text, element: block }] : [];
     });
     found.push(...inLine);
@@ -55,6 +56,8 @@ function labelledValues(view) {
     const lead = more.length && first.parent !== block && view.text(first.parent).trim() === first.text.trim() && !isSignpost(first.parent) ? oneLine(first.text) : '';
     if (lead && lines[0].startsWith(lead) && lines[0].length > lead.length) found.push({ label: lead, text: lines[0].slice(lead.length).trim(), element: block });
     const value = lines[0].length <= LONGEST_LABEL && /\p{L}/u.test(lines[0]) ? valueAfter(view, block) : null;
+    // Links above a title are not its label.
+    if (value && roleOf(value) === 'heading' && view.runsIn(block).every(({ parent }) => closest(parent, isSignpost))) continue;
     if (!value || view.entry(value).end - view.entry(value).start > 200) continue;
     found.push({ label: oneLine(lines[0]), text: valueText(view, value), element: value });
     if (roleOf(block) !== 'heading' && view.runsIn(value).length === 1) taken.add(value);
