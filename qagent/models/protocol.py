@@ -1,12 +1,10 @@
 """What QAgent needs of a model: a conversation in which it answers with tool calls."""
 
-from collections.abc import Callable, Sequence
-from contextvars import ContextVar
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from qagent.core.errors import StepError
-from qagent.core.run import Usage
 
 
 def as_data(text: str) -> str:
@@ -51,18 +49,6 @@ class Reply:
     cut_off: bool = False
     # Input and output together.
     tokens: int = 0
-
-
-class Asker(NamedTuple):
-    """The flow on whose behalf models are asked."""
-
-    usage: Usage
-    # Told the name of each model before it is asked.
-    waits_for: Callable[[str], None]
-
-
-# Flows run as tasks of their own, and share their models.
-ASKER: ContextVar[Asker | None] = ContextVar("asker", default=None)
 
 
 class ModelError(StepError):

@@ -21,8 +21,8 @@ For a CHECK task, call check once. State what the sentence claims, not what the 
 it, state it all the same, and the check will fail. Keep every quotation, name, number, negation and place of the
 sentence. Give the ref of the row, list or region that it speaks of; a heading's ref stands for its section. Where it
 paraphrases the page, use the page's own words for that thing, as few as identify it, and no number that the step lacks,
-such as an id or a date. For an item that the sentence names or counts to, give the list's ref with row or position. Your
-conditions are read back as sentences to someone who cannot see the page, and must claim what the step does.
+such as an id or a date. For an item that the sentence names or counts to, give the list's ref with row or position.
+Your conditions are read back as sentences to someone who cannot see the page, and must claim what the step does.
 
 Where lines are left out, look can search them or open a ref. Give up rather than guess."""
 _STEPS_RECALLED = 6
