@@ -30,25 +30,25 @@ _A_WEEK = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
-class Wording:
+class JobWords:
     doing: str
     under_way: str
     ended: str
     stopped: str
 
 
-_COMPILING = Wording(
+_COMPILING = JobWords(
     "Compiling",
     "A compile is under way",
     "Compiling has ended",
     "Compiling was stopped. The flows that had compiled keep their scripts.",
 )
-_TESTING = Wording("Testing", "A test run is under way", "The run has ended", "The run was stopped, and not saved.")
+_TESTING = JobWords("Testing", "A test run is under way", "The run has ended", "The run was stopped, and not saved.")
 
 
 class Job:
     def __init__(
-        self, config: Config, wording: Wording, work: Callable[[Options], Awaitable[Run]], *, asks: bool, headed: bool
+        self, config: Config, wording: JobWords, work: Callable[[Options], Awaitable[Run]], *, asks: bool, headed: bool
     ) -> None:
         self.config, self.wording = config, wording
         self.host = HostModel()

@@ -129,11 +129,20 @@ def content_listings(page: Page) -> list[Listing]:
     return [one for one in found if not members.intersection(around(one.container))]
 
 
+def _is_a_panel_of_links(listing: Listing) -> bool:
+    """Groups of links under titles, which beside a table are its filters, however much room they take."""
+    lists = [node for node in listing.container.descendants() if node.role == "listitem" and node.shown]
+    links = sum(any(one.role == "link" and one.text == node.text for one in node.subtree()) for node in lists)
+    return listing.kind == "cards" and 0 < links == len(lists) >= 2 * len(listing.members)
+
+
 def _clear_winner(found: list[Listing]) -> Listing | None:
     popped = [
         one for one in found if one.kind == "options" and any("floating" in up.flags for up in around(one.container))
     ]
     found = popped or found
+    if any(one.columns for one in found):
+        found = [one for one in found if one.columns or not _is_a_panel_of_links(one)]
     return found[0] if found and (len(found) == 1 or found[0].area >= _DOMINANCE * found[1].area) else None
 
 

@@ -28,7 +28,7 @@ const DRAW = {
     above.append(item(make('span', title || 'Untitled'), make('samp', route), below));
     byId('routes').textContent = branches.set(route, below).size;
   },
-  Found({ id, severity, text }) {
+  FindingConfirmed({ id, severity, text }) {
     byId('findings').prepend(item(make('b', severity, severity), make('span', text), make('samp', id)));
     byId('found').textContent = byId('findings').children.length;
   },

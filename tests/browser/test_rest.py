@@ -101,6 +101,14 @@ CASES = {
         [shown("Pier")],
         "passed",
     ),
+    "a render in slices": (
+        on_click(
+            "const {port1, port2} = new MessageChannel(), end = Date.now() + 600;"
+            " port1.onmessage = () => (Date.now() < end ? port2.postMessage(0) : say('Auk')); port2.postMessage(0)"
+        ),
+        [GO, NO_AUK],
+        "failed",
+    ),
     "a list whose read failed": (on_load("ask('status=500')", "<ul></ul>"), [NO_AUK], "failed"),
     "a whole list beside a read that failed": (on_load("ask('status=500')", BOATS), [NO_AUK], "passed"),
     "a failed read that the flow expects": (

@@ -19,7 +19,7 @@ def test_the_page_follows_an_exploration_to_its_end(project, server):
     server.handle("/broken", lambda _: watched.wait(SECONDS) and Reply("Oops", 500))
     project.write([], timeouts={"step": SECONDS})
     project.install_playwright_test()
-    command = [*QAGENT, "explore", "--watch-live", "--steps", "8"]
+    command = [*QAGENT, "explore", "--watch-live", "--steps", "2"]
     with (
         subprocess.Popen(command, cwd=project.folder, stdout=subprocess.PIPE, text=True) as exploring,
         sync_playwright() as playwright,

@@ -223,6 +223,12 @@ class Live:
                     settled = True
                     continue
                 await self._apply(answer, task)
+            except ElementNotFound:
+                # Its locator was proved a moment ago, so the check was read on a page that has since been replaced.
+                if goal != "check" or not spare_looks or len(self.discovery.moves) > task.start:
+                    raise
+                spare_looks, settled = spare_looks - 1, True
+                continue
             except (Declined, Unlocatable) as error:
                 may_change = not isinstance(error, Declined) or error.page_may_help
                 if isinstance(error, Unlocatable) and spare_looks:

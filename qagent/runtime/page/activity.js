@@ -149,6 +149,12 @@ const activity = (() => {
     owner[name] = new Proxy(owner[name], { apply });
   }
 
+  // A framework that renders in slices posts a message for each, and changes nothing until the last.
+  wrap(MessagePort.prototype, 'postMessage', (post, self, args) => {
+    if (self !== nextTask.port2) changedAt = now();
+    return Reflect.apply(post, self, args);
+  });
+
   /** @type {WeakMap<Response, PageRequest | null>} */
   const answered = new WeakMap();
   wrap(window, 'fetch', (fetch, self, args) => {
