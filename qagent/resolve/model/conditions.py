@@ -10,6 +10,7 @@ from qagent.core.checks import EVERY, NO, SOME, THE
 from qagent.core.shorthands import spelled_out
 from qagent.core.snapshot import Collection, Node
 from qagent.language.words import bare, has_words
+from qagent.resolve.exact.elements import is_called
 from qagent.resolve.exact.places import PagePart
 from qagent.resolve.exact.subjects import NOUNS, Subjects
 from qagent.resolve.listings import key_in, records_hop
@@ -236,7 +237,9 @@ class _Condition:
     def _things(self, quantifier: m.Quantifier) -> m.Assert:
         assert self.call.of is not UNSET
         kind, role = NOUNS[self.call.of]
-        loose = bool(self.text) and (self.call.test == "has" or quantifier == NO)
+        # The exact sentence says which of the two it is, for the read-back to judge.
+        is_all_of_a_name = self.call.test == "is" or any(is_called(node, self.text) for node in self.page.nodes)
+        loose = bool(self.text) and (self.call.test == "has" or quantifier == NO or not is_all_of_a_name)
         subject = m.Subject(kind, self.text or None, loose, role=role)
         return m.Assert(subject, quantifier=quantifier, target=self._place().pick if not self._row() else self._aimed())
 

@@ -81,6 +81,8 @@ class Outline:
         if len(name) < 2 and not is_tick(node):
             hint = " ".join(attributes.get(key, "") for key in ("testid", "id", "icon", "class")).split()
             words += [f"markup={_quoted(' '.join(dict.fromkeys(hint)), 50)}"] if hint else []
+        if name and node.text and not is_field(node) and bare(node.text) not in bare(name):
+            words.append(f"text={_quoted(node.text, 60)}")
         if attributes.get("placeholder", name) != name:
             words.append(f"placeholder={_quoted(attributes['placeholder'])}")
         words += [f"value={_quoted(node.value, 80)}"] if node.value else []

@@ -31,6 +31,10 @@ STACK = "<div style=display:flex;flex-direction:{}><div>Tern</div><div>Auk</div>
 ROWSPAN = "<table><tr><th>Pier<th>Boat<tr><td rowspan=2>{}<td>Tern<tr><td>Skua<tr><td>{}<td>Auk</table>"
 # Each sentence, with a page on which it is true and one on which it is false.
 PAIRS = {
+    'the State of the row for Skua is "Ready"': tuple(
+        table(*((f"<button>{name}</button>", state, 1) for name, state in (("Tern", "Ready"), ("Skua", skua))))
+        for skua in ("Ready", "Sold")
+    ),
     'the value of "Time at sea" is "2 h"': tuple(
         f"<div style=display:flex><div>Time at sea:</div><div>{time}</div></div>" for time in ("2 h", "12 h")
     ),

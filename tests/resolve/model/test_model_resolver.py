@@ -373,3 +373,8 @@ def test_a_link_in_a_heading_stands_for_its_section_and_a_time_may_have_its_zero
     for hours, verdict in ((2, "passed"), (3, "failed")):
         answer = checking(text(f"{hours}:00 h", ref='link "Spring"'))
         assert walk(answer, verify(f"the spring trip takes {hours} hours"), path="/trips").verdict == verdict
+
+
+def test_a_thing_may_be_given_by_some_of_its_name_and_its_reading_says_so(walk):
+    [step] = walk(checking({"kind": "visible", "of": "button", "text": "another"}), verify("more can be added")).steps
+    assert step.exact == ('a button containing "another" is shown',)

@@ -75,7 +75,9 @@ function read(view, parts, claim) {
 function readRecordPart(view, parts, claim) {
   const reading = read(view, parts, claim);
   const isButton = (/** @type {Element} */ one) => roleOf(one) === 'button' && view.runsIn(one).length === 1;
-  const others = parts.flatMap((part) => view.find(part, (one) => one !== part && isButton(one))).filter((one) => ![claim.has ?? []].flat().some((text) => bare(text) === bare(view.text(one))));
+  // A record's name is often the button that opens it.
+  const isMeant = (/** @type {string} */ label) => [claim.has ?? [], claim.order ?? []].flat().some((text) => bare(text) === bare(label)) || (!!claim.name && hasWords(label, claim.name));
+  const others = parts.flatMap((part) => view.find(part, (one) => one !== part && isButton(one))).filter((one) => !isMeant(view.text(one)));
   const text = others.length && !isDenial(claim) ? parts.map((part) => view.textWithout(part, (one) => others.includes(one))).join('\n') : reading.text;
   const fields = parts.flatMap((part) => view.find(part, (one) => isField(one) && !one.matches('[type=password]')));
   return { ...reading, text, value: reading.value || (fields.length === 1 ? valueOf(view, fields[0]) : '') };
