@@ -1,6 +1,7 @@
 """Turns a model's conditions into checks of the algebra, and refuses those that say nothing whole."""
 
 import re
+from typing import get_args
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -237,11 +238,15 @@ class _Condition:
     def _things(self, quantifier: m.Quantifier) -> m.Assert:
         assert self.call.of is not UNSET
         kind, role = NOUNS[self.call.of]
+        target = self._aimed() if self._row() else self._place().pick
+        # Of these, "containing" would be taken for their content, and be checked of their title.
+        if kind in get_args(m.Widget) and self.call.test != "is":
+            return m.Assert(m.Subject(kind), _having("has", self.text), quantifier, target=target)
         # The exact sentence says which of the two it is, for the read-back to judge.
         is_all_of_a_name = self.call.test == "is" or any(is_called(node, self.text) for node in self.page.nodes)
         loose = bool(self.text) and (self.call.test == "has" or quantifier == NO or not is_all_of_a_name)
         subject = m.Subject(kind, self.text or None, loose, role=role)
-        return m.Assert(subject, quantifier=quantifier, target=self._place().pick if not self._row() else self._aimed())
+        return m.Assert(subject, quantifier=quantifier, target=target)
 
     def _count(self) -> m.Assert:
         call = self.call

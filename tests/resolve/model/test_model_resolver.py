@@ -378,3 +378,8 @@ def test_a_link_in_a_heading_stands_for_its_section_and_a_time_may_have_its_zero
 def test_a_thing_may_be_given_by_some_of_its_name_and_its_reading_says_so(walk):
     [step] = walk(checking({"kind": "visible", "of": "button", "text": "another"}), verify("more can be added")).steps
     assert step.exact == ('a button containing "another" is shown',)
+
+
+def test_no_table_with_a_text_is_about_its_content(walk):
+    answer = checking({"kind": "visible", "of": "table", "text": "Bob", "negated": True})
+    assert walk(answer, verify("Bob has left the club")).verdict == "failed"
