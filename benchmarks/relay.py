@@ -14,6 +14,7 @@ import json
 import statistics
 import sys
 import time
+import zlib
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def serve(folder: Path) -> None:
 
     def answer(asked, folder=folder):
         stem = folder / str(next(numbers))
-        rules = folder / f"rules-{next(iter(asked.tools), 'none')}.md"
+        rules = folder / f"rules-{next(iter(asked.tools), 'none')}-{zlib.crc32(asked.system.encode()):x}.md"
         rules.write_text(f"{asked.system}\n\n{json.dumps(asked.tools)}\n", encoding="utf-8")
         for block in asked.body["messages"][-1]["content"] if asked.has_image else ():
             if block["type"] == "image":

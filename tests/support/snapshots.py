@@ -79,9 +79,10 @@ def dumps(snapshot):
     return "[" + ",\n".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows) + "]\n"
 
 
-def loads(text):
+def loads(text, *, refreshable=True):
+    """One whose page is not at hand keeps the defaults of any newer field."""
     names, page, *rows = json.loads(text)
-    assert names == _field_names(), REFRESH
+    assert names == _field_names() or not refreshable, REFRESH
     nodes = [Node(row["ref"], row["tag"]) for row in rows]
     for node, row in zip(nodes, rows, strict=True):
         _fill(node, row, nodes)

@@ -16,7 +16,7 @@ from qagent.language.words import Phrase, bare, has_words
 from qagent.resolve.exact.elements import KINDS, Elements, is_called, kinds_in
 from qagent.resolve.exact.places import INSIDE, RECORD, RECORDS, PagePart, is_plain_noun, name_in, nth_of
 from qagent.resolve.listings import key_in
-from qagent.resolve.page import Page, is_field
+from qagent.resolve.page import Page, around, is_field
 
 _ONE_OF_A_KIND: tuple[tuple[str, SubjectKind], ...] = (("<url>", "url"), ("<title>", "title"))
 # The word for each kind of thing that the page model finds by itself, with its role where it has one.
@@ -201,8 +201,15 @@ class Subjects:
             role = role if role and any(map(KINDS[role], controls)) else None
         if name and kind in ("dialog", "image") and not found["name"].quoted and not self._has(kind, name):
             return
+        if name and kind == "dialog" and self._floats_unmarked(name):
+            return
         subject = m.Subject(kind, name, bool(name) and "containing" in rest.words, role=role)
         yield Thing(m.Assert(subject, quantifier=SOME if quantifier == THE else quantifier, target=target), place=place)
+
+    def _floats_unmarked(self, title: str) -> bool:
+        """It may be a dialog to a person, though the page does not say that it is one."""
+        flags = [frozenset().union(*(one.flags for one in around(node))) for node in self.page.showing(title)]
+        return any("floating" in one and not one & {"dialog", "control"} for one in flags)
 
     def _has(self, kind: SubjectKind, name: str) -> bool:
         pages = (self.page, *self.page.earlier)

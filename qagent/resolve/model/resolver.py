@@ -68,19 +68,26 @@ class ModelResolver:
             if isinstance(call, GiveUp):
                 raise Declined(f"the model gave up: {call.reason[:300].rstrip('.')}")
         if proposals.ask.goal == "act":
-            return _actions(proposals, calls)
+            answer = _actions(proposals, calls)
+            if answer.finished and proposals.step.action != "login":
+                kept = (note for at, note in enumerate(proposals.ask.notes) if at not in answer.detours)
+                await self._read_back(proposals.ask, [*kept, *answer.notes])
+            return answer
         conditions = [condition for call in calls if isinstance(call, Check) for condition in call.all]
         checks = [check for condition in conditions for check in checks_of(proposals, condition)]
         naming = Naming(proposals.page)
         exact = tuple(say(check, naming) for check in checks)
         hold_to(proposals.sentence, checks, exact)
-        reading = " and ".join(exact)
-        if differences := await objection(self._readers, proposals.ask, exact):
+        await self._read_back(proposals.ask, exact)
+        return Answer(tuple(checks), interpreted=" and ".join(exact), exact=exact)
+
+    async def _read_back(self, ask: Ask, exact: Sequence[str]) -> None:
+        if differences := await objection(self._readers, ask, exact):
             self._objections += 1
+            reading = "; ".join(exact)
             if self._objections == _MOST_OBJECTIONS:
                 raise NotPlaced(f"the model read it as: {reading}. The read-back objected twice: {differences}")
             raise Refused(f"They read: {reading}. The read-back objects: {differences}.")
-        return Answer(tuple(checks), interpreted=reading, exact=exact)
 
 
 def _refuse_statements(ask: Ask) -> None:

@@ -128,7 +128,7 @@ class GiveUp(Arguments):
 
 
 class ReadBack(Arguments):
-    """Say what differs between the expectation and its checks, if anything, and then whether they claim the same."""
+    """Say what differs between the step and its exact sentences, if anything, and then whether they are the same."""
 
     differences: str
     same: bool

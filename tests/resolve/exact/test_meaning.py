@@ -247,3 +247,9 @@ def test_a_message_with_no_tone_of_its_own_is_read_by_its_words_and_marked(on):
     assert "its words" in on(answers("<p role=alert>All done"), step).steps[0].interpreted
     for words in ("Could not be saved", "Nothing saved", "Partly saved", "Please complete the form"):
         assert on(answers(f"<p role=alert>{words}"), step).verdict != "passed"
+
+
+def test_a_panel_that_is_not_marked_as_a_dialog_gets_no_wrong_verdict(on):
+    page = "<div style='position:absolute;top:90px;left:90px;z-index:5;background:#eee'><b>Export</b><p>CSV</div>"
+    assert on(page, verify('the "Export" dialog lists "CSV"')).verdict != "failed"
+    assert on(page, verify('there is no "Export" dialog')).verdict != "passed"

@@ -383,3 +383,10 @@ def test_a_thing_may_be_given_by_some_of_its_name_and_its_reading_says_so(walk):
 def test_no_table_with_a_text_is_about_its_content(walk):
     answer = checking({"kind": "visible", "of": "table", "text": "Bob", "negated": True})
     assert walk(answer, verify("Bob has left the club")).verdict == "failed"
+
+
+def test_actions_are_read_back_before_the_last_is_done(walk, api, monkeypatch):
+    monkeypatch.setattr(api, "read_back", lambda _: call("read_back", differences="It deletes.", same=False))
+    outcome = walk(acting({"do": "click", "ref": 'button "Delete all"'}), "keep the form")
+    assert (outcome.verdict, walk.evaluate("window.actedOn")) == ("declined", None)
+    assert 'click the "Delete all" button' in api.read_backs[-1].all_text
