@@ -146,4 +146,6 @@ class Naming:
         # Its words would read as if they were checked, so only a label may stand here.
         first = node.lines[0].partition(":") if node.lines else ("", "", "")
         label = f" beside {quote(first[0])}" if first[1] and not re.search(r"\d", first[0]) else ""
-        return f"a part of {around or 'the page'}{label}"
+        control = next((one for one in node.descendants() if one.role == "button" and one.shown and one.name), None)
+        label = label or (f" around the {quote(control.name[:_LONGEST_NAME])} button" if control else "")
+        return f"{'the' if label else 'a'} part of {around or 'the page'}{label}"

@@ -200,7 +200,7 @@ class _Condition:
         if row:
             quantifier = THE if row.nth is None else m.Quantifier("nth", nth=row.nth)
             return self._tested(self._records(quantifier, row.showing, column), usual)
-        if self.collection or column:
+        if column or (self.collection and "control" not in self.node.flags):
             return self._tested(self._records(NO if call.negated else SOME, None, column), usual)
         if self.target and call.test not in (UNSET, "has"):
             return self._tested(m.Assert(m.Subject("element"), target=self.target), "has")

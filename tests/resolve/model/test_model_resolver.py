@@ -390,3 +390,12 @@ def test_actions_are_read_back_before_the_last_is_done(walk, api, monkeypatch):
     outcome = walk(acting({"do": "click", "ref": 'button "Delete all"'}), "keep the form")
     assert (outcome.verdict, walk.evaluate("window.actedOn")) == ("declined", None)
     assert 'click the "Delete all" button' in api.read_backs[-1].all_text
+
+
+def test_a_part_with_no_name_is_told_by_its_button_and_a_control_is_not_taken_for_its_row(walk, module_server):
+    tools = "<ul><li><button>2 chosen</button> now<li><button>Sort</button> later</ul>"
+    module_server.page("/panel", f"<h1>Crew</h1>{tools}<div><button>Shut</button><p>Ines</p></div>")
+    answer = checking(text("Ines", ref=r'\[\d+ button "Shut"'), text("2 chosen", ref='button "2'))
+    [step] = walk(answer, verify("the panel is about Ines, and 2 are chosen"), path="/panel").steps
+    assert 'around the "Shut" button shows "Ines"' in step.exact[0]
+    assert step.exact[1].startswith('the "2 chosen" button')
