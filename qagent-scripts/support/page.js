@@ -976,8 +976,9 @@ function labelledValues(view) {
     if (end - start > 60 || closest(block, isSignpost)) continue;
     const lines = valueText(view, block).split('\n');
     const inLine = lines.flatMap((line) => {
-      const [, label, text] = /^([^:]{1,60}?)\s*:\s+(\S.*)$/.exec(line) ?? /^(\p{L}[\p{L} ]{1,40}?)\s+(\S.*)$/u.exec(line) ?? [];
-      const isValue = label && (line.includes(':') || AMOUNT.test(oneLine(text)));
+      const afterAColon = /^([^:]{1,60}?)\s*:\s+(\S.*)$/.exec(line);
+      const [, label, text] = afterAColon ?? /^(\p{L}[\p{L} ]{1,40}?)\s+(\S.*)$/u.exec(line) ?? [];
+      const isValue = label && (afterAColon || AMOUNT.test(oneLine(text)) || /^\d+:\d\d/.test(text));
       return isValue && /\p{L}/u.test(label) ? [{ label: oneLine(label), text, element: block }] : [];
     });
     found.push(...inLine);
@@ -987,6 +988,8 @@ function labelledValues(view) {
     const lead = more.length && first.parent !== block && view.text(first.parent).trim() === first.text.trim() && !isSignpost(first.parent) ? oneLine(first.text) : '';
     if (lead && lines[0].startsWith(lead) && lines[0].length > lead.length) found.push({ label: lead, text: lines[0].slice(lead.length).trim(), element: block });
     const value = lines[0].length <= LONGEST_LABEL && /\p{L}/u.test(lines[0]) ? valueAfter(view, block) : null;
+    // Links above a title are not its label.
+    if (value && roleOf(value) === 'heading' && view.runsIn(block).every(({ parent }) => closest(parent, isSignpost))) continue;
     if (!value || view.entry(value).end - view.entry(value).start > 200) continue;
     found.push({ label: oneLine(lines[0]), text: valueText(view, value), element: value });
     if (roleOf(block) !== 'heading' && view.runsIn(value).length === 1) taken.add(value);
@@ -1874,6 +1877,12 @@ const activity = (() => {
   function wrap(owner, name, apply) {
     owner[name] = new Proxy(owner[name], { apply });
   }
+
+  // A framework that renders in slices posts a message for each, and changes nothing until the last.
+  wrap(MessagePort.prototype, 'postMessage', (post, self, args) => {
+    if (self !== nextTask.port2) changedAt = now();
+    return Reflect.apply(post, self, args);
+  });
 
   /** @type {WeakMap<Response, PageRequest | null>} */
   const answered = new WeakMap();
@@ -2833,7 +2842,9 @@ function read(view, parts, claim) {
 function readRecordPart(view, parts, claim) {
   const reading = read(view, parts, claim);
   const isButton = (/** @type {Element} */ one) => roleOf(one) === 'button' && view.runsIn(one).length === 1;
-  const others = parts.flatMap((part) => view.find(part, (one) => one !== part && isButton(one))).filter((one) => ![claim.has ?? []].flat().some((text) => bare(text) === bare(view.text(one))));
+  // A record's name is often the button that opens it.
+  const isMeant = (/** @type {string} */ label) => [claim.has ?? [], claim.order ?? []].flat().some((text) => bare(text) === bare(label)) || (!!claim.name && hasWords(label, claim.name));
+  const others = parts.flatMap((part) => view.find(part, (one) => one !== part && isButton(one))).filter((one) => !isMeant(view.text(one)));
   const text = others.length && !isDenial(claim) ? parts.map((part) => view.textWithout(part, (one) => others.includes(one))).join('\n') : reading.text;
   const fields = parts.flatMap((part) => view.find(part, (one) => isField(one) && !one.matches('[type=password]')));
   return { ...reading, text, value: reading.value || (fields.length === 1 ? valueOf(view, fields[0]) : '') };
