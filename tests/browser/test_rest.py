@@ -240,3 +240,10 @@ def test_no_delay_between_a_click_a_write_a_refetch_and_a_render_changes_a_verdi
     assert replay(page(after), sound.steps) is None
     assert walk(page(before), *steps).verdict == "failed"
     assert isinstance(replay(page(before), sound.steps), StepFailed)
+
+
+def test_a_page_that_goes_on_loading_past_the_limit_is_not_blamed(walk, module_server):
+    for number in range(40):
+        module_server.page(f"/part/{number}", "ok", delay=0.1)
+    page = on_load("for (let n = 0; n < 40; n++) await fetch('/part/' + n)")
+    assert walk(page, shown("Pier", timeout=1)).verdict != "failed"

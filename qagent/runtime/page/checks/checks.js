@@ -204,6 +204,9 @@ const claimOf = (matcher, args, scoped) => (matcher === 'toMeet' ? args[0] : Obj
 let heldLastTime = null;
 let holding = { key: '', since: 0 };
 
+/** Short of certainty only a young read is waited for, so a page that has one is slow and not stuck. @param {string | null} reason @param {string} degree */
+const isMakingHeadway = (reason, degree) => isOnlyLively(reason) || (degree !== 'certain' && !!reason?.endsWith('has not ended') && !activity.requests.awaited('writes'));
+
 /** What is still to be waited for before a check that holds has passed. @param {Verdict} verdict @param {string} key @param {string} degree @param {string | null | undefined} framesBusy */
 async function stillAwaited(verdict, key, degree, framesBusy) {
   if (holding.key !== key) holding = { key, since: activity.now() };
@@ -255,7 +258,7 @@ async function judge(elements, { matcher, args, frames, natives }) {
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
     // That a slow machine ran out of time says nothing about the app.
-    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true, unable: isOnlyLively(waiting) };
+    return { ...result, seen: `the page did not come to rest: ${waiting}`, loading: true, restless: true, unable: isMakingHeadway(waiting, degree) };
   }
   const busy = activity.busy('certain');
   const loading = !!verdict.loading || (!!busy && (!isOnlyLively(busy) || activity.awaitsATimer()));
@@ -266,7 +269,7 @@ async function judge(elements, { matcher, args, frames, natives }) {
 /** @param {{ degree: string, ms: number }} call */
 async function rest({ degree, ms }) {
   const busy = await activity.rest(degree, ms);
-  return { busy, lively: isOnlyLively(busy), offLimits: offLimits() };
+  return { busy, lively: isMakingHeadway(busy, degree), offLimits: offLimits() };
 }
 const stay = activity.stay;
 
