@@ -53,7 +53,7 @@ class _Condition:
         self.node = self.page.root if call.ref == NO_REF else proposals.node(call.ref)
         self.target = m.Pick.of(self.node.ref) if self.node.parent else None
         self.held = self.page.snapshot.record_around(self.node)
-        self.whole_list = self._list_at(self.node) if self.node.parent else None
+        self.whole_list = self._list_at(self.node) if self.node.parent and "dialog" not in self.node.flags else None
         item = proposals.item_of(self.node)
         self.collection = self.whole_list or (item[0].collection if item else None)
 
