@@ -16,20 +16,20 @@ async function frameReports(page: Page, call: object) {
   return (await Promise.all(reports)).filter(Boolean);
 }
 
-async function look(subject: Subject, matcher: string, args: unknown[]) {
+async function look(subject: Subject, matcher: string, args: unknown[], glimpsed: boolean) {
   const frame = 'mainFrame' in subject && subject.mainFrame();
   try {
     if ('evaluateAll' in subject) {
-      return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [] });
+      return await subject.evaluateAll((all, call) => (window as any).__qagent?.judge(all, call), { matcher, args, frames: [], glimpsed });
     }
     const frames = await frameReports(subject, { matcher, args });
     const about = matcher === 'toMeet' ? (args[0] as Options).subject : matcher;
     const outside = ['alert', 'download', 'toRaiseDialog', 'toDownload', 'toBeFreeOf'].includes(about as string) ? { natives: pageEvents } : {};
-    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, ...outside });
+    return await subject.evaluate((call) => (window as any).__qagent?.judge(null, call), { matcher, args, frames, glimpsed, ...outside });
   } catch (error) {
     if (frame) await awaitClosing(frame.page(), error);
     // A pop-up may close itself, and the check is then about the page that opened it.
-    if (isNavigating(error) || (frame && frame !== (subject as Page).mainFrame())) return { loading: true, expected: 'the page to stay', seen: 'it keeps navigating' };
+    if (isNavigating(error) || (frame && frame !== (subject as Page).mainFrame())) return { loading: true, unread: true, expected: 'the page to stay', seen: 'it keeps navigating' };
     throw error;
   }
 }
@@ -41,9 +41,12 @@ export async function judge(subject: Subject, name: string, args: unknown[]) {
   const patience = timeout || waits ? limit : settings.timeouts.expect;
   const began = Date.now();
   let loadedAt = began;
+  let glimpsed = false;
   for (;;) {
-    const verdict = (await look(subject, name, args)) ?? { expected: 'a page', seen: 'there is none' };
+    const verdict: Record<string, any> = (await look(subject, name, args, glimpsed)) ?? { expected: 'a page', seen: 'there is none' };
     assertOnLimits(verdict.offLimits);
+    glimpsed = !!(verdict.glimpsed || (glimpsed && verdict.unread));
+    if (verdict.glimpsed && Date.now() < began + limit) continue;
     const loadsCode = (verdict.atRest || !verdict.passed) && (await waitedForScripts());
     if (verdict.passed && loadsCode && Date.now() < began + limit) continue;
     if (verdict.loading || loadsCode) loadedAt = Date.now();

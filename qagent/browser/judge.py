@@ -54,10 +54,14 @@ async def judge(
     limit = options.get("timeout", 0) / 1000 or timeouts.step
     patience = patience or (limit if "timeout" in options or "waits" in options else timeouts.expect)
     began = loaded_at = time.monotonic()
+    glimpsed = False
     while True:
-        verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": []})
+        verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": [], "glimpsed": glimpsed})
         session.assert_sound(verdict)
         is_in_time = time.monotonic() < began + limit
+        glimpsed = bool(verdict.get("glimpsed") or (glimpsed and verdict.get("unread")))
+        if verdict.get("glimpsed") and is_in_time:
+            continue
         loads_code = (verdict.get("atRest") or not verdict.get("passed")) and await session.scripts.waited_for()
         if verdict.get("passed"):
             if loads_code and is_in_time:

@@ -1,9 +1,11 @@
 """What a run tells its reporters while it goes. Every text in an event has been redacted."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from qagent.core.run import FlowResult, Severity
+from qagent.core.run import FlowResult, Severity, Usage
 
 
 @dataclass(frozen=True)
@@ -60,3 +62,15 @@ class Pictured:
 
 Event = RunStarted | StepStarted | FlowFinished | Notice | Acted | Mapped | FindingConfirmed | Pictured
 Emit = Callable[[Event], None]
+
+
+class Asker(NamedTuple):
+    """The flow on whose behalf models are asked."""
+
+    usage: Usage
+    # Told the name of each model before it is asked.
+    waits_for: Callable[[str], None]
+
+
+# Flows run as tasks of their own, and share their models.
+ASKER: ContextVar[Asker | None] = ContextVar("asker", default=None)

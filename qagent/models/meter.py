@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from qagent.config.model import ModelBudget
-from qagent.core.asker import ASKER
+from qagent.core.events import ASKER
 from qagent.core.run import Usage
 from qagent.models.failures import ModelUnusable, ProviderError, ProviderUnusable, TakesNoImages
 from qagent.models.protocol import Conversation, ModelError, Reply, Tool, Turn

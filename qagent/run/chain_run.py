@@ -12,7 +12,6 @@ from qagent.browser.connect.worker import Worker
 from qagent.browser.errors import as_step_problem
 from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
 from qagent.browser.session import Session, unfrozen
-from qagent.core.asker import ASKER, Asker
 from qagent.core.errors import (
     ElementNotFound,
     EnvironmentFault,
@@ -22,7 +21,7 @@ from qagent.core.errors import (
     StepError,
     StepFailed,
 )
-from qagent.core.events import StepStarted
+from qagent.core.events import ASKER, Asker, StepStarted
 from qagent.core.outcome import Opinion, StepOutcome
 from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import ScriptStep

@@ -79,12 +79,12 @@ CASES = {
     "a poll that a click starts": (on_click("for (;;) await pause(150), await ask('ms=50')"), [GO, NO_AUK], "passed"),
     "a long poll": (on_load("for (let n = 0; ; n++) await ask(`ms=${n ? 60000 : 0}`)"), [NO_AUK], "passed"),
     "a label that goes back by itself": (
-        on_click("await post(''); say('Copied'); await pause(1400); say('')"),
+        on_click("await post(''); say('Copied'); await pause(1400); await pause(1400); say('')"),
         [GO, shown("Copied")],
         "passed",
     ),
     "a message before a redirect": (
-        on_click("await post(''); note.append('Saved'); await pause(1400); location = '/'", STATUS),
+        on_click("await post(''); note.append('Saved'); await pause(1400); await pause(1200); location = '/'", STATUS),
         [GO, shown("Saved")],
         "passed",
     ),

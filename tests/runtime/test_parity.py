@@ -402,6 +402,11 @@ CASES = {
         BUTTON.replace('">', '; setTimeout(() => fetch(`/field`).then(() => document.body.lastChild.remove()), 300)">'),
         "Done",
     ),
+    "a message before a redirect": Case(
+        [m.Click(GO), IS_DONE],
+        """<p role=status id=note></p><button onclick="note.append('Done');
+            setTimeout(() => setTimeout(() => (location = '/field'), 1200), 1400)">Go</button>""",
+    ),
     "code that is imported": Case(
         [m.Click(GO), IS_DONE], "<form><button>Go</button></form><script>import('/wiring.js')</script>"
     ),

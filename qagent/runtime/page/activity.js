@@ -285,10 +285,7 @@ const activity = (() => {
       stir();
     }, true);
   }
-  addEventListener('beforeunload', () => {
-    leaving = true;
-    wake();
-  });
+  addEventListener('beforeunload', () => (leaving = true));
   addEventListener('pageshow', () => {
     leaving = false;
     stir();
@@ -335,9 +332,8 @@ const activity = (() => {
   function change(ms) {
     return new Promise((resolve) => {
       const watcher = () => {
-        // A page that is being left may run no more timers.
-        if (watchers.delete(watcher) && leaving) resolve();
-        else later(resolve, 2);
+        watchers.delete(watcher);
+        later(resolve, 2);
       };
       watchers.add(watcher);
       later(watcher, ms);
@@ -368,9 +364,9 @@ const activity = (() => {
     now,
     /** @param {number} ms @returns {Promise<void>} */
     pause: (ms) => new Promise((resolve) => later(resolve, ms)),
-    /** Whether the page's short timers run out, or it is left, before another request begins. */
-    async staysQuiet() {
-      const [before, deadline] = [requests.begun, now() + 2 * LONGEST_TIMER_MS];
+    /** Whether the page's short timers run out, or it is left, with no more requests begun than `before`. @param {number} before */
+    async staysQuiet(before) {
+      const deadline = now() + 2 * LONGEST_TIMER_MS;
       const isPending = () => !leaving && (framesDue > 0 || timers.size > 0);
       while (requests.begun === before && isPending() && now() < deadline) await change(15);
       return requests.begun === before;

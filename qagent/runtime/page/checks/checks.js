@@ -202,16 +202,18 @@ const claimOf = (matcher, args, scoped) => (matcher === 'toMeet' ? args[0] : Obj
 
 /** @type {string | null} */
 let heldLastTime = null;
+/** How many requests had begun when something brief was seen. @type {number | null} */
+let glimpsedAt = null;
 let holding = { key: '', since: 0 };
 
 /** Short of certainty only a young read is waited for, so a page that has one is slow and not stuck. @param {string | null} reason @param {string} degree */
 const isMakingHeadway = (reason, degree) => isOnlyLively(reason) || (degree !== 'certain' && !!reason?.endsWith('has not ended') && !activity.requests.awaited('writes'));
 
 /** What is still to be waited for before a check that holds has passed. @param {Verdict} verdict @param {string} key @param {string} degree @param {string | null | undefined} framesBusy */
-async function stillAwaited(verdict, key, degree, framesBusy) {
+function stillAwaited(verdict, key, degree, framesBusy) {
   if (holding.key !== key) holding = { key, since: activity.now() };
   if (verdict.fleeting || verdict.swept) return null;
-  if (verdict.brief) return (await activity.staysQuiet()) ? null : 'a request has not ended';
+  if (verdict.brief) return null;
   const reason = activity.busy(degree) ?? framesBusy;
   return isOnlyLively(reason) && activity.now() - holding.since > OVERDUE_MS ? null : reason;
 }
@@ -219,9 +221,11 @@ async function stillAwaited(verdict, key, degree, framesBusy) {
 /**
  * One look at a check. The caller repeats it until `passed`, `final`, or its time is up; `loading` stops its clock.
  * @param {Element[] | null} elements null for the whole page
- * @param {{ matcher: string, args: any[], frames: FrameReport[], natives: PageEvents }} call
+ * Something brief is first only `glimpsed`. The caller says so in its next call, since the page may be left meanwhile.
+ * @param {{ matcher: string, args: any[], frames: FrameReport[], natives: PageEvents, glimpsed?: boolean }} call
  */
-async function judge(elements, { matcher, args, frames, natives }) {
+async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
+  if (glimpsed && (glimpsedAt === null || (await activity.staysQuiet(glimpsedAt)))) return { passed: true, offLimits: offLimits() };
   const view = new View();
   const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root].filter(Boolean);
   const look = { view, roots, frames, natives, scoped: !!elements };
@@ -243,7 +247,7 @@ async function judge(elements, { matcher, args, frames, natives }) {
   const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
   const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
   const check = JSON.stringify([matcher, args, activity.actions()]);
-  const waiting = verdict.holds ? await stillAwaited(verdict, check, degree, framesBusy) : null;
+  const waiting = verdict.holds ? stillAwaited(verdict, check, degree, framesBusy) : null;
   const atRest = !(verdict.early || verdict.brief || verdict.fleeting);
   // The locator was resolved a moment before this call, maybe before the page came to rest, so it must hold twice.
   const key = verdict.holds && !waiting ? check : null;
@@ -254,6 +258,10 @@ async function judge(elements, { matcher, args, frames, natives }) {
   if (passed && verdict.tellsOfFailure) activity.requests.failed.clear();
   const { expected, seen, value, unable, elsewhere } = verdict;
   const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value };
+  if (passed && verdict.brief && activity.awaitsATimer()) {
+    glimpsedAt = activity.requests.begun;
+    return { ...result, glimpsed: true };
+  }
   if (key !== null || verdict.final) return { ...result, loading: !passed };
   if (waiting) {
     await (waiting === framesBusy ? activity.change(50) : activity.rest(degree, 200));
