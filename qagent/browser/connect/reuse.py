@@ -42,6 +42,18 @@ def _may_be_reused_unasked(response: Response) -> bool:
     return lasting and response.request.method == "GET" and not _ALWAYS_ASKED_AGAIN.search(control)
 
 
+async def _reset_history(devtools: CDPSession) -> None:
+    """For a moment after a navigation, the browser does not count the new document as active."""
+    while True:
+        try:
+            await devtools.send("Page.resetNavigationHistory")
+            return
+        except Error as error:
+            if "Not attached to an active page" not in error.message:
+                raise
+        await asyncio.sleep(0.01)
+
+
 class ReusablePage:
     def __init__(self, page: Page, app_url: str) -> None:
         self.page = page
@@ -121,7 +133,7 @@ class ReusablePage:
         where, *_ = await asyncio.gather(
             devtools.send("Runtime.evaluate", {"expression": last}),
             devtools.send("Storage.clearDataForOrigin", {"origin": self._origin, "storageTypes": "all"}),
-            devtools.send("Page.resetNavigationHistory"),
+            _reset_history(devtools),
             page.context.clear_cookies(),
             page.context.clear_permissions(),
             page.mouse.move(-1, -1),
