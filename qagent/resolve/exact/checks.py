@@ -12,8 +12,10 @@ from qagent.language import vocabulary as v
 from qagent.language.grammar import MOST_TOKENS, Parse, parse, parses
 from qagent.language.words import Phrase, has_words, read, within_a_sentence
 from qagent.resolve.exact import predicates as p, selectors
+from qagent.resolve.exact.clause import Builder, Checks, Clause, items_of
 from qagent.resolve.exact.page_events import about_a_dialog, about_a_download
 from qagent.resolve.exact.places import PagePart
+from qagent.resolve.exact.presence import present
 from qagent.resolve.exact.subjects import Subjects, Thing
 from qagent.resolve.page import Page
 
@@ -23,7 +25,7 @@ class Production(NamedTuple):
 
     says: str
     patterns: tuple[str, ...]
-    build: p.Builder
+    build: Builder
     examples: tuple[str, ...]
 
 
@@ -63,13 +65,13 @@ PRODUCTIONS = (
             ),
             "{thing} IS in|inside|within|among {place}",
         ),
-        p.present(),
+        present(),
         ('"Welcome back" is shown', '"Confirmed" is shown in the Billing section', "there is no Archive button"),
     ),
     Production(
         "It appears. A message has to come after the last action",
         _anywhere(f"{{thing}} ~ {_APPEARS}"),
-        p.present(fresh=True),
+        present(fresh=True),
         ("no error message appears",),
     ),
     Production(
@@ -81,13 +83,13 @@ PRODUCTIONS = (
             ),
             "{thing} IS gone|missing|absent from {place}",
         ),
-        p.present(absent=True),
+        present(absent=True),
         ("the dialog is gone", "the spinner disappears"),
     ),
     Production(
         "It is in a list",
         _anywhere("{thing} IS listed"),
-        p.present(listed=True),
+        present(listed=True),
         ("Ada is listed but Dan is not", "3 rows are listed"),
     ),
     Production(
@@ -243,7 +245,7 @@ class CheckReader:
         places = self.subjects.places.read(found["place"])
         return len(places) == 1, places[0] if len(places) == 1 and places[0].hop else None
 
-    def _built(self, build: p.Builder, clause: p.Clause, phrase: Phrase, place: PagePart | None) -> p.Checks:
+    def _built(self, build: Builder, clause: Clause, phrase: Phrase, place: PagePart | None) -> Checks:
         for thing in self.subjects.read(phrase, place):
             if checks := build(clause, thing):
                 self.notes += [f'"{thing.noun}" only says what "{thing.text}" is'] if thing.noun else []
@@ -251,21 +253,21 @@ class CheckReader:
                 return checks
         return None
 
-    def _readings(self, phrase: Phrase) -> Iterator[p.Checks]:
+    def _readings(self, phrase: Phrase) -> Iterator[Checks]:
         for found in parses("<reader> IS back? on|at|redirected_to|taken_to {value}", phrase):
-            yield p.arrived(p.Clause(self.subjects, found))
+            yield p.arrived(Clause(self.subjects, found))
         for found in (one for pattern in _ONLY for one in parses(pattern, phrase)):
             is_place, place = self._place(found)
             things = [
                 next((one for one in self.subjects.read(part) if one.kind == "page"), Thing(m.Assert()))
-                for part in p.items_of(found["thing"], negated=False)
+                for part in items_of(found["thing"], negated=False)
             ]
-            yield p.only(p.Clause(self.subjects, found), things, place) if is_place and things else None
+            yield p.only(Clause(self.subjects, found), things, place) if is_place and things else None
         for production in PRODUCTIONS:
             for found in (one for pattern in production.patterns for one in parses(pattern, phrase)):
                 is_place, place = self._place(found)
-                clause = p.Clause(self.subjects, found)
-                for parts in ([found["thing"]], p.items_of(found["thing"], negated=found.negated)) if is_place else ():
+                clause = Clause(self.subjects, found)
+                for parts in ([found["thing"]], items_of(found["thing"], negated=found.negated)) if is_place else ():
                     each = [self._built(production.build, clause, part, place) for part in parts]
                     yield [check for checks in each for check in checks or ()] if all(each) else None
         if len(phrase.quotations) == len(phrase):

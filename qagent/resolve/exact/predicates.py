@@ -1,210 +1,21 @@
 """Reads what a clause says of its subject. A builder gives None for a subject that its words cannot be said of."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from qagent.core import moves as m
 from qagent.core.checks import NO, SOME, THE, Operator
 from qagent.core.resolver import Declined
-from qagent.core.snapshot import Collection, Node
 from qagent.language import vocabulary as v
-from qagent.language.amounts import amount_in
-from qagent.language.grammar import Parse, parse
-from qagent.language.words import Phrase, bare, fold, has_words, number, read
-from qagent.resolve.exact.places import RECORD, RECORDS, PagePart, Places, name_in
-from qagent.resolve.exact.subjects import Subjects, Thing, column_of, is_amount
+from qagent.language.grammar import parse
+from qagent.language.words import Phrase, bare, fold, has_words
+from qagent.resolve.exact.clause import Builder, Checks, Clause, items_of, tested
+from qagent.resolve.exact.places import RECORD, RECORDS, PagePart, name_in
+from qagent.resolve.exact.presence import collection_for, message_checks, present
+from qagent.resolve.exact.subjects import Thing, column_of, is_amount
 from qagent.resolve.listings import key_in
-from qagent.resolve.page import around, in_message, innermost, is_tick
-
-Checks = list[m.Assert] | None
-
-
-@dataclass(frozen=True)
-class Clause:
-    subjects: Subjects
-    found: Parse
-
-    @property
-    def negated(self) -> bool:
-        return self.found.negated
-
-    def value(self, phrase: Phrase) -> str | None:
-        """ "Valid" or "higher than before" describe a value, and are not one."""
-        amount = number(phrase.words[0]) if len(phrase) == 1 and phrase.text.isalpha() else None
-        return (
-            str(amount)
-            if amount is not None
-            else phrase.text
-            if is_amount(phrase.written)
-            else self.subjects.text_in(phrase)
-        )
-
-    def values(self, phrase: Phrase) -> list[str] | None:
-        """Those of a list such as '"A", "B" and "C"'."""
-        if whole := self.value(phrase):
-            return [whole]
-        parts = items_of(phrase, negated=self.negated)
-        found = [self.value(part) for part in parts]
-        return list(filter(None, found)) if len(parts) > 1 and all(found) else None
-
-
-Builder = Callable[[Clause, Thing], Checks]
-
-
-def items_of(phrase: Phrase, *, negated: bool) -> list[Phrase]:
-    """Quotations that follow each other are a list too."""
-    parts = phrase.after({"both"}).split({"and", ",", "or", "nor"} if negated else {"and", ","})
-    return [
-        one
-        for part in parts
-        for one in ([part[at : at + 1] for at in range(len(part))] if len(part.quotations) == len(part) else [part])
-    ]
-
-
-def _tested(clause: Clause, check: m.Assert, op: Operator, value: str, *, denied: bool = False) -> Checks:
-    negated, quantifier = clause.negated != denied, check.quantifier
-    if negated and quantifier.kind == "some" and check.subject.kind in ("message", "heading"):
-        return [replace(check, tests=(m.Test(op, value),), quantifier=NO)]
-    # "Every row is not…" and "no row is not…" can each be read in two ways.
-    if clause.negated and quantifier.kind in ("every", "no", "some") and not check.subject.name:
-        return None
-    return [replace(check, tests=(*check.tests, m.Test(op, value)), negated=negated)]
-
-
-def _collection_for(clause: Clause, thing: Thing, text: str) -> Collection | None:
-    """Raises where the text is in a list that may not be the one meant."""
-    places, page = clause.subjects.places, clause.subjects.page
-    if thing.place:
-        return places.collection_in(thing.place)
-    main = places.main()
-    holding = [one for one in places.holding(text) if not one.aside]
-    # A list with a title says what it is a list of, which the sentence does not. Plain boxes may be mere layout.
-    if len(holding) == 1 and not holding[0].title and (not main or main.kind == "cards"):
-        return holding[0]
-    if holding and not (main and key_in(main, text).records) and (main or len(holding) > 1):
-        raise Declined(f'"{text}" is not in the main list')
-    alone = [
-        node
-        for node in page.showing(text)
-        if not in_message(node) and bare(text) in map(bare, node.lines) and not page.in_frame(node)
-    ]
-    if not holding and alone and (not main or main.kind == "cards"):
-        raise Declined(f'"{text}" is in nothing that is plainly a list')
-    return main or next(iter(holding), None)
-
-
-def _text_listed(clause: Clause, thing: Thing, text: str, absent: bool) -> Checks:
-    subjects = clause.subjects
-    lists = subjects.places.content()
-    if absent and not thing.place and not any(key_in(one, text).records for one in lists):
-        if len(lists) > 1 and not subjects.page.showing(text):
-            return [m.Assert(tests=(m.Test("whole" if thing.whole else "has", text),), negated=True)]
-        earlier = (one for page in subjects.page.earlier for one in Places(page).content())
-        # With no one list to look in, it has to be in none. A list that it was in may have gone with it.
-        if len(lists) > 1 or (
-            not lists and subjects.page.showing(text) and any(key_in(one, text).records for one in earlier)
-        ):
-            return [m.Assert(m.Subject("records"), (m.Test("whole" if thing.whole else "has", text),), NO)]
-    collection = _collection_for(clause, thing, text)
-    if thing.place and not collection:
-        return _text_shown(clause, thing, text, absent) if absent or not subjects.page.showing(text) else None
-    if absent and not collection and not subjects.page.showing(text):
-        return [m.Assert(tests=(m.Test("has", text),), negated=True)]
-    if absent:
-        return [
-            subjects.records_in(collection, None, NO).having(tests=(m.Test("whole" if thing.whole else "has", text),))
-        ]
-    check = subjects.records_in(collection, text).check
-    return [replace(check, subject=replace(check.subject, loose=False)) if thing.whole else check]
-
-
-def _text_shown(clause: Clause, thing: Thing, text: str, absent: bool) -> Checks:
-    place, test = thing.place, m.Test("whole" if thing.whole else "has", text)
-    if place and place.record and place.hop:
-        row = clause.subjects.records_in(
-            place.collection,
-            place.hop.showing,
-            THE if place.hop.nth is None else m.Quantifier("nth", nth=place.hop.nth),
-        )
-        return [row.having(tests=(test,), negated=absent)]
-    if (
-        place
-        and place.collection
-        and (absent or key_in(place.collection, text).records or not has_words(place.nodes[0].text, text))
-    ):
-        return _text_listed(clause, thing, text, absent)
-    return [thing.having(tests=(test,), negated=absent, quantifier=THE)]
-
-
-def _speaks_for_itself(message: Node, tone: m.Tone) -> bool:
-    """For a success, only bare reports such as "Note saved": "Nothing was saved" has that word too."""
-    if f"worded-{tone}" not in message.flags or len(message.lines) > 1 or re.search(r"\d", message.text):
-        return False
-    plain = fold(message.text).replace("successfully", "")
-    reports = [part.split() for part in re.split(r"[,.!;:]", plain) if part.strip()]
-    hedges = (v.NEGATORS | v.QUALIFIERS | {word for word in plain.split() if word.endswith("ly")}) - {"all"}
-    return tone != "success" or all(
-        len(words) <= 3 and words[-1].endswith(("ed", "done", "sent")) and not set(words) & hedges for words in reports
-    )
-
-
-def _message(clause: Clause, thing: Thing, absent: bool, text: str | None = None) -> Checks:
-    page, subject = clause.subjects.page, thing.check.subject
-    messages = [node for node in innermost(page.snapshot.flagged("message")) if not text or has_words(node.text, text)]
-    flags = {flag for node in messages for one in around(node) if "message" in one.flags for flag in one.flags}
-    if text and (not messages or (subject.tone and not flags & {"success", "error", "warning"})):
-        # The app draws it as plain text, or has yet to.
-        return None
-    toneless = [node for node in messages if {"neutral", "fresh"} <= node.flags]
-    if subject.tone and not absent and toneless and subject.tone not in flags:
-        if len(toneless) > 1 or not _speaks_for_itself(toneless[0], subject.tone):
-            raise Declined(
-                f'the page does not mark "{toneless[0].text[:80]}" as a {subject.tone} message by its markup or colour',
-                page_may_help=True,
-            )
-        # No other words could be trusted to have that tone, so the check is of these.
-        thing, text = Thing(thing.having(subject=replace(subject, tone=None))), toneless[0].text
-    return [thing.having(tests=(m.Test("has", text),) if text else (), quantifier=NO if absent else SOME)]
-
-
-def present(*, absent: bool = False, listed: bool = False, fresh: bool = False) -> Builder:
-    def build(clause: Clause, thing: Thing) -> Checks:
-        quantifier, gone = thing.check.quantifier, clause.negated != absent
-        if quantifier.kind in ("no", "count", "every") and (gone or quantifier.kind == "every"):
-            return None
-        gone = gone or quantifier == NO
-        if thing.kind == "page" and thing.text:
-            in_a_list = listed or bool(thing.place and thing.place.collection)
-            # Unquoted, "Dashboard" may as well be a page as a word.
-            if not (thing.quoted or in_a_list or thing.place or re.search(r"[\d{@]", thing.text)):
-                return None
-            # "3 boats are listed" counts them, though a line of the page may begin with those words.
-            if listed and not thing.quoted and amount_in(read(thing.text)):
-                return None
-            return (_text_listed if listed else _text_shown)(clause, thing, thing.text, gone)
-        if thing.kind == "message":
-            subject = replace(thing.check.subject, fresh=thing.check.subject.fresh or fresh)
-            return None if listed else _message(clause, Thing(thing.having(subject=subject)), gone)
-        if (
-            thing.kind in ("url", "title", "value")
-            or (listed and thing.kind != "records")
-            or thing.check.subject.column
-        ):
-            return None
-        # A link called Reports does not show that "Reports is visible".
-        if thing.kind == "element" and thing.text:
-            return None
-        if thing.kind in ("page", "element"):
-            element = m.Assert(m.Subject("element"), quantifier=NO if gone else THE, target=thing.check.target)
-            return [element] if thing.check.target and not (thing.place and len(thing.place.nodes) > 1) else None
-        if quantifier.kind == "nth":
-            return None if gone else [thing.check]
-        return [thing.having(quantifier=NO if gone else SOME if quantifier == THE else quantifier)]
-
-    return build
+from qagent.resolve.page import is_tick
 
 
 def _cells(clause: Clause, thing: Thing, content: Phrase) -> Checks:
@@ -247,7 +58,7 @@ def _is(clause: Clause, thing: Thing, text: str) -> Checks:
         for one in now
     ):
         raise Declined(f'it shows "{now[0][:80]}", which is more than "{text}"')
-    return _tested(clause, thing.check, "is", text)
+    return tested(clause, thing.check, "is", text)
 
 
 def _as_row(clause: Clause, thing: Thing) -> Thing | None:
@@ -302,18 +113,18 @@ def shows(op: Operator = "has", *, says: bool = False) -> Builder:
         if not texts or (thing.kind not in ("records", "element", "url", "title", "value") and not content.quotations):
             return None
         if thing.kind == "message" and len(texts) == 1 and op == "has":
-            return _message(clause, thing, clause.negated != (thing.check.quantifier == NO), texts[0])
+            return message_checks(clause, thing, clause.negated != (thing.check.quantifier == NO), texts[0])
         if (says and (thing.kind == "value" or thing.check.subject.column)) or (
             thing.check.of == "value"
             and clause.found["verb"].words[0] not in ("contain", "contains", "include", "includes")
         ):
             return _is(clause, thing, texts[0]) if len(texts) == 1 else None
         if thing.kind == "records" and op == "has" and len(texts) == 1 and _is_a_whole_value(clause, thing, texts[0]):
-            return _tested(clause, thing.check, "whole", texts[0])
+            return tested(clause, thing.check, "whole", texts[0])
         # One row has to show them all, and must lack each.
         groups = [[text] for text in texts] if clause.negated or thing.check.quantifier == NO else [texts]
         found = [
-            _tested(clause, replace(thing.check, tests=tuple(m.Test(op, one) for one in group[:-1])), op, group[-1])
+            tested(clause, replace(thing.check, tests=tuple(m.Test(op, one) for one in group[:-1])), op, group[-1])
             for group in groups
         ]
         return (
@@ -380,7 +191,7 @@ def equals(clause: Clause, thing: Thing) -> Checks:
     ):
         return None
     if thing.kind == "heading":
-        return None if subject.name else _tested(clause, thing.check, "whole", text)
+        return None if subject.name else tested(clause, thing.check, "whole", text)
     # A site adds its own name to a page's title.
     if (
         thing.kind == "title"
@@ -409,7 +220,7 @@ def compares(op: Operator) -> Builder:
                 re.compile(text)
             except re.error as error:
                 raise Declined(f'"{text}" is not a regular expression: {error}') from None
-        return _tested(clause, thing.check, op, text) if text and has_one_value else None
+        return tested(clause, thing.check, op, text) if text and has_one_value else None
 
     return build
 
@@ -421,7 +232,7 @@ def is_empty(clause: Clause, thing: Thing) -> Checks:
                 thing.collection, None, SOME if clause.negated else m.Quantifier("count", 0, 0)
             ).check
         ]
-    return _tested(clause, thing.check, "is", "") if thing.check.of == "value" or thing.check.subject.column else None
+    return tested(clause, thing.check, "is", "") if thing.check.of == "value" or thing.check.subject.column else None
 
 
 def in_state(clause: Clause, thing: Thing) -> Checks:
@@ -432,7 +243,7 @@ def in_state(clause: Clause, thing: Thing) -> Checks:
         rows = thing.collection.records if thing.collection else []
         has_ticks = rows and all(sum(is_tick(one) and one.shown for one in row.node.descendants()) == 1 for row in rows)
         return (
-            _tested(clause, check, "state", state, denied=denied)
+            tested(clause, check, "state", state, denied=denied)
             if state in ("checked", "selected") and has_ticks
             else None
         )
@@ -446,7 +257,7 @@ def in_state(clause: Clause, thing: Thing) -> Checks:
         raise Declined(f"the {node.describe()} does not say whether it is pressed")
     is_unmarked_link = state == "selected" and node.role == "link" and clause.negated != denied
     fits = bool(node.text) if state in ("struck", "bold", "italic") else "clickable" in node.flags
-    return _tested(clause, check, "state", state, denied=denied) if fits and not is_unmarked_link else None
+    return tested(clause, check, "state", state, denied=denied) if fits and not is_unmarked_link else None
 
 
 def ordered(clause: Clause, thing: Thing) -> Checks:
@@ -501,7 +312,7 @@ def only(clause: Clause, things: list[Thing], place: PagePart | None) -> Checks:
     texts = [thing.text for thing in things if thing.kind == "page" and thing.text and thing.check.quantifier == THE]
     if clause.negated or len(texts) != len(things) or not parse(f"{RECORD}|{RECORDS}", clause.found["items"]):
         return None
-    collection = _collection_for(clause, Thing(m.Assert(), place=place), texts[0])
+    collection = collection_for(clause, Thing(m.Assert(), place=place), texts[0])
     if not collection:
         return None
     length = clause.subjects.records_in(collection, None, m.Quantifier("count", len(texts), len(texts)))
@@ -513,7 +324,7 @@ def arrived(clause: Clause) -> Checks:
     is_address = len(where) == 1 and where.text.startswith(("/", "http", "#"))
     # The empty anchor asks for a page that is neither blank nor an error.
     return (
-        _tested(clause, m.Assert(m.Subject("url"), anchor=None if clause.negated else ""), "is", where.text)
+        tested(clause, m.Assert(m.Subject("url"), anchor=None if clause.negated else ""), "is", where.text)
         if is_address
         else None
     )
