@@ -9,7 +9,7 @@ from qagent.config.address import is_web_url, not_a_web_url
 from qagent.config.environment import Environment
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
-from qagent.core.flow import Flow, Step
+from qagent.core.flow import Flow, Geolocation, Step, Viewport
 
 
 class AppSettings(Struct, frozen=True):
@@ -30,11 +30,6 @@ class Account(Struct, frozen=True):
     steps: tuple[Step, ...] = ()
 
 
-class Viewport(Struct, frozen=True):
-    width: int = 1280
-    height: int = 720
-
-
 class BrowserSettings(Struct, frozen=True):
     provider: Literal["playwright-local", "chrome-devtools", "playwright-remote", "playwright-docker"] = (
         "playwright-local"
@@ -47,6 +42,11 @@ class BrowserSettings(Struct, frozen=True):
     viewport: Viewport | None = None
     locale: str = "en-US"
     timezone: str | None = None
+    color_scheme: Literal["light", "dark"] | None = None
+    geolocation: Geolocation | None = None
+    permissions: tuple[str, ...] = ()
+    # A JavaScript file, relative to the config, that runs before each page's own scripts.
+    init_script: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
     ignore_https_errors: bool = False
     test_id_attribute: str | None = None

@@ -1,5 +1,6 @@
 """Flows and steps, as a person wrote them. Their texts are templates: see `qagent.core.template`."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,8 +12,11 @@ from msgspec.structs import replace
 KNOWN_ACTIONS = frozenset(
     {"login", "navigate", "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press"}
     | {"upload", "drag", "wait", "verify", "remember", "request", "run"}
+    | {"right-click", "triple-click", "mock", "evaluate"}
 )
-
+POSITION = r"(\d+(?:\.\d+)?(?:%|px)?)[, ]+(\d+(?:\.\d+)?(?:%|px)?)"
+# A regular expression as JavaScript writes it.
+SLASHED = r"/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\])+/[imsu]*"
 
 _CLAIM = re.compile(
     r"(?:^|,?\s+(?:and then|and|then)\s+|[,;.]\s+)"
@@ -49,9 +53,15 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
     judge: Literal["model"] | None = None
     # What the config writes as the `target` of `run`: the program and its arguments.
     command: tuple[str, ...] = ()
-    # What the config writes as the `value` of `request`, when that is an object or a list.
+    # What the config writes as the `value`, when that is an object or a list: a JSON body, or several options.
     body: Any = None
     headers: dict[str, str] = {}
+    # Where in its element a click or a hover is aimed, such as "90% 50%".
+    at: str | None = None
+    # How a mock answers: with this status, after so many seconds, or with a dropped connection.
+    status: int | None = None
+    delay: float | None = None
+    drop: bool = False
     # For people only.
     description: str | None = None
 
@@ -69,16 +79,33 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
 
     @property
     def action_intent(self) -> str:
+        held = self.key if self.action.endswith("click") else None
+        pressed = None if held else self.key
         parts = [
             self.action,
             *self.command,
-            self.key,
-            f"in {self.subject}" if self.key and self.subject else self.subject,
+            pressed,
+            f"in {self.subject}" if pressed and self.subject else self.subject,
             self.to and f"to {self.to}",
+            self.at and f"at {self.at}",
+            held and f"holding {held}",
             self.value is not None and f'with "{self.value}"',
+            *(self._data_in_words() if self.action != "request" else ()),
             self.save_as and f"as {self.save_as}",
         ]
         return " ".join(part for part in parts if part)
+
+    def _data_in_words(self) -> Iterator[str]:
+        """An edited step is told from its old self by its intent, so that has to hold all of it."""
+        if self.body is not None:
+            yield f"with {json.dumps(self.body, ensure_ascii=False)}"
+        if self.status:
+            yield f"with status {self.status}"
+        yield from (f'with the header "{name}: {value}"' for name, value in self.headers.items())
+        if self.drop:
+            yield "as dropped"
+        if self.delay:
+            yield f"after {self.delay:g} seconds"
 
     @property
     def intent(self) -> str:
@@ -105,6 +132,30 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
         return (text for text in (*fields, *self.command, *self.headers.values(), *texts_in(self.body)) if text)
 
 
+class Viewport(Struct, frozen=True):
+    width: int = 1280
+    height: int = 720
+
+
+class Geolocation(Struct, frozen=True):
+    latitude: float
+    longitude: float
+    accuracy: float = 0
+
+
+class Emulation(Struct, frozen=True, omit_defaults=True):
+    """What a flow's own `browser` changes of the config's."""
+
+    engine: Literal["chromium", "firefox", "webkit"] | None = None
+    device: str | None = None
+    viewport: Viewport | None = None
+    locale: str | None = None
+    timezone: str | None = None
+    color_scheme: Literal["light", "dark"] | None = None
+    geolocation: Geolocation | None = None
+    permissions: tuple[str, ...] | None = None
+
+
 class Flow(Struct, frozen=True):
     name: str
     # With each block that it uses in its place.
@@ -122,6 +173,8 @@ class Flow(Struct, frozen=True):
     ignore: tuple[str, ...] = ()
     lock: str | None = None
     fresh_login: bool = False
+    # A flow with a parent goes on in that one's browser, and has its settings here.
+    browser: Emulation = Emulation()
     # Why the flow does not gate.
     quarantine: str | None = None
     # Globs of the source files whose change affects it.

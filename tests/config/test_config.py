@@ -236,7 +236,7 @@ def test_odd_json_is_refused_without_a_crash(content):
         ({"action": "remember", "target": "Total", "as": "a.b"}, '"as" cannot be "a.b"'),
         ({"action": "click", "target": "Save", "as": "x"}, 'click would ignore "as"'),
         ({"action": "click", "target": ["Save"]}, "only run takes a list"),
-        ({"action": "fill", "field": "Name", "value": {}}, "only request takes an object"),
+        ({"action": "fill", "field": "Name", "value": {}}, "take an object or a list"),
         ({"action": "request", "target": "SEND /api"}, "is a path or URL"),
         ({"action": "request", "target": "/", "headers": {"Authorization": "Bearer x"}}, "goes into the specs"),
         ({"action": "request", "target": "/", "value": {"a": ["{{id}}"]}}, "unknown variable {{id}}"),

@@ -16,6 +16,7 @@ from qagent.core.flow import KNOWN_ACTIONS
 STEP_LISTS = ("steps", "after")
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 
+_FILE_NAME = re.compile(r"\.[A-Za-z]{1,4}\s*$")
 _SCALAR_TYPES: dict[str, type] = {"boolean": bool, "integer": int, "number": float}
 
 
@@ -101,7 +102,10 @@ def tidied_step(step: Any) -> Any:
             if step["action"] == "run":
                 with suppress(ValueError):
                     step["target"] = commands.arguments(target)
-            elif step["action"] == "request":
+            elif step["action"] == "evaluate" and not _FILE_NAME.search(target):
+                # "Evaluate the formula" is something to do on the page.
+                step["action"] = f"evaluate {step.pop('target')}"
+            elif step["action"] in ("request", "mock"):
                 method, _, address = target.strip().partition(" ")
                 has_method = address and method.upper() in METHODS
                 step["target"] = f"{method.upper()} {address.strip()}" if has_method else target.strip()

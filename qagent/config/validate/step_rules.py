@@ -8,8 +8,9 @@ from qagent.config import commands
 from qagent.config.problems import listed, quoted
 from qagent.config.read.tidy import METHODS
 from qagent.config.sensitive import is_secret_header
+from qagent.config.validate.patterns import pattern_problems
 from qagent.core import template
-from qagent.core.flow import KNOWN_ACTIONS
+from qagent.core.flow import KNOWN_ACTIONS, POSITION
 
 # Keys that say the same thing, so that a step takes only one of them.
 Alternatives = tuple[str, ...]
@@ -25,14 +26,19 @@ NAME_RULE = 'A name has Latin letters, digits and _, does not start with a digit
 
 _REQUEST = re.compile(rf"(?:(?:{'|'.join(METHODS)}) )?(?:/|(?i:https?)://|\$\{{|\{{\{{)|secret:")
 _ANY_STEP_TAKES = frozenset({"action", "expect", "timeout", "optional", "role", "description"})
+# "Lock" and "evaluated" are sentences, and no slips.
+_LIKE_OTHER_WORDS = frozenset({"mock", "evaluate"})
 _ELEMENT = ("target", "field")
 _SENTENCE = Shape(takes=(_ELEMENT, ("to",), ("value",), ("key",)))
+_CLICK = Shape(needs=(_ELEMENT,), takes=(("key",), ("at",)), example='"target": "Save button"')
 _SHAPES = {
     "login": Shape(),
     "navigate": Shape(needs=(("target", "to"),), example='"target": "/cart"'),
-    "click": Shape(needs=(_ELEMENT,), example='"target": "Save button"'),
-    "double-click": Shape(needs=(_ELEMENT,), example='"target": "the first row"'),
-    "hover": Shape(needs=(_ELEMENT,), example='"target": "Account menu"'),
+    "click": _CLICK,
+    "double-click": _CLICK._replace(example='"target": "the first row"'),
+    "right-click": _CLICK,
+    "triple-click": _CLICK,
+    "hover": Shape(needs=(_ELEMENT,), takes=(("at",),), example='"target": "Account menu"'),
     "check": Shape(needs=(_ELEMENT,), example='"target": "Remember me"'),
     "uncheck": Shape(needs=(_ELEMENT,), example='"target": "Remember me"'),
     "fill": Shape(needs=(("field", "target"), ("value",)), example='"field": "Name", "value": "Ada"'),
@@ -47,6 +53,12 @@ _SHAPES = {
         needs=(("target",),), takes=(("value",), ("headers",), ("as",)), example='"target": "POST /api/orders"'
     ),
     "run": Shape(needs=(("target",),), takes=(("as",),), example='"target": ["node", "seed.js"]'),
+    "evaluate": Shape(needs=(("target",),), takes=(("value",), ("as",)), example='"target": "cart.js"'),
+    "mock": Shape(
+        needs=(("target",),),
+        takes=(("status",), ("value",), ("headers",), ("delay",), ("drop",)),
+        example='"target": "GET /api/orders", "status": 500',
+    ),
 }
 
 
@@ -82,16 +94,37 @@ def _value_problems(step: dict[str, Any]) -> Iterator[str]:
             yield str(error)
     elif isinstance(target, list):
         yield 'only run takes a list as its "target". Write text in double quotes.'
-    elif action == "request" and target and not _REQUEST.match(target):
+    elif action in ("request", "mock") and target and not _REQUEST.match(target):
         yield (
-            'the "target" of request is a path or URL, such as "/api/orders" or "POST /api/orders". '
+            f'the "target" of {action} is a path or URL, such as "/api/orders" or "POST /api/orders". '
             f"The methods are {', '.join(METHODS)}."
         )
-    if action != "request" and isinstance(step.get("value"), dict | list):
-        yield 'only request takes an object or a list as its "value". Write text in double quotes.'
+    value = step.get("value")
+    are_options = isinstance(value, list) and value and all(isinstance(one, str | int | float) for one in value)
+    if action == "select" and isinstance(value, dict | list) and not are_options:
+        yield 'the "value" of select is one option, or a list of them such as ["Red", "Blue"].'
+    elif action not in ("request", "mock", "evaluate", "select") and isinstance(value, dict | list):
+        yield (
+            'only request, mock, evaluate and select take an object or a list as their "value". '
+            "Write text in double quotes."
+        )
+    if action == "mock":
+        yield from _mock_problems(step)
+    if "at" in step and not re.fullmatch(POSITION, step["at"].strip()):
+        yield f'"at" cannot be {quoted(step["at"])}. Write across and then down, as in "90% 50%" or "10px 20px".'
+    for key in ("action", "expect", "for", *(["target"] if action in ("verify", "wait") else ())):
+        yield from pattern_problems(text) if isinstance(text := step.get(key), str) else ()
     if "as" in step and not is_name(step["as"]):
         yield f'"as" cannot be {quoted(step["as"])}. {NAME_RULE}'
     yield from header_problems(step.get("headers", {}))
+
+
+def _mock_problems(step: dict[str, Any]) -> Iterator[str]:
+    answers = [key for key in ("status", "value", "headers") if key in step]
+    if step.get("drop") and answers:
+        yield f"a dropped connection has no answer, so mock would ignore {listed(answers, ' and ')}. Remove one."
+    elif not (answers or step.get("drop") or step.get("delay")):
+        yield 'mock needs "status", "value", "delay" or "drop". For example: "status": 500'
 
 
 def header_problems(headers: dict[str, str]) -> Iterator[str]:
@@ -122,6 +155,6 @@ def _misspelt_action(action: str) -> str | None:
     from rapidfuzz.distance import OSA
 
     word = action.lower()
-    distance, nearest = min((OSA.distance(word, known), known) for known in KNOWN_ACTIONS)
+    distance, nearest = min((OSA.distance(word, known), known) for known in KNOWN_ACTIONS - _LIKE_OTHER_WORDS)
     is_near = distance == 1 or (distance == 2 and len(word) > 6 and word[:2] == nearest[:2])
     return nearest if is_near else None
