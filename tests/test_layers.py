@@ -27,7 +27,7 @@ ROWS = [
     {"config", "demo"},
     {"core"},
 ]
-MOST_FILES = 22
+MOST_FILES = 24
 ROOT = Path(qagent.__file__).parent
 PACKAGES = sorted(path.parent.name for path in ROOT.glob("*/__init__.py"))
 

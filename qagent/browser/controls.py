@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Error, Frame, Locator
+from playwright.async_api import Error, Frame, Locator, Position
 
+from qagent.browser.checks.judge import judge
 from qagent.browser.errors import is_navigating
-from qagent.browser.judge import judge
 from qagent.browser.session import Session
 from qagent.core.errors import Hindered, StepError
 from qagent.script.page_code import SELECTOR_ENGINE
@@ -14,6 +14,7 @@ from qagent.script.page_code import SELECTOR_ENGINE
 _POINTED = f'{SELECTOR_ENGINE}={{"pointed":true}}'
 _OPERATE = "given => window.__qagent.operate(given)"
 _HOLDS = "(all, text) => all.length !== 1 || window.__qagent.holdsTyped(all[0], text)"
+_SIZE = "one => [one.getBoundingClientRect().width, one.getBoundingClientRect().height]"
 _NEXT_FRAMES = "() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))"
 
 
@@ -32,7 +33,7 @@ async def _carry_out(frame: Frame, command: dict[str, Any], file: Path | None) -
         case "insert":
             await keyboard.insert_text(text)
         case "select":
-            await element.select_option(index=command["times"])
+            await element.select_option(index=command["places"])
         case "files" if file:
             await element.set_input_files(file)
         case "chooser" if file:
@@ -95,6 +96,35 @@ async def upload(session: Session, control: Locator, file: str) -> None:
     if not path.is_file():
         raise StepError(f'there is no file "{file}" to upload. Its path is relative to the config')
     await operate(session, control, "upload", file=path)
+
+
+async def _position(element: Locator, at: str | None) -> Position | None:
+    if not at:
+        return None
+    sizes = await element.evaluate(_SIZE)
+    x, y = (
+        min(float(part[:-1]) * size / 100, size - 1) if part.endswith("%") else float(part.removesuffix("px"))
+        for part, size in zip(at.split(), sizes, strict=True)
+    )
+    return {"x": x, "y": y}
+
+
+async def hover(element: Locator, at: str) -> None:
+    await element.hover(position=await _position(element, at))
+
+
+async def click(
+    element: Locator, *, right: bool = False, times: int = 1, holding: str = "", at: str | None = None
+) -> None:
+    position, keyboard = await _position(element, at), element.page.keyboard
+    keys = holding.split("+") if holding else []
+    for key in keys:
+        await keyboard.down(key)
+    try:
+        await element.click(button="right" if right else "left", click_count=times, position=position)
+    finally:
+        for key in reversed(keys):
+            await keyboard.up(key)
 
 
 async def drag(session: Session, source: Locator, target: Locator) -> None:

@@ -47,12 +47,12 @@ async def note_session_cookies(session: Session) -> None:
 
 async def stop_loading(session: Session) -> None:
     """A page that is waiting for its next document answers no call, so it could give no evidence."""
-    if session.site.config.browser.engine == "chromium":
+    if session.engine == "chromium":
         devtools = await session.page.context.new_cdp_session(session.page)
         await devtools.send("Page.stopLoading")
 
 
-async def _showing_secrets(session: Session) -> list[Locator]:
+async def showing_secrets(session: Session) -> list[Locator]:
     """Values are read out of the page and compared here, because a secret handed to a page's script is a leak."""
     redactor = session.site.redactor
     masked = []
@@ -69,7 +69,7 @@ async def _showing_secrets(session: Session) -> list[Locator]:
 
 async def take_screenshot(session: Session, seconds: float = 5, **framing: Any) -> bytes:
     await note_session_cookies(session)
-    return await session.page.screenshot(mask=await _showing_secrets(session), timeout=seconds * 1000, **framing)
+    return await session.page.screenshot(mask=await showing_secrets(session), timeout=seconds * 1000, **framing)
 
 
 async def save_screenshot(session: Session, path: Path) -> None:

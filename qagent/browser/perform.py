@@ -8,15 +8,16 @@ from typing import Any
 from playwright.async_api import Error, Locator, TimeoutError
 
 from qagent.browser.actions import Actions
+from qagent.browser.checks.judge import judge
+from qagent.browser.checks.pictures import keep_baseline
 from qagent.browser.errors import as_step_problem, is_navigating
-from qagent.browser.judge import judge
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import ElementNotFound, Hindered
-from qagent.core.moves import Assert, Move
+from qagent.core.moves import Assert, LooksLike, Move
 from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
 from qagent.script import typescript
-from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words, lower, lower_check
+from qagent.script.lower import Assertion, Call, Chain, Query, Seen, Words, framing_of, lower, lower_check
 from qagent.script.page_code import SELECTOR_ENGINE, words_pattern
 
 _LOADING = re.compile(r"waiting for scheduled navigations to finish\s*\Z")
@@ -110,8 +111,14 @@ async def perform(session: Session, move: Move, step: ScriptStep) -> MoveResult:
     return returned if isinstance(returned, HttpReply | Opinion) else None
 
 
+async def take_baseline(session: Session, check: LooksLike) -> None:
+    await keep_baseline(session, check.file, **_value(session, framing_of(check)))
+
+
 async def why_it_cannot_fail(session: Session, check: Assert) -> str | None:
     """For a check that has just passed."""
+    if check.onto:
+        return None
     lowered = lower_check(check)
     claim = _value(session, lowered.options)
     try:

@@ -2,9 +2,9 @@
 
 import json
 
+from qagent.browser.checks.judge import judge
 from qagent.browser.connect.reuse import origin_of
 from qagent.browser.connect.worker import SavedLogin
-from qagent.browser.judge import judge
 from qagent.browser.session import Session
 from qagent.core.errors import StepFailed
 

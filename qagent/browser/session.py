@@ -12,14 +12,17 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error, Locator, Page, Request, Response
 
+from qagent.browser.checks.flow_log import FlowLog
 from qagent.browser.connect.reuse import ReusablePage, is_challenge
 from qagent.browser.connect.worker import Worker
 from qagent.browser.errors import has_closed, is_navigating
 from qagent.browser.loading_scripts import LoadingScripts
+from qagent.browser.overrides import Overrides
 from qagent.browser.page_events import PageEvents
 from qagent.browser.site import Site
 from qagent.browser.watch import Watch
 from qagent.core.errors import Hindered, OffLimits, QAgentError, StepError, StepFailed
+from qagent.core.flow import Emulation
 
 if TYPE_CHECKING:
     from qagent.browser.record.recorder import Recorder
@@ -54,7 +57,12 @@ class Session:
         self.discovering = discovering
         self.tracing = tracing
         self.values = {"unique": new_unique()}
-        self.watch = Watch(site, server_errors_fail=server_errors_fail)
+        self._contexts: list[BrowserContext] = []
+        # That of the chain's first flow. It is set before the first page is opened.
+        self.emulation = Emulation()
+        self.overrides = Overrides(self._contexts)
+        self.log = FlowLog(site)
+        self.watch = Watch(site, self.overrides.answered, server_errors_fail=server_errors_fail)
         self.events = PageEvents()
         self.scripts = LoadingScripts()
         # The address of the page, when it asks for HTTP authentication.
@@ -66,7 +74,6 @@ class Session:
         # What the running step's actions may take.
         self.timeout = self.timeouts.step
         self._pages_by_role: dict[str, list[Page]] = {}
-        self._contexts: list[BrowserContext] = []
         self._reusable: ReusablePage | None = None
         # The browser is gone, and only commands can still be run.
         self._pageless = False
@@ -74,6 +81,10 @@ class Session:
     @property
     def started(self) -> bool:
         return self.role in self._pages_by_role
+
+    @property
+    def engine(self) -> str:
+        return self.emulation.engine or self.site.config.browser.engine
 
     @property
     def page(self) -> Page:
@@ -96,11 +107,12 @@ class Session:
 
     @property
     def _may_reuse(self) -> bool:
-        return self.worker.can_reuse and not (self.discovering or self.tracing or self.recorder)
+        is_plain = self.emulation == Emulation()
+        return self.worker.can_reuse and is_plain and not (self.discovering or self.tracing or self.recorder)
 
     async def close(self, *, sound: bool = False) -> None:
         """The page of a `sound` walk is kept for the worker's next one, if it can be cleared."""
-        if self._reusable and sound:
+        if self._reusable and sound and not self.overrides.were_used:
             self._let_go(self._reusable.page.context)
             if await self._reusable.reset():
                 self._contexts.remove(self._reusable.page.context)
@@ -144,7 +156,7 @@ class Session:
         return spare.page
 
     def _listeners(self) -> list[tuple[Any, Any]]:
-        others = (*self.watch.listeners(), *self.events.listeners(), *self.scripts.listeners())
+        others = (*self.watch.listeners(), *self.events.listeners(), *self.scripts.listeners(), *self.log.listeners())
         return [*others, ("response", self._on_response_seen)]
 
     def _adopt(self, context: BrowserContext) -> None:
@@ -171,12 +183,16 @@ class Session:
         return page
 
     async def _new_context(self, **options: Any) -> BrowserContext:
-        context = await self.worker.new_context(**options)
+        context = await self.worker.new_context(self.emulation, **options)
         self._adopt(context)
         context.on("requestfailed", _note_ended_navigation)
         if self.recorder:
             self.recorder.attach(context)
         await context.add_init_script(self.site.init_script(discovering=self.discovering))
+        if own := self.site.config.browser.init_script:
+            await context.add_init_script(self.site.script(self.fill(own)))
+        if self.overrides.were_used:
+            await self.overrides.apply(context)
         if self.tracing:
             await context.tracing.start(snapshots=True)
         return context
@@ -199,7 +215,8 @@ class Session:
         while not self._pageless:
             page = self.page
             try:
-                state = await page.evaluate("call => window.__qagent?.rest(call)", {"degree": degree, "ms": 1000}) or {}
+                call = {"degree": degree, "ms": 1000, "clipboard": self.log.clipboard or None}
+                state = await page.evaluate("call => window.__qagent?.rest(call)", call) or {}
             except Error as error:
                 if not is_navigating(error) and not await self.has_left(page, error):
                     raise
@@ -224,7 +241,13 @@ class Session:
         """The same, with no allowance for a request or an indicator that is taking long."""
         await self._rest("certain")
 
+    async def begin_flow(self) -> None:
+        """What the flow before it mocked, set or logged ends with that flow."""
+        await self.overrides.undo()
+        self.log.begin_flow()
+
     async def goto(self, link: str) -> None:
+        self.log.note_navigation()
         try:
             await self.page.goto(self.site.address(link), wait_until="domcontentloaded")
         except Error as error:
@@ -264,6 +287,7 @@ class Session:
         self.watch.forgive()
         self.role = role if self.has_context(role) else self.role
         try:
+            await self.begin_flow()
             self._pages_by_role[self.role].append(await self._new_page(self.page.context))
         except (Error, KeyError):
             self._pageless = True

@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from qagent.config.model import Config
-from qagent.core.errors import OffLimits
+from qagent.config.read.json_text import read_text
+from qagent.config.sensitive import sounds_secret
+from qagent.core.errors import OffLimits, QAgentError, StepError
 from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 from qagent.script.page_code import page_code, wildcard_source
 
@@ -43,6 +46,9 @@ class Site:
         # Called only for a step that a model judges.
         self.models = models
         self.url = config.app_url
+        # While compiling: the baselines that were taken, until their flow's script is stored.
+        self.new_baselines: dict[Path, bytes] | None = None
+        self.replaces_baselines = False
         self.redactor = redactor_for(config)
         hostname = urlsplit(self.url).hostname or ""
         own = f"[{hostname}]" if ":" in hostname else hostname
@@ -58,6 +64,18 @@ class Site:
         """Keep secrets that turned up during the run, each by its name."""
         if secrets:
             self.redactor.add(_worth_hiding(secrets, self._words))
+
+    def conceal_among(self, values: Mapping[str, str]) -> None:
+        """Keep those values of some flattened JSON whose names sound secret."""
+        secrets = {text: path for path, text in values.items() if sounds_secret(path.rpartition(".")[2])}
+        self.conceal({text: path for text, path in secrets.items() if text not in ("true", "false", "null")})
+
+    def script(self, file: str) -> str:
+        """One of the team's JavaScript files."""
+        try:
+            return read_text(self.config.folder / file)
+        except QAgentError as error:
+            raise StepError(str(error)) from None
 
     def allows(self, url: str) -> bool:
         parts = urlsplit(url.replace("\\", "/"))

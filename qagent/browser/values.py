@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from qagent.core.whole_words import stands_whole
@@ -11,6 +11,7 @@ from qagent.script.hashing import stringify
 _LINK = re.compile(r"""https?://[^\s"'<>]*[^\s"'<>.,;:!?)\]]""")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _DEEPEST = 12
+QUOTED = 200
 
 
 def _not_json(constant: str) -> None:
@@ -44,7 +45,7 @@ def holds(values: Mapping[str, str], path: str, relation: str, wanted: str, nega
         return relation == "exists" and negated
     actual = values[path]
     numbers = (float(actual), float(wanted)) if _NUMBER.fullmatch(actual) and _NUMBER.fullmatch(wanted) else None
-    if relation in ("at least", "at most") and not numbers:
+    if relation in ("at least", "at most", "more than", "less than") and not numbers:
         return False
     outcomes = {
         "exists": True,
@@ -53,5 +54,20 @@ def holds(values: Mapping[str, str], path: str, relation: str, wanted: str, nega
         "is empty": actual in ("", "[]", "{}", "null"),
         "at least": bool(numbers and numbers[0] >= numbers[1]),
         "at most": bool(numbers and numbers[0] <= numbers[1]),
+        "more than": bool(numbers and numbers[0] > numbers[1]),
+        "less than": bool(numbers and numbers[0] < numbers[1]),
     }
     return outcomes[relation] != negated
+
+
+def first_broken(
+    values: Mapping[str, str], conditions: Sequence[dict[str, Any]], what: str, redact: Callable[[str], str]
+) -> tuple[str, str] | None:
+    """What was expected and what was seen. `what` is "the reply" or the like, and its text is under `:body`."""
+    for one in conditions:
+        path, relation, wanted, negated = one["path"], one["relation"], one.get("value", ""), one.get("negated", False)
+        if not holds(values, path, relation, wanted, negated):
+            there = redact(values.get(path, values[":body"]))[:QUOTED]
+            expected = f"{path.lstrip(':') or what} {'not ' * negated}{relation} {wanted}".rstrip()
+            return expected, f"it is {there}" if path in values else f"{what} has none: {there}"
+    return None

@@ -1,6 +1,6 @@
 """Errors that a page shows to its console and its network, whatever the flow checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,8 @@ class Observed:
 
 
 class Watch:
-    def __init__(self, site: Site, *, server_errors_fail: bool) -> None:
+    def __init__(self, site: Site, is_staged: Callable[[Request], bool], *, server_errors_fail: bool) -> None:
+        self._is_staged = is_staged
         self._server_errors_fail = server_errors_fail
         self._site = site
         self._observed: dict[Observed, None] = {}
@@ -82,7 +83,7 @@ class Watch:
         self._note("low" if foreign else "medium", f"uncaught exception: {event.error.message}", source)
 
     def _on_response(self, response: Response) -> None:
-        if response.status < 400:
+        if response.status < 400 or self._is_staged(response.request):
             return
         request = response.request
         severity: Severity = "low"
@@ -91,5 +92,5 @@ class Watch:
         self._note(severity, f"{request.method} {response.url} answered {response.status}")
 
     def _on_failure(self, request: Request) -> None:
-        if request.failure and "ABORTED" not in request.failure:
+        if request.failure and "ABORTED" not in request.failure and not self._is_staged(request):
             self._note("low", f"{request.method} {request.url} failed: {request.failure}")

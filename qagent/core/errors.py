@@ -1,6 +1,7 @@
 """The ways in which a command or a step ends badly."""
 
 from enum import IntEnum
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -65,3 +66,11 @@ class EnvironmentFault(StepError):
 
 class NotPlaced(StepError):
     """Every resolver declined the step."""
+
+
+class PictureDiffers(StepFailed):
+    def __init__(self, expected: str, seen: str, baseline: Path, pictures: dict[str, bytes]) -> None:
+        """`pictures` has "expected", "seen" and, where those are of one size, "difference"."""
+        super().__init__(expected, seen)
+        self.baseline = baseline
+        self.pictures = pictures

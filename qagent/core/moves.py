@@ -5,10 +5,14 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from qagent.core.checks import (
+    Accessible as Accessible,
     Assert as Assert,
     BaseCheck as BaseCheck,
+    LooksLike as LooksLike,
     Operator as Operator,
     Quantifier as Quantifier,
+    Relation as Relation,
+    ReplyCondition as ReplyCondition,
     State as State,
     Subject as Subject,
     Test as Test,
@@ -71,9 +75,35 @@ class Click(BaseAction, tag="click", frozen=True):
     wired_late: bool = False
     # Another element takes the click for it: its label, its box, or the link of its card. Discovery sets it.
     through: bool = False
+    right: bool = False
+    triple: bool = False
+    # Keys that are held meanwhile, such as "Control+Shift".
+    holding: str | None = None
+    # Across and then down, such as "90% 50%" or "10px 20px".
+    at: str | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.right or self.triple or self.holding or self.at)
 
 
 class Hover(BaseAction, tag="hover", frozen=True):
+    target: Target
+    at: str | None = None
+
+
+class Focus(BaseAction, tag="focus", frozen=True):
+    target: Target
+
+
+class TypeText(BaseAction, tag="type", frozen=True):
+    """Types at the end of what the target holds, or with none, at the cursor."""
+
+    text: str
+    target: Target | None = None
+
+
+class Paste(BaseAction, tag="paste", frozen=True):
     target: Target
 
 
@@ -91,6 +121,8 @@ class Fill(BaseAction, tag="fill", frozen=True):
 class Select(BaseAction, tag="select", frozen=True):
     target: Target
     option: str
+    # More options that are chosen with it.
+    others: tuple[str, ...] = ()
 
 
 class SetChecked(BaseAction, tag="set-checked", frozen=True):
@@ -120,6 +152,13 @@ class Settle(BaseAction, tag="settle", frozen=True):
 class Scroll(BaseAction, tag="scroll", frozen=True):
     # Until this is shown. With none, to the end.
     text: str = ""
+
+
+class ScrollBy(BaseAction, tag="scroll-by", frozen=True):
+    # Pixels to the right and down.
+    x: int
+    y: int
+    target: Target | None = None
 
 
 class Resize(BaseAction, tag="resize", frozen=True):
@@ -162,17 +201,8 @@ class Remember(BaseAction, tag="remember", frozen=True):
     target: Target | None = None
     # The words around the value, with a `*` in its place. With none, all the text of the target.
     pattern: str = ""
-
-
-Relation = Literal["is", "contains", "exists", "is empty", "at least", "at most"]
-
-
-class ReplyCondition(Data, frozen=True):
-    # A dotted path into the reply's JSON, or `:status`, or `:body`.
-    path: str
-    relation: Relation
-    value: str = ""
-    negated: bool = False
+    # In place of that: the one value that this would test, were it given the target.
+    reads: Assert | None = None
 
 
 class Request(BaseAction, tag="request", frozen=True):
@@ -188,21 +218,57 @@ class Request(BaseAction, tag="request", frozen=True):
 class RunCommand(BaseAction, tag="run", frozen=True):
     argv: tuple[str, ...]
     name: str | None = None
+    conditions: tuple[ReplyCondition, ...] = ()
 
 
-Action = (Navigate | History | Click | Hover | Fill | Select | SetChecked | Press | Upload | Drag | Settle) | (
-    Scroll
-    | Resize
-    | TabThrough
-    | EnterCode
-    | UseState
-    | UseHttpAuth
-    | UseCookies
-    | SwitchRole
-    | Remember
-    | Request
-    | RunCommand
-)
+class Evaluate(BaseAction, tag="evaluate", frozen=True):
+    file: str
+    argument: Any = None
+    conditions: tuple[ReplyCondition, ...] = ()
+    name: str | None = None
+
+
+class Mock(BaseAction, tag="mock", frozen=True):
+    """With only a delay, the app itself answers."""
+
+    # Empty for any.
+    method: str
+    url: str
+    status: int | None = None
+    json: Any = None
+    text: str | None = None
+    headers: dict[str, str] = {}  # noqa: RUF012 (a struct copies it)
+    delay: float = 0
+    drop: bool = False
+
+
+class SetOffline(BaseAction, tag="set-offline", frozen=True):
+    offline: bool
+
+
+class SetClock(BaseAction, tag="set-clock", frozen=True):
+    # In ISO form. With no zone, it is in the browser's.
+    time: str
+
+
+class AdvanceClock(BaseAction, tag="advance-clock", frozen=True):
+    seconds: float
+
+
+class SetStored(BaseAction, tag="set-stored", frozen=True):
+    """With no value the item is deleted, and with no name all of them are."""
+
+    kind: Literal["cookie", "localStorage", "sessionStorage", "clipboard"]
+    name: str | None = None
+    value: str | None = None
+
+
+# These set the scene, and do nothing on the page.
+Setup = Mock | SetOffline | SetClock | SetStored
+_Input = Click | Hover | Focus | Fill | TypeText | Paste | Select | SetChecked | Press | Upload | Drag | TabThrough
+_Viewing = Navigate | History | Settle | Scroll | ScrollBy | Resize | AdvanceClock
+_SigningIn = EnterCode | UseState | UseHttpAuth | UseCookies | SwitchRole
+Action = _Input | _Viewing | _SigningIn | Setup | Remember | Request | RunCommand | Evaluate
 
 
 class SignedIn(BaseCheck, tag="signed-in", frozen=True):
@@ -230,7 +296,7 @@ class Judged(BaseCheck, tag="judged", frozen=True):
     claim: str
 
 
-Check = Assert | SignedIn | FreeOf | Judged | Shorthand
+Check = Assert | Accessible | LooksLike | SignedIn | FreeOf | Judged | Shorthand
 
 Move = Action | Check
 

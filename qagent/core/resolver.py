@@ -55,6 +55,9 @@ class Answer:
 class Declined(Exception):
     """The resolver cannot place the step without guessing."""
 
+    # Another reading by rule could only misread it.
+    is_final = False
+
     def __init__(self, reason: str, *, wording: str = "", page_may_help: bool = False):
         super().__init__(reason)
         self.reason = reason
@@ -71,6 +74,12 @@ class Ambiguous(Declined):
     def __init__(self, reason: str, fitting: Sequence[Node] = ()) -> None:
         super().__init__(reason, page_may_help=True)
         self.fitting = fitting
+
+
+class BadValue(Declined):
+    """The sentence is plain, and a time, a pattern or a name in it is not."""
+
+    is_final = True
 
 
 class Unsupported(Declined):

@@ -25,6 +25,15 @@ class Heal(Struct, frozen=True):
     used: bool = True
 
 
+class Pictures(Struct, frozen=True):
+    """Of a page that did not look like its baseline. Each is a path from the config's folder."""
+
+    baseline: str
+    expected: str
+    seen: str
+    difference: str | None = None
+
+
 class StepResult(Struct):
     id: str
     intent: str
@@ -38,6 +47,7 @@ class StepResult(Struct):
     by_model: bool = False
     judge: Literal["model"] | None = None
     screenshot: str | None = None
+    pictures: Pictures | None = None
     severity: Severity | None = None
     # Its locator matched no element, or more than one.
     lost: bool = False
@@ -95,6 +105,7 @@ class FlowResult(Struct):
     observation: str | None = None
     warnings: list[str] = field(default_factory=list)
     trace: str | None = None
+    video: str | None = None
     # What `{{unique}}` stood for.
     unique: str | None = None
     # Why the flow does not gate.

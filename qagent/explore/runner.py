@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec.structs import replace as changed
 
+from qagent.browser.checks.axe import find_axe
 from qagent.config.address import is_local
 from qagent.config.model import Config
 from qagent.config.problems import quoted, suggestion
@@ -20,7 +21,6 @@ from qagent.core.errors import QAgentError
 from qagent.core.events import Acted, Notice
 from qagent.core.files import write_atomically
 from qagent.core.flow import Step
-from qagent.explore.axe import find_axe
 from qagent.explore.episode import STEP_ERRORS, EpisodeSetup, open_episode
 from qagent.explore.finding_store import FindingStore, Results
 from qagent.explore.findings import LoggedAction

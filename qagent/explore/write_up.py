@@ -9,12 +9,12 @@ from typing import get_args
 
 import msgspec
 
+from qagent.browser.checks.axe import AXE_VERSION
 from qagent.config.model import Config
 from qagent.core.files import write_atomically
 from qagent.core.flow import Step
 from qagent.core.run import FlowResult, Run, Severity, StepResult
 from qagent.core.script import SCRIPT_FORMAT, Script
-from qagent.explore.axe import AXE_VERSION
 from qagent.explore.episode import EpisodeSetup
 from qagent.explore.finding_store import FindingStore, Results
 from qagent.explore.findings import Finding, Trail

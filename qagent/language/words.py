@@ -10,11 +10,15 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+from qagent.core.flow import SLASHED
 from qagent.core.whole_words import stands_whole
 from qagent.language import vocabulary as v
 
 _TOKEN = re.compile(
     r"""(?<!\w)(?: "(?P<a>.*?)" | '(?P<b>.*?)' | `(?P<c>.*?)` | [“„](?P<d>.*?)[”“] | [‘‚](?P<e>.*?)[’‘] )(?!\w)
+      | (?<=match\ |tches\ )(?P<h>"""
+    + SLASHED
+    + r""")(?=[.!]?$|[\s,;])
       | «\s*(?P<f>.*?)\s*» | 「(?P<g>.*?)」
       | (?: \$\{[^}]*\} | \{\{[^}]*\}\} | [^\s,;] | ,(?=\d) )+
       | [,;]""",

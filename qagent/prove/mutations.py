@@ -12,7 +12,12 @@ from qagent.browser.watch import READING_METHODS
 from qagent.core import moves
 from qagent.core.script import Script
 
-_CHANGING = (moves.Click, moves.Fill, moves.Select, moves.SetChecked, moves.Press, moves.Upload, moves.Drag)
+_CHANGING = (
+    moves.Click, moves.Fill, moves.TypeText, moves.Paste, moves.Select, moves.SetChecked, moves.Press, moves.Upload,
+    moves.Drag, moves.Navigate, moves.UseCookies,
+)  # fmt: skip
+# A flow that passes without one of these does not test the situation that it sets up.
+_STAGING = (moves.Mock, moves.SetOffline, moves.SetClock, moves.AdvanceClock, moves.SetStored, moves.Resize, moves.ScrollBy)
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,9 @@ def _changes_something(move: moves.Move) -> bool:
         case moves.Request():
             # One with conditions is a check too.
             return move.method.upper() not in READING_METHODS and not move.conditions
-    return isinstance(move, (*_CHANGING, moves.Navigate, moves.UseCookies))
+        case moves.Evaluate():
+            return not (move.conditions or move.name)
+    return isinstance(move, (*_CHANGING, *_STAGING))
 
 
 def _name(move: moves.Move) -> str:
@@ -80,7 +87,7 @@ def _name(move: moves.Move) -> str:
     target = moves.target_of(move)
     if isinstance(target, moves.Element):
         return f'{name} "{target.locator[-1].name or target.locator[-1].value}"'
-    return f"{name} {move.url}" if isinstance(move, moves.Navigate | moves.Request) else name
+    return f"{name} {move.url}" if isinstance(move, moves.Navigate | moves.Request | moves.Mock) else name
 
 
 def omissions(script: Script, idle: Collection[tuple[int, int]]) -> Iterator[LeftOut]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Protocol
 
@@ -11,10 +12,10 @@ from qagent.core.flow import Step
 from qagent.core.resolver import Ambiguous, Answer, Declined
 from qagent.core.snapshot import Node
 from qagent.language import vocabulary as v
-from qagent.language.words import bare, fold, read
+from qagent.language.words import bare, fold, number, read
 from qagent.resolve.exact.login import code_boxes, pick_of
 from qagent.resolve.exact.selectors import element
-from qagent.resolve.exact.sentences import iso_date, key_name
+from qagent.resolve.exact.sentences import click_of, iso_date, key_name, position_in
 from qagent.resolve.page import Page
 from qagent.resolve.scoring import Use
 
@@ -60,6 +61,7 @@ class Acting:
 
     def answer(self) -> Answer:
         step = self.step
+        option, *others = map(str, step.body) if isinstance(step.body, list) and step.body else [step.value or ""]
         match step.action:
             case "navigate":
                 return self._navigate(step.subject or step.to or step.value or "")
@@ -69,12 +71,22 @@ class Acting:
                 return self._remember(step.subject or "", step.save_as or "")
             case "wait":
                 return Answer((m.Settle(),))
-            case "click":
-                return self._on("click", m.Click)
-            case "double-click":
-                return self._on("point", lambda target: m.Click(target, double=True))
+            case "click" | "double-click" | "right-click" | "triple-click":
+                return self._on("click" if step.action == "click" else "point", partial(click_of, step))
             case "hover":
-                return self._on("point", m.Hover)
+                return self._on("point", lambda target: m.Hover(target, position_in(step.at)))
+            case "focus":
+                return self._on("any", m.Focus)
+            case "clear":
+                return self._clear()
+            case "append":
+                return self._on("fill", lambda target: m.TypeText(step.value or "", target))
+            case "type":
+                return Answer((m.TypeText(step.value or ""),))
+            case "paste":
+                return self._on("fill", m.Paste)
+            case "scroll-by":
+                return self._scroll_by()
             case "scroll":
                 return Answer((m.Scroll(step.value or step.subject or ""),))
             case "fill":
@@ -85,11 +97,13 @@ class Acting:
             case "check" | "uncheck" if box := element(step.subject or ""):
                 return Answer((m.SetChecked(box, step.action == "check"),))
             case "select" if field := element(step.subject or ""):
-                return Answer((m.Select(field, step.value or ""),))
+                return Answer((m.Select(field, option, tuple(others)),))
             case "check" | "uncheck":
                 return self._tick(self.targets.find(step.subject or "", "tick"), step.action == "check")
+            case "select" if others:
+                return self._on("select", lambda target: m.Select(target, option, tuple(others)))
             case "select":
-                return self._select(step.value or "")
+                return self._select(option)
             case "press":
                 return self._press()
             case "upload":
@@ -129,6 +143,25 @@ class Acting:
         found = self.targets.find(text, "fill")
         typed = iso_date(value) if found.node.attributes.get("type") == "date" else value
         return self._with(found, lambda target: m.Fill(target, typed), text)
+
+    def _clear(self) -> Answer:
+        label = f"clear {read(self.step.subject or '').after({'the'}).text}"
+        if any(bare(node.name) == bare(label) for node in self.page.snapshot.flagged("control") if node.shown):
+            raise Declined(
+                f'"{label}" is also a control of the page', wording=f'click "{label}", or fill the field with ""'
+            )
+        return self._on("fill", lambda target: m.Fill(target, ""))
+
+    def _scroll_by(self) -> Answer:
+        step = self.step
+        if not (pixels := number((step.value or "").removesuffix(" pixels").removesuffix("px").strip())):
+            raise Declined(f'"{step.value}" is not a number of pixels')
+        way = (step.to or "").lower()
+        amount = pixels if way in ("down", "right") else -pixels
+        x, y = (0, amount) if way in ("down", "up") else (amount, 0)
+        if not step.subject or read(step.subject).after({"the"}).words == ("page",):
+            return Answer((m.ScrollBy(x, y),))
+        return self._on("point", lambda target: m.ScrollBy(x, y, target))
 
     def _remember(self, what: str, name: str) -> Answer:
         if target := element(what):

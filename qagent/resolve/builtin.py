@@ -21,7 +21,8 @@ class BuiltinResolver:
         except Unsupported:
             raise
         except Declined as declined:
-            if not self._guessing or (ask.step.action == "login" and ask.goal == "act"):
+            # The exact reader understood it, and says what is wrong with its value.
+            if not self._guessing or declined.is_final or (ask.step.action == "login" and ask.goal == "act"):
                 raise Advised(declined, page, ask) from None
         from qagent.resolve.guess.resolver import guess
 

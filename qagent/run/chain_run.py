@@ -4,13 +4,13 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
 
 from playwright.async_api import Error
 
 from qagent.browser.connect.worker import Worker
 from qagent.browser.errors import as_step_problem
-from qagent.browser.evidence import note_session_cookies, save_screenshot, save_trace, stop_loading
+from qagent.browser.evidence import note_session_cookies
+from qagent.browser.film import Film
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import (
     ElementNotFound,
@@ -27,11 +27,11 @@ from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import ScriptStep
 from qagent.run.cause import first_cause
 from qagent.run.context import RunContext
+from qagent.run.evidence import EVIDENCE_SECONDS, keep_evidence
 from qagent.run.executors import Executor, Executors
 from qagent.run.flow_run import FlowRun
 from qagent.run.logins import LoginShare
 
-_EVIDENCE_SECONDS = 10
 _SHARED_LOGIN = 'it went on with the login of an earlier flow. If it needs a session of its own, set "fresh_login"'
 
 
@@ -84,6 +84,7 @@ class ChainRun:
 
     async def _run_on(self, worker: Worker) -> None:
         session = self.session = self._new_session(worker)
+        session.emulation = self.flow_runs[0].flow.browser
         begun: list[tuple[FlowRun, Executor]] = []
         try:
             for flow_run in self.flow_runs:
@@ -130,11 +131,13 @@ class ChainRun:
         limit = min(timeouts.flow, self.context.time_left)
         self.session.watch.ignored = flow_run.flow.ignore
         place = 0
+        film = Film(self.session) if self.context.options.video and self._keeps_evidence else None
         try:
             async with asyncio.timeout(limit):
-                if not self.session.started:
-                    await self._start(flow_run)
+                await (self.session.begin_flow() if self.session.started else self._start(flow_run))
                 for place, step in enumerate(flow_run.step_results):
+                    if film:
+                        await film.follow()
                     if self.share and flow_run is self.flow_runs[0] and place == self.share.place:
                         await self._shared_login(self.share, flow_run, executor)
                     else:
@@ -143,6 +146,7 @@ class ChainRun:
                 async with unfrozen(self.session):
                     await self.session.settled()
             result.status = "passed"
+            result.warnings += [f"no request met the mock of {one}" for one in self.session.overrides.unused_mocks()]
         except TimeoutError:
             name = "flow" if limit == timeouts.flow else "session"
             await self._end(flow_run, place, StepError(f"timeouts.{name} ({getattr(timeouts, name):g}s) ran out"))
@@ -152,7 +156,7 @@ class ChainRun:
             await self._end(flow_run, place, problem)
         await self._note_observed(result, flow_run.step_results[place])
         result.duration = round(time.monotonic() - began, 3)
-        await self._keep_evidence(result, flow_run.step_results[place])
+        await self._keep_evidence(flow_run, flow_run.step_results[place], film)
         if result.status == "passed":
             await executor.passed()
         elif self.context.options.pause and not self.context.halted:
@@ -226,7 +230,7 @@ class ChainRun:
     async def _note_cookies(self) -> None:
         with contextlib.suppress(Error, TimeoutError):
             if self.session.started:
-                await asyncio.wait_for(note_session_cookies(self.session), _EVIDENCE_SECONDS)
+                await asyncio.wait_for(note_session_cookies(self.session), EVIDENCE_SECONDS)
 
     async def _note_observed(self, result: FlowResult, step: StepResult) -> None:
         if self.session.watch.has_news:
@@ -237,25 +241,6 @@ class ChainRun:
             issue.observation, issue.severity = observed.text, observed.severity
             result.steps.insert(result.steps.index(step) + noted + 1, issue)
 
-    async def _keep_evidence(self, result: FlowResult, step: StepResult) -> None:
-        context, passed = self.context, result.status == "passed"
-        checks = context.config.checks
-        if not self._keeps_evidence or not self.session.started or context.halted:
-            return
-        # A crashed or frozen page has none to give, and that changes no verdict.
-        with contextlib.suppress(Error, TimeoutError, OSError):
-            async with asyncio.timeout(_EVIDENCE_SECONDS):
-                if not passed:
-                    await stop_loading(self.session)
-                if checks.screenshot_on_pass if passed else checks.screenshot_on_fail:
-                    path = context.evidence_path("screenshots", f"{result.id}-{step.id}.png")
-                    await save_screenshot(self.session, path)
-                    step.screenshot = self._shown(path)
-                if not passed:
-                    path = context.evidence_path("traces", f"{result.id}.zip")
-                    performed = [one.intent for one in result.steps if one.status not in ("skipped", "issue")]
-                    await save_trace(self.session, path, performed)
-                    result.trace = self._shown(path)
-
-    def _shown(self, path: Path) -> str:
-        return path.relative_to(self.context.config.folder).as_posix()
+    async def _keep_evidence(self, flow_run: FlowRun, step: StepResult, film: Film | None) -> None:
+        if self._keeps_evidence and self.session.started and not self.context.halted:
+            await keep_evidence(self.context, self.session, flow_run, step, film)

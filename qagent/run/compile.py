@@ -4,17 +4,20 @@ import contextlib
 from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
+from qagent.browser.checks.pictures import baseline_path
 from qagent.browser.record.recorder import Recorder
 from qagent.browser.session import Session
 from qagent.config.model import Config
 from qagent.core.errors import ElementNotFound
+from qagent.core.files import write_atomically
 from qagent.core.flow import Flow
-from qagent.core.moves import Element, Locator, target_of
+from qagent.core.moves import Assert, Element, Locator, LooksLike, target_of
 from qagent.core.run import FlowResult, Run, Usage
 from qagent.core.script import SCRIPT_FORMAT, Script, ScriptStep
 from qagent.run.chain_run import ChainRun
@@ -47,6 +50,12 @@ def _locators(step: ScriptStep) -> list[Locator]:
     return [target.locator for move in step.moves if isinstance(target := target_of(move), Element)]
 
 
+def baselines_of(config: Config, flow: Flow, script: Script | None) -> set[Path]:
+    moves = [move for step in (*script.steps, *script.after) for move in step.moves] if script else []
+    engine = flow.browser.engine or config.browser.engine
+    return {baseline_path(config, move.file, engine) for move in moves if isinstance(move, LooksLike)}
+
+
 def misread_steps(flow: Flow, script: Script | None) -> dict[int, list[str]]:
     """The steps of a script of format 1 whose check left out words of its sentence, with those words."""
     if not script or not any(step.migrated for step in script.steps):
@@ -69,9 +78,11 @@ class Compilation:
         self._refusals: dict[str, str | None] = {}
         self._broken: set[str] = set()
         self._replayed_logins: set[Hashable] = set()
+        self._baselines: dict[Path, bytes] = {}
 
     async def run(self) -> Run:
-        chains = self.store.chains
+        chains, site = self.store.chains, self.context.site
+        site.new_baselines, site.replaces_baselines = self._baselines, self.force
         roots = {root.name: root for name in self.tally.ids for root in chains.lineage(chains.by_name[name])[:1]}
         self._refusals = {name: self.store.why_protected(root) for name, root in roots.items() if not self.force}
         families = [[flow for flow in chains.family(root) if flow.name in self.wanted] for root in roots.values()]
@@ -91,6 +102,8 @@ class Compilation:
         else:
             result = await self.script_for(flow)
         if result.status == "passed":
+            for path in baselines_of(self.context.config, flow, self.fresh[flow.name]) & self._baselines.keys():
+                write_atomically(path, self._baselines.pop(path))
             self.store.save(lineage[0], self.fresh)
             self._keep_recording(flow, result)
         else:
@@ -142,7 +155,16 @@ class Compilation:
 
     async def _smoke(self, flow: Flow, script: Script, place: int | None, logins: Logins) -> tuple[FlowRun, bool]:
         """Also says whether the flow can share a login: it passes from the one that its own discovery went through."""
-        if place is not None and logins and (flow.depends_on or await self._login_replays(flow, script, place)):
+        # A saved login leaves out the requests and the console messages of a real one.
+        counts = any(
+            isinstance(one, Assert) and one.is_of_the_whole_flow for step in script.steps for one in step.moves
+        )
+        if (
+            place is not None
+            and logins
+            and not counts
+            and (flow.depends_on or await self._login_replays(flow, script, place))
+        ):
             share = LoginShare(place, logins)
             smoke = await self._run_chain(flow, script, share=share)
             if smoke.result.status == "passed" or not share.resumed:
@@ -231,12 +253,14 @@ def flows_due(config: Config, named: Sequence[Flow], *, force: bool) -> list[Flo
     if not named:
         store.refresh_specs()
     standings = {flow.name: store.standing(flow) for flow in (() if named or force else config.flows)}
-    misread = [
+    lacking = [
         flow
         for flow in config.flows
-        if (one := standings.get(flow.name)) and not one.edited and misread_steps(flow, one.script)
+        if (one := standings.get(flow.name))
+        and not one.edited
+        and (misread_steps(flow, one.script) or not all(map(Path.is_file, baselines_of(config, flow, one.script))))
     ]
-    wanted = {flow.name for flow in (*store.to_compile(named, force=force), *misread)}
+    wanted = {flow.name for flow in (*store.to_compile(named, force=force), *lacking)}
     if not (due := [flow for flow in config.flows if flow.name in wanted]):
         write_scaffold(config)
     return due

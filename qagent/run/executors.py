@@ -60,7 +60,7 @@ class LiveExecutor:
     async def after_step(self, place: int) -> StepOutcome:
         """They start on a blank page, so the first that needs the app opens it."""
         flow = self._flow_run.flow
-        on_page = [step.action not in ("request", "run") for step in flow.after]
+        on_page = [step.action not in ("request", "run", "mock") for step in flow.after]
         opens = on_page[place] and not any(on_page[:place]) and flow.after[place].action != "navigate"
         return await self._run(flow, flow.after[place:], None, from_blank=opens)
 
@@ -71,6 +71,7 @@ class LiveExecutor:
         # A step that reads a dialog may stand between the action and the answer.
         following = next((one for one in later if one.action != "verify"), None)
         self._live.session.allow(step.timeout)
+        self._live.discovery.flow = flow
         self._live.cautious = flow.source == "inferred"
         return await self._live.step(step, step.role or role, from_blank=from_blank, following=following)
 

@@ -7,7 +7,7 @@ from qagent.browser.saved_login import resume_login, save_login
 from qagent.browser.session import Session, unfrozen
 from qagent.config.model import Config
 from qagent.core import moves as m
-from qagent.core.flow import Flow
+from qagent.core.flow import Emulation, Flow
 from qagent.core.script import ScriptStep
 
 Logins = dict[Hashable, SavedLogin]
@@ -16,7 +16,7 @@ _REPEATABLE = m.Navigate | m.Click | m.Fill | m.Press | m.SetChecked | m.Select 
 
 def shareable_step(config: Config, path: Sequence[Flow]) -> int | None:
     """The place of the root's login, if nothing but plain navigation comes before it and it checks nothing more."""
-    if not config.execution.reuse_login or any(flow.fresh_login for flow in path):
+    if not config.execution.reuse_login or any(flow.fresh_login or flow.browser != Emulation() for flow in path):
         return None
     root = path[0]
     account = config.auth.get(root.starting_role or "")

@@ -75,6 +75,7 @@ class Options:
     headed: bool = False
     strict: bool = False
     trace: bool = False
+    video: bool = False
     heal: bool = False
     # How often each path is run.
     repeat: int = 1

@@ -129,15 +129,28 @@ def chain_of(target: m.Target, *, whole: bool = False) -> Chain:
     return lower_locator(target.locator, whole=whole)
 
 
-def _request_options(request: m.Request) -> dict[str, Any]:
+def _exchange(move: m.Request | m.Mock | m.RunCommand | m.Evaluate) -> dict[str, Any]:
+    """What it sends, what must hold of its result, and under which name that is saved."""
     options = {
-        "json": request.json,
-        "text": request.text,
-        "headers": request.headers or None,
-        "expect": [to_builtins(condition) for condition in request.conditions] or None,
-        "save_as": request.name,
+        "json": getattr(move, "json", None),
+        "text": getattr(move, "text", None),
+        "headers": getattr(move, "headers", None) or None,
+        "argument": getattr(move, "argument", None),
+        "expect": list(map(to_builtins, getattr(move, "conditions", ()))) or None,
+        "save_as": move.name if isinstance(move, m.Request | m.Evaluate) else None,
     }
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _click(click: m.Click) -> Call:
+    chain = chain_of(click.target)
+    if not click.is_plain:
+        times = 3 if click.triple else 2 if click.double else None
+        options = _given({"right": click.right, "times": times, "holding": click.holding, "at": click.at})
+        return Call("flow", Query("click", (chain,), options))
+    if click.through:
+        return Call("flow", Query("click_through", (chain, *([2] if click.double else []))))
+    return Call(chain, Query("dblclick" if click.double else "click"))
 
 
 def _call(action: m.Action) -> Call:
@@ -146,17 +159,22 @@ def _call(action: m.Action) -> Call:
             return Call("flow", Query("goto", (url,)))
         case m.History(go=go):
             return Call("page", Query("reload" if go == "reload" else f"go_{go}"))
-        case m.Click(target=target, through=True, double=double):
-            return Call("flow", Query("click_through", (chain_of(target), *([2] if double else []))))
-        case m.Click(target=target, double=double):
-            return Call(chain_of(target), Query("dblclick" if double else "click"))
-        case m.Hover(target=target):
-            return Call(chain_of(target), Query("hover"))
+        case m.Click():
+            return _click(action)
+        case m.Hover(target=target, at=at):
+            chain = chain_of(target)
+            return Call("flow", Query("hover", (chain, at))) if at else Call(chain, Query("hover"))
+        case m.Focus(target=target):
+            return Call("flow", Query("focus", (chain_of(target),)))
+        case m.TypeText(text=text, target=target):
+            return Call("flow", Query("append", (chain_of(target), text)) if target else Query("type_keys", (text,)))
+        case m.Paste(target=target):
+            return Call("flow", Query("paste", (chain_of(target),)))
         case m.Fill(target=target, value=value):
             options = _given({"keys": action.keys, "widget": action.widget, "secret": action.secret})
             return Call("flow", Query("fill", (chain_of(target), value), options))
-        case m.Select(target=target, option=option):
-            return Call("flow", Query("select", (chain_of(target), option)))
+        case m.Select(target=target, option=option, others=others):
+            return Call("flow", Query("select", (chain_of(target), [option, *others] if others else option)))
         case m.SetChecked(target=target, checked=checked):
             return Call("flow", Query("check" if checked else "uncheck", (chain_of(target),)))
         case m.Press(key=key, target=target):
@@ -170,7 +188,22 @@ def _call(action: m.Action) -> Call:
         case m.Scroll(text=text):
             return Call("flow", Query("scroll_to", (text,)))
         case m.Resize(width=width, height=height):
-            return Call("page", Query("set_viewport_size", ({"width": width, "height": height},)))
+            return Call("flow", Query("resize", (width, height)))
+        case m.ScrollBy(x=x, y=y, target=target):
+            return Call("flow", Query("scroll_by", (x, y, *([chain_of(target)] if target else []))))
+        case m.Mock(method=method, url=url):
+            answer = _given({"status": action.status, "delay": action.delay or None, "drop": action.drop})
+            return Call("flow", Query("mock", (method, url), answer | _exchange(action)))
+        case m.SetOffline(offline=offline):
+            return Call("flow", Query("set_offline", (offline,)))
+        case m.SetClock(time=time):
+            return Call("flow", Query("set_clock", (time,)))
+        case m.AdvanceClock(seconds=seconds):
+            return Call("flow", Query("advance_clock", (seconds,)))
+        case m.SetStored(kind=kind, name=name, value=value):
+            return Call("flow", Query("store", (kind, name, value)))
+        case m.Evaluate(file=file):
+            return Call("flow", Query("evaluate", (file,), _exchange(action)))
         case m.TabThrough():
             return Call("flow", Query("tab_through"))
         case m.EnterCode(target=target, secret=secret, onto=onto, submits=submits):
@@ -183,12 +216,20 @@ def _call(action: m.Action) -> Call:
             return Call("flow", Query("use_cookies", (header,)))
         case m.SwitchRole(role=role):
             return Call("flow", Query("switch_to", (role,)))
+        case m.Remember(name=name, target=target, reads=m.Assert() as reads):
+            place = chain_of(target, whole=True) if target else None
+            return Call("flow", Query("remember", (name, place, _given(_claim(reads)))))
         case m.Remember(name=name, target=target, pattern=pattern):
             return Call("flow", Query("remember", (name, chain_of(target) if target else None, pattern)))
         case m.Request():
-            return Call("flow", Query("request", (action.method, action.url), _request_options(action)))
+            return Call("flow", Query("request", (action.method, action.url), _exchange(action)))
         case m.RunCommand(argv=argv, name=name):
-            return Call("flow", Query("run", (list(argv), name) if name else (list(argv),)))
+            return Call(
+                "flow",
+                Query(
+                    "run", (list(argv), name or "") if name or action.conditions else (list(argv),), _exchange(action)
+                ),
+            )
     assert_never(action)
 
 
@@ -206,6 +247,10 @@ def _claim(check: m.Assert) -> dict[str, Any]:
         "fresh": subject.fresh,
         "worded": subject.worded,
         "property": None if check.of == "text" else check.of,
+        "named": check.named,
+        "sum": any(test.sum for test in check.tests),
+        "beside": check.onto and chain_of(check.onto),
+        "conditions": list(map(to_builtins, check.conditions)) or None,
         "quantifier": quantifier.kind if quantifier.kind in ("some", "every", "no") else None,
         "nth": quantifier.nth if quantifier.kind == "nth" else None,
         "count": None,
@@ -214,6 +259,7 @@ def _claim(check: m.Assert) -> dict[str, Any]:
     if quantifier.kind == "count":
         least, most = quantifier.least, quantifier.most
         claim["count"] = least if least == most else _given({"least": least, "most": most})
+    claim["state"] = "met" if check.conditions else None
     tests = {test.op: check.values(test.op) for test in check.tests}
     return claim | {op: values if len(values) > 1 or op == "order" else values[0] for op, values in tests.items()}
 
@@ -223,7 +269,7 @@ def _known(page: KnownPage | None) -> dict[str, Any] | None:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()} or None
 
 
-def lower_check(check: m.Assert | m.SignedIn | m.FreeOf, step: ScriptStep | None = None) -> Assertion:
+def lower_check(check: m.Assert | m.Accessible | m.SignedIn | m.FreeOf, step: ScriptStep | None = None) -> Assertion:
     options: dict[str, Any] = {"anchor": check.anchor, "page": _known(check.page), "passing": check.passing}
     if step:
         options |= {"timeout": step.timeout and round(step.timeout * 1000), "waits": step.waits}
@@ -231,10 +277,17 @@ def lower_check(check: m.Assert | m.SignedIn | m.FreeOf, step: ScriptStep | None
     if isinstance(check, m.FreeOf):
         options |= {"subject": check.subject or None, "unique": "{{unique}}"}
         return Assertion(subject, "toBeFreeOf", (check.defect,), _given(options))
+    if isinstance(check, m.Accessible):
+        return Assertion(subject, "toBeAccessible", (), _given(options | {"anchor": None}))
     if isinstance(check, m.SignedIn):
         options |= {"shows": list(check.shows) or None, "lacks": list(check.lacks) or None}
         return Assertion(subject, "toBeSignedIn", (), _given(options))
     return Assertion(subject, "toMeet", (), _given(_claim(check) | options))
+
+
+def framing_of(check: m.LooksLike) -> dict[str, Any]:
+    place, masks = check.target and chain_of(check.target), [chain_of(one, whole=True) for one in check.masks]
+    return _given({"place": place, "masks": masks or None, "tolerance": check.tolerance or None})
 
 
 def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
@@ -242,6 +295,10 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     if isinstance(move, m.FreeOf):
         # The faults that it is told of are those up to the call, so the page has to be at rest before that.
         return [Call("flow", Query("load_axe" if move.defect == "accessibility" else "wait")), lower_check(move, step)]
+    if isinstance(move, m.Accessible):
+        return [Call("flow", Query("load_axe")), lower_check(move, step)]
+    if isinstance(move, m.LooksLike):
+        return [Call("flow", Query("wait")), Call("flow", Query("looks_like", (move.file,), framing_of(move)))]
     if isinstance(move, m.Judged):
         return [Call("flow", Query("wait")), Call("flow", Query("ask_model", (move.claim,)), self_timed=True)]
     if isinstance(move, m.Shorthand):
@@ -252,7 +309,10 @@ def lower(move: m.Move, step: ScriptStep) -> list[Call | Assertion]:
     # Before a saved login the app may have sent the page to another host, which is not the flow's doing.
     if isinstance(move, m.Settle | m.UseState):
         return [call]
-    before = [Query("settled" if move.patient else "ready")]
+    # These end nothing that belongs to the last action, such as the requests that it set off.
+    if isinstance(move, m.Setup | m.Evaluate):
+        return [Call("flow", Query("wait")), call]
+    before = [Query("settled" if move.patient or isinstance(move, m.AdvanceClock) else "ready")]
     if isinstance(move, m.Click) and move.wired_late:
         before.append(Query("wired", (chain_of(move.target),)))
     if move.dialog and move.dialog != m.DialogAnswer():

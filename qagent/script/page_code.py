@@ -4,22 +4,34 @@ import json
 import re
 from functools import cache
 
-from qagent.core.files import RUNTIME
+from qagent.core.files import RUNTIME, SHARED
 from qagent.core.whole_words import word_edges
 
 SELECTOR_ENGINE = "qagent"
 _MODEL = ("text", "dom", "view", "covers", "roles", "fields", "values", "collections", "regions", "messages", "states")
-_CHECKS = ("subjects", "claims", "shorthands", "evidence", "checks", "defects")
+_CHECKS = (
+    "properties", "subjects", "browser-state", "claims", "shorthands", "evidence", "checks", "accessibility", "defects",
+)  # fmt: skip
 _SOURCES = (
     "vendor/accessible-name",
     *(f"model/{name}" for name in _MODEL),
-    *("requests", "activity", "hosts", "handlers", "scrolling", "controls", "locators"),
+    *("clock", "requests", "activity", "overrides", "hosts", "handlers", "scrolling", "controls", "input", "locators"),
     *(f"checks/{name}" for name in _CHECKS),
 )
-_EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped"
+_EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock"
 _EXPORTS_FOR_OBSERVING = (
     "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, byHand, refuses, whyItCannotFail"
 )
+
+
+def _joined(*names: str) -> str:
+    return "\n".join((RUNTIME / f"page/{name}.js").read_text(encoding="utf-8") for name in names)
+
+
+def picture_code() -> str:
+    """A function expression. Few flows compare pictures, so it is no part of what every page gets."""
+    body = _joined("vendor/pixelmatch", "pictures")
+    return f"// Written by `qagent compile`.\n(given) => {{\n{body}\nreturn comparePictures(given);\n}}\n"
 
 
 @cache
@@ -27,11 +39,11 @@ def page_code(*, observing: bool = False) -> str:
     """A function expression that takes the page's settings. A spec has no use for the snapshot."""
     names = (*_SOURCES, "snapshot", "leave", "checks/can-fail") if observing else _SOURCES
     exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
-    body = "\n".join((RUNTIME / f"page/{name}.js").read_text(encoding="utf-8") for name in names)
-    edges = json.dumps(word_edges("prose", "javascript"))
+    edges, mark = json.dumps(word_edges("prose", "javascript")), json.dumps(SHARED["clipboardMark"])
     return (
         "// Written by `qagent compile`. It runs in the page, and knows what rest and each check mean.\n"
-        f"(settings) => {{\nif (window.__qagent) return;\nconst WORD_EDGES = {edges};\n\n{body}\n"
+        f"(settings) => {{\nif (window.__qagent) return;\nconst WORD_EDGES = {edges};\n"
+        f"const CLIPBOARD_MARK = {mark};\n\n{_joined(*names)}\n"
         f"Object.defineProperty(window, '__qagent', {{ value: {{ {exports} }} }});\n}}\n"
     )
 
@@ -50,3 +62,11 @@ def words_pattern(text: str) -> re.Pattern[str]:
 def wildcard_source(pattern: str) -> str:
     """A regular expression in which only `*` is special."""
     return ".*".join(map(escape_pattern, pattern.split("*")))
+
+
+def route_source(address: str) -> str:
+    """A regular expression for the URLs of a route. A path is on any host, and one with no query has any."""
+    path, asks, query = address.partition("?")
+    start = "^https?://[^/]+" if path.startswith("/") else "^"
+    path = "[^?]*".join(map(escape_pattern, path.rstrip("/").split("*")))
+    return f"{start}{path}/?" + (rf"\?{wildcard_source(query)}$" if asks else r"(\?.*)?$")

@@ -6,17 +6,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import asdict
-
 from qagent.config.model import Config
 from qagent.config.sensitive import is_secret_header
-from qagent.core.files import RUNTIME, write_atomically
-from qagent.core.flow import Flow
+from qagent.core.files import RUNTIME, SHARED, write_atomically
+from qagent.core.flow import Emulation, Flow
 from qagent.core.template import CREDENTIALS, credential_name, placeholders
-from qagent.script.page_code import page_code
+from qagent.script.emulation import context_options, with_defaults
+from qagent.script.page_code import page_code, picture_code
 from qagent.script.render import render_template
 from qagent.script.store import write_if_changed
-from qagent.script.typescript import expression, string
+from qagent.script.typescript import camel, expression, string
 
 _SUPPORT_TEMPLATES = ("settings.ts", "retries.ts")
 # What earlier releases wrote to `support/`, and how each of those files begins.
@@ -37,18 +36,26 @@ def _headers(config: Config) -> dict[str, str]:
     return {name: _header(config, name, value) for name, value in config.browser.headers.items()}
 
 
+def _browser(config: Config, own: Emulation) -> dict[str, Any]:
+    emulation = with_defaults(own, config.browser)
+    context = {camel(name): value for name, value in context_options(emulation).items()}
+    context["ignoreHTTPSErrors"] = config.browser.ignore_https_errors
+    return {"context": context, "device": emulation.device or "", "engine": emulation.engine}
+
+
+def _own_browser(config: Config, flow: Flow) -> dict[str, Any]:
+    return {"browser": _browser(config, flow.browser)} if flow.browser != Emulation() else {}
+
+
 def _settings(config: Config) -> dict[str, Any]:
     browser, timeouts = config.browser, config.timeouts
-    size = {"viewport": asdict(browser.viewport)} if browser.viewport else {}
-    context = size | {"locale": browser.locale, "ignoreHTTPSErrors": browser.ignore_https_errors}
     return {
         "allowedHosts": list(config.app.allowed_hosts),
         "args": list(browser.launch_args),
-        "context": context | ({"timezoneId": browser.timezone} if browser.timezone else {}),
-        "device": browser.device or "",
-        "engine": browser.engine,
+        **_browser(config, Emulation()),
         "headers": _headers(config),
         "ignore": list(config.checks.ignore),
+        "initScript": browser.init_script or "",
         "network": config.checks.network,
         "testIdAttribute": browser.test_id_attribute or "data-testid",
         "timeouts": {name: round(getattr(timeouts, name) * 1000) for name in ("step", "flow", "expect", "app")},
@@ -64,10 +71,11 @@ def _labels(flow: Flow) -> dict[str, str]:
     return {key: text for key, text in (("lock", flow.lock), ("quarantine", flow.quarantine)) if text}
 
 
-def _printed_flow_settings(flow: Flow) -> list[str]:
+def _printed_flow_settings(config: Config, flow: Flow) -> list[str]:
     # A getter, so that only a flow that runs needs the variables of its patterns.
-    ignore = [f"get ignore() {{ return {expression(list(flow.ignore))}; }}"] if flow.ignore else []
-    return [*(f"{key}: {string(text)}" for key, text in _labels(flow).items()), *ignore]
+    lazy = ({"ignore": list(flow.ignore)} if flow.ignore else {}) | _own_browser(config, flow)
+    getters = [f"get {key}() {{ return {expression(value)}; }}" for key, value in lazy.items()]
+    return [*(f"{key}: {string(text)}" for key, text in _labels(flow).items()), *getters]
 
 
 def current_settings(config: Config) -> dict[str, str]:
@@ -81,9 +89,11 @@ def current_settings(config: Config) -> dict[str, str]:
         return config.environment.fill(value) if isinstance(value, str) else value
 
     flows = {
-        flow.name: _labels(flow) | {"ignore": filled(list(filter(config.environment.has_value, flow.ignore)))}
+        flow.name: _labels(flow)
+        | {"ignore": filled(list(filter(config.environment.has_value, flow.ignore)))}
+        | filled(_own_browser(config, flow))
         for flow in config.flows
-        if flow.ignore or _labels(flow)
+        if flow.ignore or _labels(flow) or _own_browser(config, flow)
     }
     settings = filled(_settings(config) | {"headers": config.browser.headers})
     # QAgent runs the hooks itself.
@@ -112,7 +122,7 @@ def _write_support(config: Config, support: Path) -> None:
     values = {
         "settings": settings,
         "hooks": expression(_hooks(config)),
-        "flows": {flow.name: keys for flow in config.flows if (keys := _printed_flow_settings(flow))},
+        "flows": {flow.name: keys for flow in config.flows if (keys := _printed_flow_settings(config, flow))},
         "retries": config.execution.retries,
     }
     for name in _SUPPORT_TEMPLATES:
@@ -121,6 +131,7 @@ def _write_support(config: Config, support: Path) -> None:
         if source.suffix in (".ts", ".json"):
             write_if_changed(support / source.name, source.read_text(encoding="utf-8"))
     write_if_changed(support / "page.js", page_code())
+    write_if_changed(support / "compare-pictures.js", picture_code())
     for stale in (support / name for name in _RETIRED):
         if stale.is_file() and stale.read_bytes().startswith(_SIGNATURE):
             stale.unlink(missing_ok=True)
@@ -130,6 +141,10 @@ def write_scaffold(config: Config, folder: Path | None = None, packages: dict[st
     """`support/` is QAgent's and is kept current. The rest is the team's, and is written only when absent."""
     folder = folder or config.scripts_folder
     _write_support(config, folder / "support")
+    checks_accessibility = any(
+        "accessibility" in text for flow in config.flows for step in flow.steps for text in step.texts()
+    )
+    packages = packages or ({"axe-core": SHARED["axeVersion"]} if checks_accessibility else None)
     package = {
         "private": True,
         "scripts": {"test": "playwright test"},

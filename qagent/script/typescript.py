@@ -54,7 +54,7 @@ def _template(template: str) -> str:
     return "`" + "".join(_escaped(p, "`") if isinstance(p, str) else f"${{{_lookup(p)}}}" for p in parts) + "`"
 
 
-def _camel(name: str) -> str:
+def camel(name: str) -> str:
     return re.sub(r"_(\w)", lambda match: match[1].upper(), name)
 
 
@@ -81,12 +81,12 @@ def expression(value: Any) -> str:
 
 
 def _arguments(args: tuple[Any, ...], options: dict[str, Any]) -> str:
-    named = {_camel(name): value for name, value in options.items()}
+    named = {camel(name): value for name, value in options.items()}
     return ", ".join(map(expression, (*args, named) if named else args))
 
 
 def _query(query: Query) -> str:
-    return f".{_camel(query.method)}({_arguments(query.args, query.options)})"
+    return f".{camel(query.method)}({_arguments(query.args, query.options)})"
 
 
 def code(lowered: Call | Assertion) -> str:

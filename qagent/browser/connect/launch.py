@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from difflib import get_close_matches
 from typing import Any, Self
 
+from msgspec.structs import replace
 from playwright.async_api import Browser, Error, Playwright
 
 from qagent.browser.connect import remote
@@ -15,7 +16,7 @@ from qagent.browser.connect.find import executable_of, install_command
 from qagent.browser.connect.headers import send_headers
 from qagent.browser.connect.worker import Worker
 from qagent.config.model import Config
-from qagent.core.errors import QAgentError
+from qagent.core.errors import QAgentError, StepError
 from qagent.core.files import SHARED
 from qagent.script.page_code import SELECTOR_ENGINE
 
@@ -99,11 +100,12 @@ class Launcher:
         try:
             async with self._lock:
                 playwright = self._playwright = self._playwright or await self._start()
-                device = self._device(playwright)
+                if name := self.config.browser.device:
+                    self.device(self.config.environment.fill(name))
                 on_grid = self.endpoint and self.endpoint.kind == "grid"
-                shared = not on_grid and next((one for one in self._browsers if one.is_connected()), None)
+                shared = not on_grid and self._connected(self.config.browser.engine)
                 browser = shared or (None if on_grid else await self._open(playwright))
-            self._idle.append(Worker(self.config, browser or await self._open(playwright), device))
+            self._idle.append(Worker(self.config, browser or await self._open(playwright), self))
         finally:
             self._freed.set()
 
@@ -119,17 +121,30 @@ class Launcher:
         await playwright.selectors.register(SELECTOR_ENGINE, SHARED["selectorEngine"])
         return playwright
 
-    def _device(self, playwright: Playwright) -> dict[str, Any]:
-        if not self.config.browser.device:
-            return {}
-        name = self.config.environment.fill(self.config.browser.device)
+    def _connected(self, engine: str) -> Browser | None:
+        return next((one for one in self._browsers if one.is_connected() and one.browser_type.name == engine), None)
+
+    async def of_engine(self, engine: str) -> Browser:
+        """For a flow that names another than the config's. Such flows share one."""
+        assert self._playwright
+        try:
+            async with self._lock:
+                return self._connected(engine) or await self._open(self._playwright, engine)
+        except QAgentError as error:
+            raise StepError(str(error)) from None
+
+    def device(self, name: str) -> dict[str, Any]:
+        playwright = self._playwright
+        assert playwright
         if name not in playwright.devices:
             nearest = ", ".join(get_close_matches(name, playwright.devices, 3, 0.3) or ["Pixel 7", "iPhone 15"])
             raise QAgentError(f'browser.device: Playwright knows no "{name}". The nearest are: {nearest}')
         return {key: value for key, value in playwright.devices[name].items() if key != "default_browser_type"}
 
-    async def _open(self, playwright: Playwright) -> Browser:
+    async def _open(self, playwright: Playwright, other: str | None = None) -> Browser:
         settings, endpoint = self.config.browser, self.endpoint
+        # One engine's arguments mean nothing to another.
+        settings = replace(settings, engine=other, args=()) if other else settings
         engine = getattr(playwright, settings.engine)
         options = {
             "headless": not self.headed,

@@ -135,7 +135,6 @@ class ReusablePage:
             devtools.send("Storage.clearDataForOrigin", {"origin": self._origin, "storageTypes": "all"}),
             _reset_history(devtools),
             page.context.clear_cookies(),
-            page.context.clear_permissions(),
             page.mouse.move(-1, -1),
             *([devtools.send("Network.clearBrowserCache")] if self._cache_holds_data else []),
         )

@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from msgspec.structs import asdict
 from playwright.async_api import Browser, BrowserContext, Page
 
 from qagent.browser.connect.headers import send_headers
 from qagent.browser.connect.reuse import ReusablePage
 from qagent.config.model import Config
+from qagent.core.flow import Emulation
+from qagent.script.emulation import context_options, with_defaults
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,26 +23,31 @@ class SavedLogin:
     stored: list[list[list[str]]]
 
 
+class Browsers(Protocol):
+    def device(self, name: str) -> dict[str, Any]: ...
+
+    async def of_engine(self, engine: str) -> Browser: ...
+
+
 class Worker:
-    def __init__(self, config: Config, browser: Browser, device: dict[str, Any]) -> None:
+    def __init__(self, config: Config, browser: Browser, browsers: Browsers) -> None:
         self.browser = browser
         # Clearing a page takes Chromium's own protocol.
         self.can_reuse = config.browser.engine == "chromium"
         self.spare: ReusablePage | None = None
         self.logins: dict[Hashable, SavedLogin] = {}
         self._config = config
-        self._device = device
+        self._browsers = browsers
 
-    async def new_context(self, **options: Any) -> BrowserContext:
-        settings, fill = self._config.browser, self._config.environment.fill
-        size = {"viewport": asdict(settings.viewport)} if settings.viewport else {}
-        emulation: dict[str, Any] = self._device | size | options
-        return await self.browser.new_context(
-            **emulation,
-            locale=fill(settings.locale),
-            timezone_id=settings.timezone and fill(settings.timezone),
-            ignore_https_errors=settings.ignore_https_errors,
-        )
+    async def new_context(self, own: Emulation | None = None, **options: Any) -> BrowserContext:
+        fill = self._config.environment.fill
+        emulation = with_defaults(own or Emulation(), self._config.browser)
+        given = context_options(emulation, fill)
+        device = self._browsers.device(fill(emulation.device)) if emulation.device else {}
+        is_usual = emulation.engine == self._config.browser.engine
+        browser = self.browser if is_usual else await self._browsers.of_engine(emulation.engine or "")
+        lenient = self._config.browser.ignore_https_errors
+        return await browser.new_context(**(device | given | options), ignore_https_errors=lenient)
 
     async def new_page(self, context: BrowserContext) -> Page:
         page = await context.new_page()

@@ -55,8 +55,8 @@ def _words_for(call: Act, move: m.Action, proposals: Proposals) -> Step:
 
 def _action(episode: Episode, call: Act) -> tuple[Step, m.Action]:
     guard, snapshot = episode.setup.guard, episode.page.snapshot
-    if call.do in ("upload", "remember"):
-        raise Refused(f"A mission cannot {call.do}.")
+    if call.do in ("upload", "remember", "exact"):
+        raise Refused(f"A mission cannot {'use ' * (call.do == 'exact')}{call.do}.")
     proposals = Proposals(episode.page, Ask(Step("explore"), "act", snapshot, before=(literal(call.value),)))
     move = proposals.action(call)
     node = None if call.ref == NO_REF else proposals.node(call.ref)

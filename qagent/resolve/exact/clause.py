@@ -1,5 +1,6 @@
 """One clause of an expectation, as the builders of checks are given it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,11 +8,31 @@ from msgspec.structs import replace
 
 from qagent.core import moves as m
 from qagent.core.checks import NO, Operator
-from qagent.language.grammar import Parse
+from qagent.language.grammar import Parse, parse
 from qagent.language.words import Phrase, number
 from qagent.resolve.exact.subjects import Subjects, Thing, is_amount
 
 Checks = list[m.Assert] | None
+_OPERAND = r"\{\{\s*(?!unique\b)[\w.-]+\s*\}\}|-?[^\w\s+*{-]?\d(?:[\d.,]*\d)?"
+_SIGNS = {"+": "+", "plus": "+", "-": "-", "minus": "-", "*": "*", "×": "*", "times": "*"}
+_SIGN = r"\s*(\+)\s*|\s+(-|\*|×|plus|minus|times)\s+"
+
+
+class Sum(str):
+    """A value that is worked out when it is checked, such as "{{before}} + 1"."""
+
+
+def sum_in(phrase: Phrase) -> Sum | None:
+    if phrase.quotations or "{{" not in phrase.text:
+        return None
+    text = phrase.text
+    if found := parse("#amount {way=more|higher|greater|less|fewer|lower} than {base}", phrase):
+        sign = "+" if found["way"].words[0] in ("more", "higher", "greater") else "-"
+        text = f"{found['base'].text} {sign} {number(found['amount'].words[0])}"
+    parts = [part for part in re.split(_SIGN, text) if part is not None]
+    if len(parts) < 3 or not all(re.fullmatch(_OPERAND, one) for one in parts[::2]):
+        return None
+    return Sum(" ".join(_SIGNS[part] if at % 2 else part for at, part in enumerate(parts)))
 
 
 @dataclass(frozen=True)
@@ -25,6 +46,8 @@ class Clause:
 
     def value(self, phrase: Phrase) -> str | None:
         """ "Valid" or "higher than before" describe a value, and are not one."""
+        if worked_out := sum_in(phrase):
+            return worked_out
         amount = number(phrase.words[0]) if len(phrase) == 1 and phrase.text.isalpha() else None
         return (
             str(amount)
@@ -58,9 +81,12 @@ def items_of(phrase: Phrase, *, negated: bool) -> list[Phrase]:
 
 def tested(clause: Clause, check: m.Assert, op: Operator, value: str, *, denied: bool = False) -> Checks:
     negated, quantifier = clause.negated != denied, check.quantifier
+    test = m.Test(op, str(value), isinstance(value, Sum))
+    if test.sum and op not in ("is", "above", "below", "atLeast", "atMost"):
+        return None
     if negated and quantifier.kind == "some" and check.subject.kind in ("message", "heading"):
-        return [replace(check, tests=(m.Test(op, value),), quantifier=NO)]
+        return [replace(check, tests=(test,), quantifier=NO)]
     # "Every row is not…" and "no row is not…" can each be read in two ways.
     if clause.negated and quantifier.kind in ("every", "no", "some") and not check.subject.name:
         return None
-    return [replace(check, tests=(*check.tests, m.Test(op, value)), negated=negated)]
+    return [replace(check, tests=(*check.tests, test), negated=negated)]

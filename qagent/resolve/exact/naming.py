@@ -20,15 +20,16 @@ _LANDMARKS = {"banner": "header", "contentinfo": "footer", "complementary": "sid
 def use_of(move: m.Move) -> Use:
     """What the reader looks among for this move's target."""
     match move:
-        case m.Click(double=False):
+        case m.Click(double=False, right=False, triple=False):
             return "click"
         case m.Drag(target=target, onto=onto) if target is onto:
             return "drop"
-        case m.Click() | m.Hover() | m.Drag():
+        case m.Click() | m.Hover() | m.Drag() | m.ScrollBy():
             return "point"
-        case m.Assert(of="value"):
+        case m.Assert(of="value" | "error"):
             return "value"
     uses: dict[type, Use] = {m.Fill: "fill", m.Select: "select", m.SetChecked: "tick", m.Upload: "upload"}
+    uses |= {m.TypeText: "fill", m.Paste: "fill"}
     return uses.get(type(move), "any")
 
 

@@ -215,11 +215,6 @@ def compares(op: Operator) -> Builder:
         has_one_value = thing.kind in ("element", "value", "url", "title") or thing.check.subject.column
         if text and op in ("above", "below", "atLeast", "atMost") and not re.search(r"\d|\{\{", text):
             return None
-        if text and op == "matches":
-            try:
-                re.compile(text)
-            except re.error as error:
-                raise Declined(f'"{text}" is not a regular expression: {error}') from None
         return tested(clause, thing.check, op, text) if text and has_one_value else None
 
     return build
@@ -303,6 +298,7 @@ def sorted_by(clause: Clause, thing: Thing) -> Checks:
             clause.subjects.records_in(thing.collection, None, THE).check,
             subject=m.Subject("records", column=column),
             tests=(m.Test("sorted", way),),
+            named=found["kind"].words[0] if found.get("kind") else None,
         )
     ]
 

@@ -7,12 +7,14 @@ from qagent.core.resolver import Declined
 from qagent.language import vocabulary as v
 from qagent.language.amounts import amount_in
 from qagent.language.grammar import parse
+from qagent.language.say import quote
 from qagent.language.words import read
 
+WORDING = 'css=.total shows "$24.00", or testid=chart is visible'
 _SELECTOR = re.compile(r"\s*(?P<by>css|testid)=(?P<value>.+?)\s*", re.IGNORECASE | re.DOTALL)
 _AS_SUBJECT = re.compile(
     r"\s*(?P<selector>(?:css|testid)=.+?)"
-    r"(?P<rest>\s(?:is|are|should|shows|contains|has|matches|does|to|appears|disappears)\b.*)?",
+    r"(?P<rest>\s(?:is|are|should|shows|contains|has|matches|does|to|looks|starts|ends|appears|disappears)\b.*)?",
     re.IGNORECASE,
 )
 _AS_PLACE = re.compile(r"""(?P<claim>.+["'”’].*)\sin\s(?P<selector>(?:css|testid)=.+)""", re.IGNORECASE)
@@ -26,7 +28,7 @@ def element(text: str) -> m.Element | None:
 
 
 def expectation(sentence: str) -> m.Check | None:
-    """One clause about one selector, or None for a sentence that has no selector."""
+    """One clause about one selector, or None for a sentence that is left to the grammar."""
     if placed := _AS_PLACE.fullmatch(sentence):
         found = parse("{text} IS <shown>?", read(placed["claim"]))
         if found and found["text"].quoted:
@@ -48,4 +50,12 @@ def expectation(sentence: str) -> m.Check | None:
         return m.Shows(found["text"].text, target=target, negated=found.negated)
     if (found := parse("matches {amount}", rest)) and (amount := amount_in(found["amount"])):
         return m.Count(amount.least, amount.most, target=target)
-    raise Declined("a selector takes one plain clause", wording='css=.total shows "$24.00", or testid=chart is visible')
+    if not subject:
+        raise Declined("a selector takes one plain clause", wording=WORDING)
+    return None
+
+
+def with_selector_quoted(sentence: str) -> str:
+    """So that the grammar takes a selector that a sentence begins with for one word."""
+    found = _AS_SUBJECT.fullmatch(sentence)
+    return quote(found["selector"]) + (found["rest"] or "") if found else sentence

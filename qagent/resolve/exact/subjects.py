@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from qagent.core import moves as m
-from qagent.core.checks import EVERY, NO, SOME, THE, SubjectKind
+from qagent.core.checks import BROWSER_STATE, EVERY, NO, SOME, THE, Property, SubjectKind
 from qagent.core.snapshot import Collection, Node
 from qagent.language import vocabulary as v
 from qagent.language.amounts import bounds_in
-from qagent.language.grammar import parse
-from qagent.language.words import Phrase, bare, has_words
+from qagent.language.grammar import parse, parses
+from qagent.language.say import quote
+from qagent.language.words import Phrase, bare, has_words, within_a_sentence
+from qagent.resolve.exact.browser_state import stored_in
 from qagent.resolve.exact.elements import KINDS, Elements, is_called, kinds_in
 from qagent.resolve.exact.places import INSIDE, RECORD, RECORDS, PagePart, is_plain_noun, name_in, nth_of
+from qagent.resolve.exact.selectors import element
 from qagent.resolve.listings import key_in
 from qagent.resolve.page import Page, around, is_field
 
@@ -30,6 +33,19 @@ NOUNS: dict[str, tuple[SubjectKind, str | None]] = {
 }  # fmt: skip
 _MESSAGE = "message|toast|notification|snackbar"
 _TONE = "{tone=success|error|warning}"
+_PROPERTIES: tuple[tuple[str, Property], ...] = (
+    ("the? attribute {name} of {element}", "attribute"),
+    ("the? {name} attribute of {element}", "attribute"),
+    ("the? style {name} of {element}", "style"),
+    ("the? {name} style of {element}", "style"),
+    ("the? error of|at|for {element}", "error"),
+    ("the? {name} of {element}", "attribute"),
+)
+# HTML's names that are not also what a page might call a value. Any other needs the word "attribute".
+_ATTRIBUTES = frozenset(
+    {"href", "src", "srcset", "alt", "rel", "target", "lang", "class", "placeholder"}
+    | {"tabindex", "maxlength", "minlength", "autocomplete"}
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,11 @@ class Thing:
     @property
     def kind(self) -> SubjectKind:
         return self.check.subject.kind
+
+    @property
+    def is_plain_value(self) -> bool:
+        """It is one value that no page shows as text."""
+        return self.kind in BROWSER_STATE or self.check.of not in ("text", "value")
 
     def having(self, **changes: object) -> m.Assert:
         return replace(self.check, **changes)
@@ -84,6 +105,10 @@ class Subjects:
 
     def read(self, phrase: Phrase, place: PagePart | None = None) -> Iterator[Thing]:
         """Each reading, the most particular first."""
+        if phrase.quoted and (selected := element(phrase.text)):
+            yield Thing(m.Assert(m.Subject("element"), target=selected))
+            return
+        yield from () if place else map(Thing, stored_in(phrase))
         yield from self._of_a_kind(phrase, place)
         for head, _, rest in [] if place else reversed(list(phrase.cuts(INSIDE))):
             if len(places := self.places.read(rest)) == 1 and not (rest.quoted and head.words[-1] in RECORD.split("|")):
@@ -91,8 +116,40 @@ class Subjects:
             for row in self._records(rest, None) if not name_in(phrase) or not self.page.showing(phrase.text) else ():
                 if column := column_of(row.collection, head):
                     yield Thing(row.under(column), row.collection)
+        yield from self._counts(phrase, place)
         if not place:
+            yield from self._properties(phrase)
             yield from self._found(phrase)
+
+    def element_of(self, thing: Thing) -> m.Assert | None:
+        """The one element that a thing is, be it a control, a text or a part of the page."""
+        target = thing.check.target
+        if thing.kind == "page" and thing.text and thing.check.quantifier == THE:
+            found = self.elements.search(quote(thing.text), "any")
+            found = [one for one in found if not thing.place or thing.place.contains(one.node)]
+            target = found[0].pick if len(found) == 1 else None
+        elif thing.kind == "value" and thing.node:
+            target = m.Pick.of(thing.node.ref)
+        elif thing.kind not in ("page", "element") or thing.is_plain_value:
+            return None
+        return m.Assert(m.Subject("element"), target=target) if target else None
+
+    def element(self, phrase: Phrase) -> m.Assert | None:
+        return next(filter(None, map(self.element_of, self.read(phrase))), None)
+
+    def _counts(self, phrase: Phrase, place: PagePart | None) -> Iterator[Thing]:
+        if found := parse("the? number|count of {things}", phrase):
+            for thing in self.read(within_a_sentence(f"some {found['things'].written}"), place):
+                if thing.kind not in ("page", "element", "value", "message") and not thing.is_plain_value:
+                    yield Thing(thing.having(of="count", quantifier=THE), thing.collection)
+
+    def _properties(self, phrase: Phrase) -> Iterator[Thing]:
+        for pattern, of in _PROPERTIES:
+            for found in parses(pattern, phrase):
+                name = property_name(found["name"]) if found.get("name") else None
+                is_named = of == "error" or (name and (of in pattern or is_an_attribute(name)))
+                if is_named and (check := self.element(found["element"])):
+                    yield Thing(replace(check, of=of, named=name))
 
     def _of_a_kind(self, phrase: Phrase, place: PagePart | None) -> Iterator[Thing]:
         for pattern, kind in () if place else _ONE_OF_A_KIND:
@@ -300,3 +357,13 @@ class Subjects:
 
 def is_amount(text: str) -> bool:
     return bool(re.fullmatch(r"\W{0,3}\d[\d.,' ]*\W{0,3}", text))
+
+
+def property_name(phrase: Phrase) -> str | None:
+    """That of an attribute or a style."""
+    name = phrase.text if len(phrase) == 1 and re.fullmatch(r"[\w:-]+", phrase.text) else None
+    return name if not name or name.startswith("--") else name.lower()
+
+
+def is_an_attribute(name: str) -> bool:
+    return name in _ATTRIBUTES or name.startswith(("data-", "aria-"))

@@ -8,6 +8,7 @@ from qagent.language import vocabulary as v
 from qagent.language.say import say
 from qagent.language.words import has_words, read
 from qagent.resolve.acting import Acting, Found
+from qagent.resolve.exact.checks import refuse_the_unseen
 from qagent.resolve.exact.naming import Naming
 from qagent.resolve.exact.sentences import as_known_action
 from qagent.resolve.guess.expectations import expect
@@ -37,6 +38,7 @@ def guess(page: Page, ask: Ask) -> Answer:
     if ask.goal == "act" and step.action not in KNOWN_ACTIONS:
         step = as_known_action(step)
     if step.expectation and (ask.goal == "check" or step.action == "wait"):
+        refuse_the_unseen(page, read(step.expectation))
         answer = expect(page, step.expectation, ask.done, waits=step.action == "wait")
     elif step.action == "login":
         raise Declined("a login is not guessed")

@@ -1,6 +1,7 @@
 """Turns a model's conditions into checks of the algebra, and refuses those that say nothing whole."""
 
 import re
+from collections.abc import Sequence
 from typing import get_args
 
 from msgspec import UNSET
@@ -15,6 +16,7 @@ from qagent.resolve.exact.elements import is_called
 from qagent.resolve.exact.places import PagePart
 from qagent.resolve.exact.subjects import NOUNS, Subjects
 from qagent.resolve.listings import key_in, records_hop
+from qagent.resolve.model.exact import REF, exact_checks
 from qagent.resolve.model.proposals import Proposals
 from qagent.resolve.model.tools import NO_REF, Condition, Refused
 from qagent.resolve.page import around, in_message, is_field, is_tick
@@ -38,10 +40,15 @@ _USED_BY = {
 _AROUND_A_LIST = 100
 
 
-def checks_of(proposals: Proposals, call: Condition) -> list[m.Assert]:
+def checks_of(proposals: Proposals, call: Condition) -> Sequence[m.Check]:
     for field, kinds in _USED_BY.items():
         if getattr(call, field) and call.kind not in kinds:
             raise Refused(f"A {call.kind} condition takes no {field}. It is for: {', '.join(kinds)}.")
+    if call.kind == "exact":
+        if replace(call, text="", ref=NO_REF) != Condition("exact"):
+            raise Refused("An exact condition takes only its text. Put a denial into the sentence.")
+        proposals.steady(REF.sub(lambda found: "" if found[1] else found[0], call.text))
+        return exact_checks(proposals.page, call.text)
     return _Condition(proposals, call).checks()
 
 

@@ -29,12 +29,12 @@ def _counted(check: m.Assert) -> Iterator[int]:
     yield from (hop.nth + 1 for hop in hops if hop.nth is not None)
 
 
-def hold_to(sentence: str, checks: Sequence[m.Assert], exact: Sequence[str]) -> None:
+def hold_to(sentence: str, checks: Sequence[m.Check], exact: Sequence[str]) -> None:
     """Raise `Refused` for what the checks, whose exact sentences these are, leave out."""
     if not checks:
         raise Refused("Give at least one condition.")
     said = "\n".join(exact)
-    numbers = _numbers_in(said) | {Decimal(one) for check in checks for one in _counted(check)}
+    numbers = _numbers_in(said) | {Decimal(one) for check in checks if isinstance(check, m.Assert) for one in _counted(check)}
     lost = [
         *(
             f'"{text}"'

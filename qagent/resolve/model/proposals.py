@@ -11,8 +11,9 @@ from qagent.core.resolver import Ask, Declined
 from qagent.core.snapshot import Node
 from qagent.core.template import PLACEHOLDER, credential, placeholders
 from qagent.language.words import fold, has_words, number, ordinal, read
-from qagent.resolve.exact.sentences import key_name
+from qagent.resolve.exact.sentences import click_of, key_name, position_in
 from qagent.resolve.listings import Listing, listings
+from qagent.resolve.model.exact import exact_action
 from qagent.resolve.model.tools import NO_REF, Act, Refused
 from qagent.resolve.page import Page, around
 
@@ -22,6 +23,8 @@ _MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
     "navigate": (m.Navigate, m.Click),
     "click": (m.Click, m.SetChecked, m.Select),
     "double-click": (m.Click,),
+    "right-click": (m.Click,),
+    "triple-click": (m.Click,),
     "hover": (m.Hover,),
     "fill": (m.Fill,),
     "select": (m.Select, m.Click, m.SetChecked),
@@ -36,6 +39,10 @@ _MOVES: dict[str, tuple[type[m.BaseAction], ...]] = {
 
 def _is_part_of_the_other(one: str, other: str) -> bool:
     return has_words(one, other) or has_words(other, one)
+
+
+def _manner(click: m.Click) -> tuple[object, ...]:
+    return click.double, click.right, click.triple, click.holding, click.at
 
 
 class Proposals:
@@ -102,6 +109,8 @@ class Proposals:
     def _action(self, call: Act) -> m.Action:
         value = self._template(call.value)
         match call.do:
+            case "exact":
+                return exact_action(self.page, self.ask, value)
             case "navigate":
                 return m.Navigate(self.steady(value))
             case "back" | "forward" | "reload":
@@ -124,6 +133,9 @@ class Proposals:
             case "fill":
                 self._may_type(self.node(call.ref), value)
                 return m.Fill(self._pick(call.ref), value)
+            case "select" if self.step.action == "select" and self.step.body:
+                option, *others = map(str, self.step.body)
+                return m.Select(self._pick(call.ref), option, tuple(others))
             case "select":
                 return m.Select(self._pick(call.ref), value)
             case "check" | "uncheck":
@@ -176,6 +188,15 @@ class Proposals:
         moves = [move for move in moves if not isinstance(move, m.Settle)]
         if not any(isinstance(move, _MOVES.get(step.action, m.BaseAction)) for move in moves):
             raise Refused("The step's action has not been done. Do it, or give up.")
+        if step.action.endswith("click") and step.action in KNOWN_ACTIONS:
+            wanted = click_of(step, m.Pick(()))
+            clicks = [one for one in moves if isinstance(one, m.Click)]
+            if not wanted.is_plain and not any(_manner(one) == _manner(wanted) for one in clicks):
+                raise Refused(f"No click is like the step's. Act with exact: {replace(step, target='#7', field=None).action_intent}")
+        if step.action == "hover" and step.at and not any(isinstance(one, m.Hover) and one.at == position_in(step.at) for one in moves):
+            raise Refused(f"No hover is at the step's place. Act with exact: hover #7 at {step.at}")
+        if step.action == "select" and step.body and not any(isinstance(one, m.Select) for one in moves):
+            raise Refused("Act with select on the field, which chooses all the step's options.")
         quoted = [] if step.action in KNOWN_ACTIONS else [*read(step.action).quotations, *filter(None, [step.value])]
         for text in quoted:
             # One that the page has may only say where to act.

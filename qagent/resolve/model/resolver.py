@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from qagent.core import moves as m
 from qagent.core.errors import NotPlaced
 from qagent.core.resolver import Answer, Ask, Declined
-from qagent.language import vocabulary as v
 from qagent.language.say import quote, say
 from qagent.language.words import read
 from qagent.models.protocol import Model
+from qagent.resolve.exact.checks import refuse_the_unseen
 from qagent.resolve.exact.naming import Naming
+from qagent.resolve.exact.resolver import opens_as_a_claim
 from qagent.resolve.model.conditions import checks_of
 from qagent.resolve.model.dialogue import Dialogue, StepBudget
 from qagent.resolve.model.hard_rules import hold_to
@@ -78,6 +79,10 @@ class ModelResolver:
         naming = Naming(proposals.page)
         exact = tuple(say(check, naming) for check in checks)
         hold_to(proposals.sentence, checks, exact)
+        try:
+            refuse_the_unseen(proposals.page, read(proposals.sentence), checks)
+        except Declined as declined:
+            raise Refused(f"{declined.reason}. Use an exact condition.") from None
         await self._read_back(proposals.ask, exact)
         return Answer(tuple(checks), interpreted=" and ".join(exact), exact=exact)
 
@@ -92,11 +97,8 @@ class ModelResolver:
 
 def _refuse_statements(ask: Ask) -> None:
     """A claim in the place of an action would be acted on, and never checked."""
-    sentence = read(ask.step.action)
-    opens_as_claim = sentence.words[:1] and (
-        sentence.words[0] in v.ARTICLES | {"there", "it", "no"} or sentence.tokens[0].quoted
-    )
-    if ask.goal == "act" and (opens_as_claim or {"should", "must"} & set(sentence.words)):
+    action = ask.step.action
+    if ask.goal == "act" and (opens_as_a_claim(action) or {"should", "must"} & set(read(action).words)):
         raise Declined("this reads as an expectation", wording='{"action": "verify", "expect": "…"}')
 
 

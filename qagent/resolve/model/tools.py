@@ -11,6 +11,23 @@ from qagent.models.protocol import ToolCall
 from qagent.models.tools import Arguments, tool_for
 
 NO_REF = -1
+# What is seldom needed has no fields of its own, and is written in the exact reader's words.
+EXACT_ACTIONS = (
+    "right-click #7", "triple-click #7", "click #7 at 90% 50% holding Shift", "focus #7", 'append "x" to #7',
+    'type "x" at the cursor', "paste into #7", 'select "a" and "b" from #7', "scroll #7 down by 200 pixels",
+    "resize the window to 390 by 800", "go offline", "go online", 'set the clock to "2031-03-04 09:00"',
+    "advance the clock by 5 minutes", 'set the cookie "k" to "v"', 'delete the local storage item "k"',
+    'mock GET /api/x* with status 500', 'mock /api/x with [] after 2 seconds', "mock POST /api/x as dropped",
+    "remember the number of rows", "remember the URL",
+)  # fmt: skip
+EXACT_CHECKS = (
+    'POST /api/x was sent once and its size is 3 and it was answered with 201', "GET /api/x was not sent",
+    'the cookie "k" exists', 'the local storage item "k" is "v"', 'the clipboard contains "x"',
+    "the console has no errors", 'the attribute href of #7 ends with "x"', 'the style color of #7 is "red"',
+    '#7 shows the error "x"', "#7 has no error", "#7 is left of #8", "#7 is in view", "#7 has loaded",
+    "#7 is {{n}} + 1", 'the value of "Total" is between 1 and 5', "the number of rows in #7 is {{n}} - 1",
+    '#7 is sorted by "Due" as dates', "#7 has no accessibility violations", 'the page looks like "name"',
+)  # fmt: skip
 
 
 class Refused(Exception):
@@ -22,14 +39,15 @@ class Act(Arguments):
 
     do: Literal[
         "click", "double-click", "hover", "fill", "select", "check", "uncheck", "press", "upload", "drag",
-        "navigate", "back", "forward", "reload", "wait", "remember", "scroll",
+        "navigate", "back", "forward", "reload", "wait", "remember", "scroll", "exact",
     ]  # fmt: skip
     ref: Annotated[int, Meta(description="The element")] = NO_REF
     value: Annotated[
         str,
         Meta(
             description="The text, option, key, file or path. For scroll: a text, or none for the end."
-            " For remember: none, or a pattern such as 'Order * placed'"
+            " For remember: none, or a pattern such as 'Order * placed'."
+            f" For exact: one sentence like these, where #7 is a ref: {'; '.join(EXACT_ACTIONS)}"
         ),
     ] = ""
     onto: Annotated[int, Meta(description="For drag: where to")] = NO_REF
@@ -43,14 +61,15 @@ class Condition(Arguments):
     kind: Annotated[
         Literal[
             "text", "message", "visible", "count", "order", "value", "state", "url", "title",
-            "sorted", "only", "alert", "download",
+            "sorted", "only", "alert", "download", "exact",
         ],
         Meta(description=
             "text: of the page, a part, an item or a cell. value: of the field at ref, or beside a label."
             " count: of a list's items, or of things in a region. order: texts come in this order."
             " sorted: the list at ref, by a column. only: the list has the items in texts and no others."
             " alert: a native dialog came. download: a file came, named text, with texts in it."
-            " visible: the element at ref, an item, or a thing of a kind. state: of the control at ref"
+            " visible: the element at ref, an item, or a thing of a kind. state: of the control at ref."
+            f" exact: text is one sentence like these, where #7 is a ref: {'; '.join(EXACT_CHECKS)}"
         ),
     ]  # fmt: skip
     ref: Annotated[int, Meta(description="The element, item, list or region. Leave out for the whole page")] = NO_REF

@@ -12,20 +12,21 @@ from qagent.browser.actions import Actions
 from qagent.browser.candidates import Wording
 from qagent.browser.locate import Locating
 from qagent.browser.observe import Observation, observe
-from qagent.browser.perform import locator_for, perform
+from qagent.browser.perform import locator_for, perform, take_baseline
 from qagent.browser.session import Session, unfrozen
 from qagent.core import moves as m
-from qagent.core.checks import KnownPage
+from qagent.core.checks import BROWSER_STATE, KnownPage
 from qagent.core.errors import NotPlaced
-from qagent.core.flow import Step
+from qagent.core.flow import Flow, Step
 from qagent.core.outcome import MoveResult
 from qagent.core.script import ScriptStep
 from qagent.core.snapshot import Snapshot
-from qagent.core.template import placeholders
+from qagent.core.template import literal, placeholders
 from qagent.heal import fingerprints
 from qagent.resolve.page import Page as Scene
 from qagent.run.discover.anchors import choose_anchor
 from qagent.script.lower import chain_of
+from qagent.script.store import Store
 
 _PAGES_REMEMBERED = 8
 _REFUSALS = (400, 401, 403, 409, 422)
@@ -37,17 +38,17 @@ _NEEDS_STAND_IN = "all => all.length === 1 && window.__qagent.needsStandIn(all[0
 
 def wording_for(said: str, move: m.Move) -> Wording:
     """An element that is found by the very text it is checked for would pass wherever that text stands."""
-    texts = move.texts if isinstance(move, m.Assert) else []
+    texts = move.texts if isinstance(move, m.Assert) and move.of not in ("attribute", "style", "error") else []
     for expected in filter(None, texts):
         said = re.sub(re.escape(expected), " ", said, flags=re.IGNORECASE)
     counts = isinstance(move, m.Assert) and move.quantifier.kind == "count"
-    reads = bool(texts) or counts or isinstance(move, m.Remember)
+    reads = bool(texts) or counts or isinstance(move, m.Remember) or getattr(move, "of", "") == "count"
     return Wording(said, content=not reads)
 
 
 def _affirms(move: m.Move) -> bool:
     check = m.spelled(move)
-    return isinstance(check, m.Assert) and not check.is_absence and check.subject.kind != "url"
+    return isinstance(check, m.Assert) and not check.is_absence and check.subject.kind not in ("url", *BROWSER_STATE)
 
 
 class Discovery:
@@ -56,6 +57,8 @@ class Discovery:
     def __init__(self, session: Session, avoid: Sequence[m.Locator] = ()) -> None:
         self.session = session
         self._avoid = avoid
+        # The one whose steps are being taken, beside whose script the baselines are kept.
+        self.flow: Flow | None = None
         self._actions = 0
         # Since the last action, the flow has said what the page shows.
         self._affirmed = False
@@ -126,7 +129,9 @@ class Discovery:
         for place, move in enumerate(pinned):
             if isinstance(move, m.BaseAction):
                 self._keep_page()
-            if isinstance(move, m.BaseCheck | m.Request | m.RunCommand | m.UseState | m.UseHttpAuth):
+            if isinstance(move, m.LooksLike):
+                await take_baseline(self.session, move)
+            if isinstance(move, m.BaseCheck | m.Request | m.RunCommand | m.UseState | m.UseHttpAuth | m.Setup):
                 result = await perform(self.session, move, self._draft)
             else:
                 move, result = await self._act(move, dialog or move.dialog), None
@@ -147,6 +152,10 @@ class Discovery:
         picks = {key: pick for key in ("target", "onto") if isinstance(pick := getattr(move, key, None), m.Pick)}
         if isinstance(move, m.Fill):
             move = replace(move, secret=self._is_secret(move.value))
+        if isinstance(move, m.TypeText) and self._is_secret(move.text):
+            raise NotPlaced("a secret is typed only with fill, which makes sure of the host that gets it")
+        if isinstance(move, m.LooksLike):
+            move = replace(move, file=self._baseline_file(move.name))
         if not observation:
             return move
         locating = Locating(self.session, observation, self._avoid)
@@ -158,6 +167,12 @@ class Discovery:
             for key, pick in picks.items()
         }
         move = replace(move, **elements)
+        if isinstance(move, m.LooksLike):
+            masks = [
+                m.Element(await locating.locator(one, wording)) if isinstance(one, m.Pick) else one
+                for one in move.masks
+            ]
+            move = replace(move, masks=tuple(masks))
         hop = picks["target"].hops[-1] if "target" in picks else None
         refs = hop.refs[hop.nth or 0 :] if hop and hop.collection is None else ()
         flags = observation.snapshot.nodes[refs[0]].flags if refs else frozenset()
@@ -166,7 +181,7 @@ class Discovery:
             one_key = "keys-last" in flags and not move.secret
             move = replace(move, keys="all" if "keys-all" in flags else "last" if one_key else None)
             move = replace(move, widget="widget" in flags or "editable" not in flags)
-        if isinstance(move, m.Click) and hop and ("control" not in flags or flags & _HIDING):
+        if isinstance(move, m.Click) and move.is_plain and hop and ("control" not in flags or flags & _HIDING):
             element = locator_for(self.session, chain_of(move.target))
             move = replace(move, through=await element.evaluate_all(_NEEDS_STAND_IN))
         if isinstance(move, m.Click) and "unwired" in flags and "disabled" not in flags:
@@ -180,12 +195,22 @@ class Discovery:
             observation.timers_mattered = False
             return replace(move, patient=patient)
         if isinstance(move, m.BaseCheck) and move.is_absence and move.anchor is None:
+            if isinstance(move, m.Assert) and move.subject.kind in BROWSER_STATE:
+                # It holds whatever the page shows, so that need only be neither blank nor an error.
+                status = self._expected_status(observation.status)
+                return replace(move, anchor="", page=KnownPage(status=status) if status else None)
             nodes = observation.snapshot.nodes
             containers = [nodes[ref] for pick in picks.values() for ref in pick.hops[-1].refs]
             anchor, known = choose_anchor(observation.snapshot, self.earlier, containers, wording)
             known = replace(known, status=self._expected_status(observation.status))
             return replace(move, anchor=anchor, page=known if known != KnownPage() else None)
         return move
+
+    def _baseline_file(self, name: str) -> str:
+        if not self.flow:
+            raise NotPlaced("a picture is kept beside a flow's script, so this step has to be in a flow")
+        stem = Store(self.session.site.config).script_path(self.flow).name.removesuffix(".script.json")
+        return literal(f"{stem}.pictures/{name}")
 
     def _expected_status(self, status: int) -> int | None:
         """An error page is the right place for an absence only where the flow also says what that page shows."""

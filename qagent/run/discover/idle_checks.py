@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from qagent.core import moves as m
+from qagent.core.checks import BROWSER_STATE
 from qagent.core.snapshot import Snapshot
 from qagent.language.words import has_words
 
@@ -10,6 +11,8 @@ from qagent.language.words import has_words
 def _held(check: m.BaseCheck, before: Snapshot) -> bool:
     """False wherever the snapshot cannot tell."""
     if not isinstance(check, m.Assert) or check.quantifier.kind == "count":
+        return False
+    if check.subject.kind in BROWSER_STATE or check.of not in ("text", "value"):
         return False
     subject, texts = check.subject, check.values("has", "whole", "is", "ends")
     if subject.kind == "message" and not texts:

@@ -21,7 +21,7 @@ from qagent.core.snapshot import Snapshot
 from qagent.language.words import has_words
 from qagent.models.protocol import ModelError
 from qagent.resolve.exact.page_events import dialog_answer, with_answer_apart
-from qagent.resolve.exact.requests import as_request
+from qagent.resolve.exact.requests import as_exchange
 from qagent.resolve.exact.unseen import click_if_it_comes, text_to_scroll_for
 from qagent.resolve.remembered import Remembered
 from qagent.resolve.safety import danger_of
@@ -107,17 +107,15 @@ class Live:
         step = step.with_claim_apart()
         if step.action == "login":
             await self._log_in(step)
-        elif step.action == "request":
-            await self._request(step)
-        elif step.action == "run":
-            await self.discovery.apply([m.RunCommand(step.command, step.save_as)])
+        elif step.action in ("request", "run", "evaluate", "mock"):
+            step = await self._exchange(step)
         elif step.action != "verify" and not (step.action == "wait" and step.expectation):
             parts = with_answer_apart(step)
             for part, next_part in zip(parts, [*parts[1:], following], strict=True):
                 await self._act(part, next_part)
         if step.expectation and step.judge:
             return await self.discovery.apply([m.Judged(step.expectation)])
-        if step.expectation and step.action != "request":
+        if step.expectation:
             await self._resolve(step, "check")
         return None
 
@@ -130,12 +128,14 @@ class Live:
             return
         await self._resolve(step, "act", dialog_answer(following))
 
-    async def _request(self, step: Step) -> None:
+    async def _exchange(self, step: Step) -> Step:
+        """Gives the step with what is left of its expectation for the page."""
         try:
-            request = as_request(step)
+            move, rest = as_exchange(step)
         except Declined as declined:
             raise StepError(str(declined)) from None
-        await self.discovery.apply([request])
+        await self.discovery.apply([move])
+        return replace(step, expect=rest)
 
     def _without_secrets(self, step: Step) -> Step:
         """A step may spell out a password that the config also holds. The script gets its placeholder."""
@@ -198,10 +198,14 @@ class Live:
 
     async def _apply(self, answer: Answer, task: _Task) -> None:
         for move in answer.moves if self.cautious else ():
+            if isinstance(move, m.Setup):
+                raise NotPlaced("a flow that nobody wrote does not change the browser, its network or its clock")
             if danger := danger_of(move, self._snapshot):
                 raise NotPlaced(f"this looks like it would {danger}, which a flow that nobody wrote never does")
         only_arrives = self.discovery.step.action in ("login", "navigate", "verify", "wait")
-        if not only_arrives and any(isinstance(move, m.BaseAction) for move in answer.moves):
+        if not only_arrives and any(
+            isinstance(one, m.BaseAction) and not isinstance(one, m.Setup) for one in answer.moves
+        ):
             self.before_actions = self.before_actions or self._snapshot
         await self.discovery.apply(
             answer.moves, answer.interpreted, answer.notes, dialog=task.dialog, exact=answer.exact

@@ -23,7 +23,7 @@ const isOnlyLively = (reason) => reason === AT_WORK || reason === CHANGING;
 
 const activity = (() => {
   const now = performance.now.bind(performance);
-  const later = window.setTimeout.bind(window);
+  const later = clock.realTimeout;
   const nextFrame = window.requestAnimationFrame.bind(window);
   const requests = new Requests(now);
   /** @type {Map<number, number>} */
@@ -56,6 +56,8 @@ const activity = (() => {
   let typingIn = null;
   /** What was put into the page after the last action, each with its `stamp`. @type {WeakMap<Node, number>} */
   let rewritten = new WeakMap();
+  /** How many actions there had been when each node came. @type {WeakMap<Node, number>} */
+  const addedAt = new WeakMap();
   /** @type {Cause | null} */
   let running = null;
 
@@ -71,7 +73,7 @@ const activity = (() => {
   /** @param {Cause} given */
   function enter(given) {
     if (!running) nextTask.port2.postMessage(0);
-    running = given;
+    running = clock.isAdvancing() ? { action: actions } : given;
   }
 
   // Frameworks draw on the next frame or task, so an action or a response is not over until one has passed.
@@ -254,8 +256,10 @@ const activity = (() => {
     const stamped = stamp();
     for (const { type, target, addedNodes } of records) {
       if (actions && type === 'characterData') rewritten.set(target, stamped);
+      if (actions && type === 'characterData') addedAt.set(target, actions);
       for (const node of addedNodes) {
         if (actions) rewritten.set(node, stamped);
+        if (actions) addedAt.set(node, actions);
         if (document.readyState !== 'loading') awaitScript(node);
       }
     }
@@ -325,7 +329,7 @@ const activity = (() => {
     if (frameIsLate()) return AT_WORK;
     if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return CHANGING;
     if (idle < OVERDUE_MS && animating()) return CHANGING;
-    return (level === 3 || idle < OVERDUE_MS) && spinning() ? 'the page says that it is loading' : null;
+    return (level === 3 || (idle < OVERDUE_MS && !requests.holdsOne())) && spinning() ? 'the page says that it is loading' : null;
   }
 
   /** Resolves when something happens in the page, and after `ms` at the latest. @param {number} ms @returns {Promise<void>} */
@@ -376,6 +380,8 @@ const activity = (() => {
       startAfresh();
       while (frameIsLate()) await change(15);
     },
+    /** For what QAgent does to the page with no event to tell of it. */
+    act: () => noteAction(new Event('act')),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     // Counts the requests, and while discovering the handlers, that the page has added.
@@ -385,6 +391,8 @@ const activity = (() => {
     isTyping: () => typingIn !== null,
     /** Whether its text was put there after the last action, though the same words may have been there before. @param {Element} element */
     rewrote: (element) => stampsIn(element).length > 0,
+    /** How many actions there had been when it was put into the page. @param {Node} node */
+    cameAt: (node) => Math.max(0, ...Array.from(outwards(node), (one) => addedAt.get(one) ?? 0)),
     /** Whether no answer of the server's can have overtaken it. @param {Element} element */
     cameLast: (element) => requests.begun === begunAtAction || stampsIn(element).includes(requests.begun),
     acted: () => textBefore !== null,

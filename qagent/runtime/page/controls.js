@@ -3,7 +3,7 @@
 //
 // Real input can come only from outside the page. So each task yields commands, which QAgent and the specs carry out alike.
 
-/** @typedef {{ do: 'click' | 'fill' | 'press' | 'type' | 'insert' | 'select' | 'files' | 'chooser', on?: Element, text?: string, times?: number }} Command */
+/** @typedef {{ do: 'click' | 'fill' | 'press' | 'type' | 'insert' | 'select' | 'files' | 'chooser', on?: Element, text?: string, times?: number, places?: number[] }} Command */
 /** The app did not do it, or with `unable`, the control is of no kind that QAgent can work. @typedef {{ expected?: string, seen?: string, unable?: string }} Ending */
 /** @typedef {AsyncGenerator<Command, Ending | void>} Task */
 
@@ -174,7 +174,7 @@ async function* chooseNative(list, option) {
   let taken;
   // A list that is a menu acts on the choice and goes back to its first option, so this reads it before the page does.
   addEventListener('input', () => (taken = found.selected), { capture: true, once: true });
-  yield { do: 'select', on: list, times: found.index };
+  yield { do: 'select', on: list, places: [found.index] };
   return (taken ?? found.selected) ? undefined : notTaken(list, option);
 }
 

@@ -11,3 +11,6 @@ declare const settings: {
 
 /** The patterns that hold where whole words start and end, from spec/shared.json. */
 declare const WORD_EDGES: [string, string];
+
+/** What a console message begins with when it only tells of a copied text, from spec/shared.json. */
+declare const CLIPBOARD_MARK: string;

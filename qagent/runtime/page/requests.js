@@ -26,6 +26,8 @@ const ENDLESS_MS = Math.min(2 * OVERDUE_MS, 0.75 * (settings.stepMs ?? Infinity)
  * @property {boolean} background
  * @property {boolean} asked an action set it off, and it is not the next link of a chain of reads
  * @property {boolean} own it goes to an allowed host
+ * @property {boolean} staged the flow itself decides how it ends, with a mock or by being offline
+ * @property {boolean} held a mock delays it, so that the flow can look at the page meanwhile
  */
 
 class Requests {
@@ -84,7 +86,8 @@ class Requests {
       (!!cause.paced && count >= (alike >= POLLS || !isOfTheAction ? POLLS : LONG_CHAIN)) ||
       (count >= LONG_CHAIN && this.now() - since > OVERDUE_MS);
     const asked = writes ? cause.action > 0 : isOfTheAction && !renews;
-    return this.add({ key, at: this.now(), writes, cause, asked, background: mayRecur && recurs, own: isAllowed(url) });
+    const mock = mockFor(method, url);
+    return this.add({ key, at: this.now(), writes, cause, asked, background: mayRecur && recurs, own: isAllowed(url), staged: !!mock || !navigator.onLine, held: !!mock?.held });
   }
 
   /** @param {PageRequest} request */
@@ -99,7 +102,7 @@ class Requests {
     this.open.delete(request);
     if (status === undefined || !request.own) return;
     if (request.writes && !request.background && (!status || status >= 400)) this.refusedAt = this.begun;
-    if (status && status < 500) this.failed.delete(request.key);
+    if (request.staged || (status && status < 500)) this.failed.delete(request.key);
     else if (!request.writes && !request.background) this.failed.set(request.key, { page: location.pathname, told: `${request.key} ${status ? `answered ${status}` : 'got no answer'}` });
   }
 
@@ -108,10 +111,15 @@ class Requests {
     return writes && asked && !background && this.now() - (this.#series.get(key)?.since ?? 0) < 2 * OVERDUE_MS;
   }
 
+  holdsOne() {
+    return [...this.open].some(({ held }) => held);
+  }
+
   /** The first that is still to be waited for. @param {'writes' | 'prompt' | 'all'} which */
   awaited(which) {
-    return [...this.open].find(({ at, writes, asked, background }) => {
+    return [...this.open].find(({ at, writes, asked, background, held }) => {
       const age = this.now() - at;
+      if (held && !background) return which === 'all';
       if (background || (!writes && which === 'writes')) return false;
       return writes || which === 'all' ? asked || age < ENDLESS_MS : age < OVERDUE_MS;
     });

@@ -23,7 +23,7 @@ function whyItCannotFail(elements, claim) {
     const staysTrue = evidence.length > 0 && passesTests(read(view, [view.root], claim), claim);
     return staysTrue ? `it still passes with ${quoted(wanted[0])} hidden where it counts, since the page has those words elsewhere too` : null;
   }
-  const isOfTheTexts = !claim.order && !claim.sorted && !claim.state && !['alert', 'download'].includes(subject);
+  const isOfTheTexts = !claim.order && !claim.sorted && !claim.state && !claim.sum && claim.property !== 'count' && !['alert', 'download'].includes(subject) && !(subject in BROWSER_STATE);
   if (!isOfTheTexts) return null;
   const roots = elements ? elements.filter((element) => view.shows(element)) : [view.root];
   /** @type {Reading[]} */

@@ -24,7 +24,8 @@
 const SIGN_IN = /^(sign|log) ?(in|on)( with \S+)?$/;
 const SIGN_OUT = /\b(sign|log) ?(out|off)\b/;
 const REFUSAL = /\b(invalid|incorrect|wrong|bad|failed|unable)\b.{0,30}\b(password|credentials?|log ?in|sign ?in|user ?name)|\b(password|credentials?|log ?in|sign.?in|authentication)\b.{0,30}\b(invalid|incorrect|wrong|failed|refused)\b/;
-const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download']);
+const COMPARED = /** @type {const} */ (['is', 'above', 'below', 'atLeast', 'atMost']);
+const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download', ...Object.keys(BROWSER_STATE)]);
 
 /** Something that an action has just brought up is a finding, even if it would go away by itself. @param {string} text */
 const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
@@ -70,6 +71,13 @@ function widened(look, claim) {
   return text !== undefined && hasWords(rest, text) ? [{ text, wholes: [text] }] : ['element', 'records'].includes(claim.subject ?? '') ? [] : [{ text: '' }];
 }
 
+/** @param {Reading[]} readings */
+function valueToRemember(readings) {
+  const values = readings.filter(({ unread, absent, secret }) => !unread && !absent && !secret).map(({ value, text }) => (value ?? text).replace(/\s*\u2060/g, '').trim());
+  const holds = values.length === 1 && !!values[0];
+  return { holds, value: values[0], expected: 'one value to remember', seen: values.length > 1 ? `there are ${values.length}` : 'there is none' };
+}
+
 /** @param {Look} look @param {Claim} claim @returns {Promise<Verdict>} */
 async function toMeet(look, claim) {
   const { view, roots, frames, scoped } = look;
@@ -78,22 +86,25 @@ async function toMeet(look, claim) {
   const texts = [claim.has ?? claim.whole ?? []].flat();
   const expected = expectedOf(claim);
   if ([...texts, ...(claim.name === undefined ? [] : [claim.name])].some((text) => !text.trim())) return { final: true, expected: 'a text to look for', seen: 'its variable is empty' };
-  if (await revealed(view, texts)) return { loading: true, expected, seen: 'it has yet to fade in' };
+  if (claim.sum && COMPARED.some((test) => claim[test] !== undefined && Number.isNaN(sumOf(claim[test])))) return { final: true, expected, seen: 'a part of the sum is not a number' };
+  if (!OUTSIDE_THE_PAGE.has(subject) && !claim.named && (await revealed(view, texts))) return { loading: true, expected, seen: 'it has yet to fade in' };
 
-  const isPlaceGone = scoped && !roots.length && denial && (subject === 'page' || !claim.not);
+  const isPlaceGone = scoped && !roots.length && denial && (subject === 'page' || !claim.not) && claim.property !== 'count';
   const own = isPlaceGone ? widened(look, claim) : SUBJECTS[subject](look, claim);
   /** @type {Reading[]} */
   let readings = [...own.map((reading) => ({ ...reading, here: true })), ...(OUTSIDE_THE_PAGE.has(subject) ? [] : frames.flatMap((frame) => frame.readings))];
   const decide = () => {
-    const all = subject === 'page' && readings.length > 1 ? [asOne(readings)] : readings;
+    const counted = `${readings.filter(({ other }) => !other).length}`;
+    const all = claim.property === 'count' ? roots.slice(0, 1).map(() => ({ text: counted })) : subject === 'page' && readings.length > 1 ? [asOne(readings)] : readings;
     const weighed = weigh(all, claim);
+    if (claim.read) return { ...weighed, ...valueToRemember(weighed.judged) };
     const ordered = claim.order || claim.sorted ? judgeOrder(weighed.judged, claim) : null;
     const holds = ordered?.holds ?? weighed.holds;
     return { ...weighed, holds, expected: ordered?.expected ?? expected, seen: holds ? 'it is so' : (ordered?.seen ?? seenOf(look, claim, all, weighed)) };
   };
   let verdict = decide();
   // What is drawn is enough to show that something is there, and not enough to show that nothing is.
-  const isSettled = claim.count === undefined && claim.nth === undefined && !claim.order && !claim.sorted && quantifier !== 'every' && verdict.holds !== denial && (!denial || verdict.judged.length > 0);
+  const isSettled = claim.property !== 'count' && claim.count === undefined && claim.nth === undefined && !claim.order && !claim.sorted && quantifier !== 'every' && verdict.holds !== denial && (!denial || verdict.judged.length > 0);
   const swept = isSettled && search?.key !== JSON.stringify(claim) ? undefined : await sweep(look, claim);
   if (swept === null) return { loading: true, unable: true, expected, seen: 'the list was too long to look through' };
   if (swept) {
@@ -103,6 +114,11 @@ async function toMeet(look, claim) {
     return { ...verdict, swept: true, final: !verdict.holds && wasHidden, seen: wasHidden ? 'scrolling brings it up' : verdict.seen };
   }
 
+  if (subject in BROWSER_STATE || claim.read || claim.named || ['count', 'error'].includes(claim.property ?? '')) {
+    // What was sent or logged cannot be taken back.
+    const isTooMany = ['request', 'console'].includes(subject) && verdict.passing.length > boundsOf(claim).most;
+    return { ...verdict, final: isTooMany, lost: verdict.lost && subject === 'element' };
+  }
   const { holds, passing } = verdict;
   const isMessage = subject === 'message' || (subject === 'page' && texts.length > 0 && [...view.once(messageElements)].some((one) => hasWords(view.text(one), texts[0])));
   const isHere = subject === 'page' ? own.some((reading) => passesTests(reading, claim)) : passing.some(({ here }) => here);
@@ -235,8 +251,8 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   verdict.early &&= window === top;
   verdict.brief &&= window === top;
   const anchor = claim?.anchor;
-  const takesMany = claim && (claim.subject !== 'records' || isDenial(claim));
-  if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim.subject === 'element'))) {
+  const takesMany = claim ? claim.subject !== 'records' || isDenial(claim) : matcher === 'toBeAccessible';
+  if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim?.subject === 'element'))) {
     Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
   } else if (elements && !roots.length && !verdict.holds && !(claim && isDenial(claim) && !claim.not) && !(claim?.subject === 'element' && claim.count !== undefined)) {
     Object.assign(verdict, { lost: !(claim?.subject === 'page' && claim.not), seen: claim && isDenial(claim) && verdict.seen === 'it is shown' ? 'it is shown, and its place is not on the page' : 'the element is not on the page' });
@@ -244,7 +260,7 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
     const lack = lackOfEvidence(look, claim);
     if (lack) Object.assign(verdict, lack, { holds: false });
   }
-  const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
+  const degree = anchor !== undefined || (claim?.subject === 'request' && claim.count !== undefined) ? 'certain' : verdict.early ? 'saved' : 'settled';
   const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
   const check = JSON.stringify([matcher, args, activity.actions()]);
   const waiting = verdict.holds ? stillAwaited(verdict, check, degree, framesBusy) : null;
@@ -257,7 +273,8 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   if (passed || verdict.final) search = null;
   if (passed && verdict.tellsOfFailure) activity.requests.failed.clear();
   const { expected, seen, value, unable, elsewhere } = verdict;
-  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value };
+  const isToken = !!value && /cookie|Storage/.test(claim?.subject ?? '') && withoutTokens(value) !== value;
+  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value, isToken };
   if (passed && verdict.brief && activity.awaitsATimer()) {
     glimpsedAt = activity.requests.begun;
     return { ...result, glimpsed: true };
@@ -274,8 +291,9 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   return { ...result, loading };
 }
 
-/** @param {{ degree: string, ms: number }} call */
-async function rest({ degree, ms }) {
+/** @param {{ degree: string, ms: number, clipboard?: string }} call */
+async function rest({ degree, ms, clipboard }) {
+  clipboardText = clipboard ?? clipboardText;
   const busy = await activity.rest(degree, ms);
   return { busy, lively: isMakingHeadway(busy, degree), offLimits: offLimits() };
 }

@@ -35,15 +35,22 @@ function isDenied(text, words) {
 /** Undefined where there is no telling, which fails a check either way. @param {Reading} reading @param {Claim} claim */
 function passesTests(reading, claim) {
   if (reading.unread) return undefined;
-  const { has, whole, is, starts, ends, matches, denies } = claim;
+  const { has, whole, is, starts, ends, matches, denies, property, named = '' } = claim;
+  if (reading.absent && claim.state === undefined) return false;
   if (claim.subject === 'url' && matches === undefined) return addressPasses(reading.text, claim);
   const text = claim.property === 'value' ? (reading.value ?? '') : reading.text;
   const value = reading.value ?? text;
   const words = [has ?? []].flat();
   const options = { stated: denies === undefined && claim.subject !== 'download', inNames: isDenial(claim) };
-  // A field's value is held to its capitals and its marks.
+  // A field's value, an attribute and what the browser stores are held to their capitals and their marks.
+  const isLiteral = property === 'value' || property === 'attribute' || (claim.subject ?? '') in BROWSER_STATE;
+  /** @param {string} wanted */
+  const numbers = (wanted) => (claim.sum ? [sumOf(value), sumOf(wanted)].flatMap((one) => (Number.isNaN(one) ? [] : one)) : (magnitudes([value, wanted]) ?? []));
   const isExactly = (/** @type {string} */ wanted) =>
-    claim.property === 'value' ? oneLine(value) === oneLine(wanted) : [value, tidy(value).split('\n')[0], text].some((one) => isSameValue(one, wanted));
+    claim.sum ? (numbers(wanted).length < 2 ? undefined : new Set(numbers(wanted)).size === 1)
+    : property === 'style' ? asComputed(named, value) === asComputed(named, wanted)
+    : isLiteral ? oneLine(value) === oneLine(wanted)
+    : [value, tidy(value).split('\n')[0], text].some((one) => isSameValue(one, wanted));
   /** @type {(boolean | undefined)[]} */
   const outcomes = [
     words.every((word) => hasWords(text, word, options)),
@@ -52,26 +59,28 @@ function passesTests(reading, claim) {
     is === undefined || isExactly(is),
     starts === undefined || folded(value).startsWith(folded(starts)),
     ends === undefined || folded(value).endsWith(folded(ends)),
-    matches === undefined || new RegExp(matches, 'u').test(oneLine(value)),
+    matches === undefined || regExpOf(matches, claim.subject === 'url').test(oneLine(value)),
     claim.state === undefined || reading.state,
   ];
   for (const [name, signs] of Object.entries(COMPARISONS)) {
     const bound = claim[/** @type {keyof typeof COMPARISONS} */ (name)];
-    const pair = bound === undefined ? null : magnitudes([value, bound]);
-    if (bound !== undefined) outcomes.push(pair ? /** @type {readonly number[]} */ (signs).includes(Math.sign(pair[0] - pair[1])) : undefined);
+    const pair = bound === undefined ? [] : numbers(bound);
+    if (bound !== undefined) outcomes.push(pair.length === 2 ? /** @type {readonly number[]} */ (signs).includes(Math.sign(pair[0] - pair[1])) : undefined);
   }
   return outcomes.includes(undefined) ? undefined : outcomes.every(Boolean);
 }
 
 /** @param {Reading[]} readings @param {Claim} claim */
-function judgeOrder(readings, { order = [], sorted, subject = 'page', loose, column }) {
+function judgeOrder(readings, { order = [], sorted, subject = 'page', loose, column, named }) {
   if (sorted) {
     const values = readings.map(({ value, text }) => oneLine(tidy(value ?? text).split('\n')[0])).filter(Boolean);
-    const numbers = magnitudes(values);
+    const numbers = named === 'text' ? null : magnitudes(values);
+    const areAmounts = values.every(amountOf) || !!measures(values);
+    if (values.length && named && named !== 'text' && (!numbers || areAmounts !== (named === 'numbers'))) return { holds: false, expected: `${named} in ${sorted} order`, seen: `the page has ${listed(values, 9)}` };
     const way = sorted === 'ascending' ? 1 : -1;
     /** @type {((at: number) => number)[]} */
     const ways = numbers ? [(at) => numbers[at - 1] - numbers[at]] : [
-      ...[true, false].map((numeric) => (/** @type {number} */ at) => values[at - 1].localeCompare(values[at], 'en', { numeric, sensitivity: 'base' })),
+      ...(named ? [false] : [true, false]).map((numeric) => (/** @type {number} */ at) => values[at - 1].localeCompare(values[at], 'en', { numeric, sensitivity: 'base' })),
       (at) => Number(values[at - 1] > values[at]) - Number(values[at - 1] < values[at]),
     ];
     // One value, or none, is in any order, and so shows nothing.
@@ -115,9 +124,9 @@ function weigh(all, claim) {
 }
 
 /** @param {Claim} claim */
-function testsInWords({ has, whole, is, starts, ends, matches, above, below, atLeast, atMost, state, denies }) {
+function testsInWords({ has, whole, is, starts, ends, matches, above, below, atLeast, atMost, state, denies, sum }) {
   const given = { '': whole, 'exactly ': is, 'a start of ': starts, 'an end of ': ends, 'a match for ': matches, 'more than ': above, 'less than ': below, 'at least ': atLeast, 'at most ': atMost };
-  const others = Object.entries(given).flatMap(([words, text]) => (text === undefined ? [] : words + quoted(text)));
+  const others = Object.entries(given).flatMap(([words, text]) => (text === undefined ? [] : words + (sum ? `${sumOf(text)} (${text})` : quoted(text))));
   const words = [has ?? []].flat();
   return [words.length > 1 ? listed(words, 9) : words[0] && quoted(words[0]), ...others, state, denies === 'yes' && 'a denial'].filter(Boolean).join(' and ');
 }
@@ -127,6 +136,11 @@ function expectedOf(claim) {
   const { subject = 'page', name, column, quantifier, not, state, nth } = claim;
   const tests = testsInWords(claim);
   const denial = isDenial(claim);
+  if (subject in BROWSER_STATE) return browserStateExpected(claim);
+  if (claim.property === 'count') return `a count of ${not ? 'other than ' : ''}${tests}`;
+  if (claim.property === 'error') return `${not ? 'no' : 'an'} error at the field${state ? '' : ` with ${tests}`}`;
+  if (claim.named && !claim.sorted) return `the ${claim.property} ${claim.named} ${not ? 'not ' : ''}to ${state ? 'be there' : `hold ${tests}`}`;
+  if (state && state in SIDES) return `it ${not ? 'not ' : ''}to be ${state} the other`;
   if (subject === 'url' || subject === 'title') {
     const [verb, text] = Object.entries({ be: claim.is, contain: claim.has, 'start with': claim.starts, 'end with': claim.ends, match: claim.matches }).find(([, one]) => one !== undefined) ?? [];
     return `the ${subject === 'url' ? 'URL' : subject} ${not ? 'not ' : ''}to ${verb} ${quoted(String(text))}`;
@@ -167,6 +181,11 @@ function whatIsThere({ view, roots }, text, texts) {
 function seenOf(scene, claim, all, { passing, judged }) {
   const { subject = 'page', state, quantifier, not } = claim;
   const texts = (/** @type {Reading[]} */ readings) => [...new Set(readings.map(({ text }) => tidy(text)))];
+  if (subject in BROWSER_STATE) return browserStateSeen(scene, claim, judged, passing);
+  if (claim.property === 'count' && judged.length) return `it is ${judged[0].text}`;
+  if (judged.length === 1 && (claim.named || claim.property === 'error')) return judged[0].absent || !judged[0].text ? 'it has none' : `it is ${judged[0].secret && claim.named === 'value' ? 'another' : quoted(judged[0].text)}`;
+  if (judged.length === 1 && state && state in SIDES) return scene.natives.boxes?.[1] ? `it is ${not ? '' : 'not '}${state} it` : 'the other is not one element on the page';
+  if (state === 'loaded' && judged.length > 1) return `${listed(judged.filter((one) => !one.state).map(({ text }) => text || 'one with no name'))} did not load`;
   if (subject === 'url' || subject === 'title') return `it is ${quoted(subject === 'url' && !/^https?:/.test(String(claim.is ?? claim.has)) ? all[0].text.replace(location.origin, '') : all[0].text, 300)}`;
   if (subject === 'message') {
     const old = claim.fresh && all.length && all.every(({ fresh }) => !fresh) ? ', as it did before the last action' : '';

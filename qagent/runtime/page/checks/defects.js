@@ -121,11 +121,8 @@ const ORACLES = {
   },
 
   async accessibility({ subject }) {
-    const only = subject ? { type: 'rule', values: [subject] } : { type: 'tag', values: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] };
-    const { violations } = await axe.run(document, { runOnly: only, resultTypes: ['violations'], iframes: false });
-    return violations
-      .filter(({ impact }) => ['serious', 'critical'].includes(impact))
-      .map(({ id, help, nodes }) => ({ subject: id, text: `${help} (${id}): ${plural(nodes.length, 'element')}, such as ${nodes[0].target}` }));
+    const violations = await violationsIn(document, subject ? { type: 'rule', values: [subject] } : undefined);
+    return violations.filter(({ impact }) => ['serious', 'critical'].includes(impact)).map(({ id, text }) => ({ subject: id, text }));
   },
 };
 

@@ -4,7 +4,7 @@
 /**
  * A check, as `script/lower.py` writes it.
  * @typedef {object} Claim
- * @property {keyof typeof SUBJECTS} [subject] the page, or the place that the locator gives, unless it says
+ * @property {string} [subject] the page, or the place that the locator gives, unless it says
  * @property {string} [name] a record's key, the label of a control or a value, or a file's name
  * @property {boolean} [loose] the name is only some of its words
  * @property {string} [keyColumn]
@@ -13,7 +13,11 @@
  * @property {Tone} [tone]
  * @property {boolean} [fresh] only what came after the last action
  * @property {boolean} [worded] a message's words may give its tone
- * @property {'text' | 'value'} [property]
+ * @property {'text' | 'value' | 'attribute' | 'style' | 'error' | 'count'} [property]
+ * @property {string} [named] which attribute or style, or as what a column is sorted
+ * @property {boolean} [sum] what it is compared with is a sum, such as "41 + 1"
+ * @property {object[]} [conditions] on a request
+ * @property {boolean} [read] it is no check, and gives `remember` the value
  * @property {string | string[]} [has] whole words, and not right after a denial
  * @property {string} [whole] all the text of one element in it
  * @property {string} [is]
@@ -44,13 +48,26 @@
  * @property {string} [value]
  * @property {boolean} [state]
  * @property {boolean} [secret]
+ * @property {boolean} [absent] it lacks the attribute
  * @property {boolean} [unread] it lacks the column, or cannot be read as text
  * @property {boolean} [other] it is not one of the subject, and is told of only to say what is there
  * @property {boolean} [here] it is in this frame
  * @property {boolean} [fresh]
  */
 /** @typedef {{ name: string, size: number, text?: string | null, arriving?: boolean }} DownloadedFile */
-/** @typedef {{ dialogs: { text: string, answered: string }[], downloads: DownloadedFile[], faults: any[] }} PageEvents */
+/**
+ * What only the caller can know. It gives what the claim needs.
+ * @typedef {object} PageEvents
+ * @property {{ text: string, answered: string }[]} dialogs
+ * @property {DownloadedFile[]} downloads
+ * @property {any[]} faults
+ * @property {string[]} [cookies] the values of those that the claim names
+ * @property {string} [clipboard]
+ * @property {{ type: string, text: string }[]} [console]
+ * @property {{ text: string, fault?: string }[]} [requests] those to the claim's route, each with the condition that it breaks
+ * @property {string[]} [otherRequests]
+ * @property {(Box | null)[]} [boxes] of the subject, and of the element that its position is told from
+ */
 /** @typedef {{ view: View, roots: Element[], natives: PageEvents }} Scene */
 /** A record as far as it has been seen. @typedef {{ whole: Reading, cells: Map<string, Reading> }} Row */
 
@@ -66,8 +83,9 @@ function read(view, parts, claim) {
     text,
     wholes: claim.whole !== undefined || claim.order || (claim.name && !claim.loose) ? parts.flatMap((part) => view.texts(part)) : undefined,
     value: isValue && (isField(element) || element.localName === 'iframe') ? valueOf(view, element) : parts.map((part) => valueText(view, part)).join('\n'),
-    state: claim.state ? STATES[claim.state](element, view) : undefined,
+    state: claim.state ? STATES[claim.state]?.(element, view) : undefined,
     secret: element.matches('[type=password]'),
+    ...propertyOf(view, element, claim),
   };
 }
 
@@ -162,7 +180,7 @@ function decoded(address) {
   }
 }
 
-/** @satisfies {Record<string, (scene: Scene, claim: Claim) => Reading[]>} */
+/** @type {Record<string, (scene: Scene, claim: Claim) => Reading[]>} */
 const SUBJECTS = {
   page({ view, roots }, claim) {
     const places = claim.order?.map((text) => innermost(roots.flatMap((root) => view.find(root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text))))[0]);
@@ -174,7 +192,11 @@ const SUBJECTS = {
     return roots.length ? [read(view, roots, claim), ...bygone] : [];
   },
   // Each that the locator gives. Among rows, a header is none, and one that is drawn in several panes is one.
-  element({ view, roots }, claim) {
+  element({ view, roots, natives }, claim) {
+    if (claim.state && claim.state in SIDES) {
+      const [own, other] = natives.boxes ?? [];
+      return roots.map((root) => ({ text: view.text(root), state: own && other ? SIDES[claim.state ?? ''](own, other) : undefined }));
+    }
     if (!roots.some((root) => ITEM_ROLES.has(roleOf(root)) || claim.column)) return roots.map((root) => read(view, [root], claim));
     const records = view.once(recordsByPart);
     const fillers = new Set(view.once(collectionsOf).flatMap((list) => list.fillers));
@@ -193,7 +215,7 @@ const SUBJECTS = {
   },
   control: elementsThat((one, { role }) => (role === 'field' ? isField(one) : role === 'checkbox' ? isTickLike(one) : role ? roleOf(one) === role : CONTROL_ROLES.has(roleOf(one)) && roleOf(one) !== 'listbox'), controlLabels),
   heading: elementsThat((one) => roleOf(one) === 'heading'),
-  image: elementsThat((one, claim) => roleOf(one) === 'img' && (isDenial(claim) || !(one instanceof HTMLImageElement) || one.naturalWidth > 0), labelsOf),
+  image: elementsThat((one, claim) => (roleOf(one) === 'img' || (claim.state === 'loaded' && one.localName === 'img')) && (isDenial(claim) || claim.state === 'loaded' || !(one instanceof HTMLImageElement) || one.naturalWidth > 0), labelsOf),
   placeholder: elementsThat((one) => one.getAttribute('placeholder'), (_, one) => [one.getAttribute('placeholder') ?? '']),
   column: (scene, claim) =>
     scene.view.once(collectionsOf).filter(({ container }) => scene.roots.some((root) => holds(root, container) || holds(container, root)))

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from qagent.browser.checks.judge import shown_text
 from qagent.browser.evidence import take_screenshot
-from qagent.browser.judge import shown_text
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import StepError, StepFailed
 from qagent.models.protocol import Turn, as_data

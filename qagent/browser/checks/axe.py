@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 from qagent.config.model import Config
-from qagent.core.files import user_cache
+from qagent.core.files import SHARED, user_cache
 
-AXE_VERSION = "4.14.1"
+AXE_VERSION = SHARED["axeVersion"]
 _FILE = "node_modules/axe-core/axe.min.js"
 _INSTALL_SECONDS = 60
 

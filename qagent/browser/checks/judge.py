@@ -8,7 +8,9 @@ from playwright.async_api import Error, Frame, Locator, Page
 
 from qagent.browser.errors import is_navigating
 from qagent.browser.session import Session
+from qagent.browser.storage import cookie_values
 from qagent.core.errors import ElementNotFound, Hindered, StepError, StepFailed
+from qagent.core.files import SHARED
 
 
 async def _frame_report(frame: Frame, call: dict[str, Any] | None = None) -> Any:
@@ -22,12 +24,38 @@ async def shown_text(page: Page) -> str:
     return "\n".join(line for report in filter(None, reports) for line in report["text"].splitlines() if line.strip())
 
 
+async def _box(element: Locator) -> dict[str, float] | None:
+    shown = element.filter(visible=True)
+    box = await shown.bounding_box() if await shown.count() == 1 else None
+    if not box:
+        return None
+    return {"left": box["x"], "top": box["y"], "right": box["x"] + box["width"], "bottom": box["y"] + box["height"]}
+
+
+async def _outside(session: Session, subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
+    """The call, with what its claim needs and the page cannot know."""
+    claim = dict(call["args"][0]) if call["matcher"] == "toMeet" else {}
+    natives: dict[str, Any] = {}
+    match claim.get("subject", call["matcher"]):
+        case "alert" | "download" | "toBeFreeOf":
+            natives = session.events.record()
+        case "cookie":
+            natives = {"cookies": await cookie_values(session.page, claim.get("name"))}
+        case "clipboard":
+            natives = {"clipboard": session.log.clipboard}
+        case "console":
+            natives = {"console": session.log.console(session.watch.ignored)}
+        case "request":
+            natives = await session.log.requests(claim)
+    if subject and (other := claim.pop("beside", None)):
+        return call | {"args": [claim], "natives": {"boxes": [await _box(subject), await _box(other)]}}
+    return call | {"natives": natives}
+
+
 async def _look(session: Session, subject: Locator | None, call: dict[str, Any]) -> dict[str, Any]:
     page = session.page
-    claim = call["args"][0] if call["matcher"] == "toMeet" else {}
-    if call["matcher"] == "toBeFreeOf" or claim.get("subject") in ("alert", "download"):
-        call["natives"] = session.events.record()
     try:
+        call = await _outside(session, subject, call)
         if subject:
             verdict = await subject.evaluate_all("(all, call) => window.__qagent?.judge(all, call)", call)
         else:
@@ -55,6 +83,8 @@ async def judge(
     patience = patience or (limit if "timeout" in options or "waits" in options else timeouts.expect)
     began = loaded_at = time.monotonic()
     glimpsed = False
+    # Its evidence is gathered before the look at the page, so it must hold once more when the page is at rest.
+    is_confirmed = options.get("subject") not in SHARED["gatheredOutside"]
     while True:
         verdict = await _look(session, subject, {"matcher": matcher, "args": args, "frames": [], "glimpsed": glimpsed})
         session.assert_sound(verdict)
@@ -66,7 +96,10 @@ async def judge(
         if verdict.get("passed"):
             if loads_code and is_in_time:
                 continue
-            return verdict
+            if is_confirmed:
+                return verdict
+            is_confirmed = True
+            continue
         if verdict.get("loading") or loads_code:
             loaded_at = time.monotonic()
         if verdict.get("final") or time.monotonic() > min(loaded_at + patience, began + limit):

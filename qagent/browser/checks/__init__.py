@@ -1,0 +1,1 @@
+"""What a check needs from outside the page."""
