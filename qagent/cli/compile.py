@@ -22,7 +22,12 @@ def check_scripts(invocation: Invocation, named: Sequence[Flow]) -> ExitCode:
             for place, words in misread_steps(flow, standing.script).items():
                 dropped = ", ".join(f'"{word}"' for word in words)
                 warnings.append(f"warning   {flow.name}, step {place + 1}: its check does not use {dropped}")
+    lines += [f"missing   {store.folder.name}/{path.name}" for path in store.missing_logins(flows)]
     advice = ["Run: qagent compile"] if lines or warnings else []
+    warnings += [
+        f"edited    {store.folder.name}/{path.name} (the specs that import it run through Playwright Test)"
+        for path in store.edited_logins(flows)
+    ]
     if orphans := [] if named else store.orphans():
         lines += [f"orphaned  {store.folder.name}/{path.name}" for path in orphans]
         advice.append("An orphan belongs to no flow: delete it.")
@@ -38,6 +43,11 @@ def compile_scripts(invocation: Invocation, named: Sequence[Flow], *, force: boo
     if not config.flows:
         raise QAgentError(f'{config.path.name} has no flows to compile. Add one to "flows".')
     if not (flows := flows_due(config, named, force=force)):
+        if lost := Store(config).missing_logins(config.flows):
+            raise QAgentError(
+                f"{config.scripts_folder.name}/{lost[0].name} is missing, and no script holds that login any more."
+                " Restore it from git, or replace the specs that import it with: qagent compile --force"
+            )
         print(f"Every script is current ({len(config.flows)}).")
         return ExitCode.PASSED
     with invocation.reporting("compile") as reporter:

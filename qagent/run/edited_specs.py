@@ -36,7 +36,7 @@ def playwright_test_command(folder: Path) -> list[str]:
     node = shutil.which("node")
     if not (runner and node):
         raise StepError(
-            "its spec was edited or has no script, so it needs Node and Playwright Test."
+            "its spec or login file was edited, or it has no script, so it needs Node and Playwright Test."
             f" Run npm install in {folder.name}, or replace the spec with: qagent compile --force"
         )
     return [node, str(runner), "test"]
@@ -64,6 +64,9 @@ def _browser_variables(context: RunContext) -> dict[str, str]:
 
 async def _report(context: RunContext, store: Store, flow_runs: Sequence[FlowRun], workers: int) -> Json:
     config = context.config
+    # Playwright Test runs no spec at all when one of them cannot be loaded.
+    if missing := store.missing_logins(flow_run.flow for flow_run in flow_runs):
+        raise StepError(f"{store.folder.name}/{missing[0].name} is missing. Run: qagent compile")
     workers = 1 if any(_ignores_its_lock(store, flow_run) for flow_run in flow_runs) else workers
     files = {f"(^|[\\\\/]){escape_pattern(store.spec_path(flow_run.flow).name)}$" for flow_run in flow_runs}
     # Playwright's own traces and error files hold what was typed, so they go to a folder that is thrown away.

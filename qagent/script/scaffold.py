@@ -155,6 +155,7 @@ def write_scaffold(config: Config, folder: Path | None = None, packages: dict[st
         "playwright.config.ts": render_template("playwright.config.ts"),
         ".env.example": "".join(f"{name}=\n" for name in _variables(config)),
         ".gitignore": ".env\nnode_modules/\nplaywright-report/\ntest-results/\n",
+        ".gitattributes": render_template("gitattributes"),
     }
     for name, text in once.items():
         if not (folder / name).exists():

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,9 +19,11 @@ from qagent.core.flow import Flow
 from qagent.core.moves import Pick, target_of
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.core.touched import TOUCHED_FORMAT, Touched
+from qagent.script.files import json_text, read_text
 from qagent.script.hashing import digest, flow_hash, stringify
+from qagent.script.login_files import delete_unedited, imported_logins, is_edited, unused_logins
 from qagent.script.migrate import from_format_1
-from qagent.script.render import HEADER, render
+from qagent.script.render import HEADER, Paths, logins_in, render
 
 _SPEC, _SCRIPT, _TOUCHED = ".spec.ts", ".script.json", ".touched.json"
 _UNSAFE_IN_FILE_NAME = re.compile(r"[^\w .-]|^[ .-]|[ .]$|^(con|prn|aux|nul|com\d|lpt\d)$", re.IGNORECASE)
@@ -30,23 +32,22 @@ _RESERVED_BEFORE_A_DOT = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?= *\.)", r
 _LONGEST_FILE_NAME = 60
 # File systems hold 255, with the endings of a draft.
 _MOST_BYTES = 180
+# How deep the JSON of a script and of a recording is nested at what takes one line.
+_LEVELS_TO_A_MOVE, _LEVELS_TO_A_SOURCE = 4, 2
 
 
 @dataclass(frozen=True)
 class Standing:
     state: Literal["current", "stale", "missing", "damaged"]
     script: Script | None = None
-    # The flow's spec was edited, or has no script, so Playwright Test runs it and only `--force` overwrites it.
+    # The flow's spec or a login that it imports was edited, or it has no script. So Playwright Test runs the spec,
+    # and only `--force` overwrites it.
     edited: bool = False
     reason: str = ""
 
 
 class _Versioned(msgspec.Struct):
     format: int
-
-
-def _read(path: Path) -> str | None:
-    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else None
 
 
 def _header_hash(spec: str) -> str | None:
@@ -102,17 +103,27 @@ class Store:
     def touched_path(self, flow: Flow) -> Path:
         return self.folder / (self._stem(flow.name) + _TOUCHED)
 
+    def login_paths(self, flow: Flow) -> list[Path]:
+        """The login files that the flow's spec imports."""
+        return imported_logins(self.folder, read_text(self.spec_path(flow)) or "")
+
+    def missing_logins(self, flows: Iterable[Flow]) -> list[Path]:
+        return sorted({path for flow in flows for path in self.login_paths(flow) if not path.is_file()})
+
+    def edited_logins(self, flows: Iterable[Flow]) -> list[Path]:
+        return sorted(filter(is_edited, {path for flow in flows for path in self.login_paths(flow)}))
+
     def touched(self, flow: Flow, script: Script) -> Touched | None:
         """None unless it can be read and was recorded with this script."""
         with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
-            touched = msgspec.json.decode(_read(self.touched_path(flow)) or "", type=Touched)
+            touched = msgspec.json.decode(read_text(self.touched_path(flow)) or "", type=Touched)
             if touched.format == TOUCHED_FORMAT and touched.script == script_digest(script):
                 return touched
         return None
 
     def save_touched(self, flow: Flow, touched: Touched) -> None:
-        encoded = msgspec.json.format(msgspec.json.encode(touched), indent=2)
-        write_if_changed(self.touched_path(flow), encoded.decode() + "\n")
+        path = self.touched_path(flow)
+        write_if_changed(path, json_text(path, touched, _LEVELS_TO_A_SOURCE))
 
     def inputs_digest(self, flow: Flow) -> str:
         lineage = self.chains.lineage(flow)
@@ -129,7 +140,7 @@ class Store:
 
     def _load(self, flow: Flow) -> Script | None:
         """Raises `ValueError`, with the cause, for a file that must not be run."""
-        text = _read(self.script_path(flow))
+        text = read_text(self.script_path(flow))
         if text is None:
             return None
         try:
@@ -149,11 +160,11 @@ class Store:
             script = self._load(flow)
         except ValueError as error:
             return Standing("damaged", reason=f"{self.folder.name}/{self.script_path(flow).name} {error}")
-        spec = _read(self.spec_path(flow))
+        spec = read_text(self.spec_path(flow))
         if spec is None:
             return Standing("missing")
         spec_digest = digest(spec)
-        if (not script or script.spec_digest != spec_digest) and _read(self._saving_path(flow)) == spec_digest:
+        if (not script or script.spec_digest != spec_digest) and read_text(self._saving_path(flow)) == spec_digest:
             return Standing("missing")
         if script is None:
             return self._standing_without_script(flow, spec)
@@ -163,6 +174,7 @@ class Store:
         if edited and flow.depends_on and not self.standing(self.chains.lineage(flow)[0]).edited:
             # No one edited the spec: it was written again without this flow.
             return Standing("missing")
+        edited = edited or any(map(is_edited, imported_logins(self.folder, spec)))
         if script.hash != flow_hash(flow):
             return Standing("stale", script, edited, "its steps changed")
         if script.inputs_digest != self.inputs_digest(flow):
@@ -193,49 +205,72 @@ class Store:
     def why_protected(self, root: Flow) -> str | None:
         """Why only `--force` may replace this root's spec. With a damaged script, there is no telling who wrote it."""
         standing = self.standing(root)
+        if standing.edited and (logins := self.edited_logins([root])):
+            return (
+                f"{self.spec_path(root).name} imports {logins[0].name}, which was edited."
+                " To replace the spec: qagent compile --force"
+            )
         if standing.edited:
             return f"{self.spec_path(root).name} was edited or has no script. To replace it: qagent compile --force"
         return standing.reason if standing.state == "damaged" else None
 
     def refresh_specs(self) -> None:
         """Write QAgent's own specs again from their scripts, so that a flow that left the config leaves its chain."""
-        for root in self.config.flows:
-            if not root.depends_on and not any(map(self.why_protected, self.chains.family(root))):
+        for root in (flow for flow in self.config.flows if not flow.depends_on):
+            if any(map(self.why_protected, self.chains.family(root))):
+                self._restore_logins(root)
+            else:
                 self.save(root, {})
+        with sole_writer(self.config.folder):
+            delete_unedited(unused_logins(self.folder))
 
     def orphans(self) -> list[Path]:
-        """Scripts, recordings and compiled specs that belong to no flow of the config."""
+        """Scripts, recordings and compiled specs of no flow of the config, and logins that nothing imports."""
         places = (self.spec_path, self.script_path, self.touched_path)
         known = {place(flow) for flow in self.config.flows for place in places}
         specs = [path for path in self.folder.glob(f"*{_SPEC}") if path not in known]
-        compiled = [path for path in specs if (_read(path) or "").startswith(HEADER)]
+        compiled = [path for path in specs if (read_text(path) or "").startswith(HEADER)]
         others = [path for end in (_SCRIPT, _TOUCHED) for path in self.folder.glob(f"*{end}") if path not in known]
-        return sorted([*compiled, *others])
+        return sorted([*compiled, *others, *unused_logins(self.folder)])
 
     def save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
         """Write the spec of a root and its descendants: the fresh scripts, and the last good ones of the rest."""
         with sole_writer(self.config.folder):
             self._save(root, fresh)
 
-    def _save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
+    def _paths(self, root: Flow, fresh: Mapping[str, Script]) -> Paths:
         scripts: dict[str, Script] = {}
         for flow in self.chains.family(root):
             script = fresh.get(flow.name) or self.standing(flow).script
             if script and (flow is root or flow.depends_on in scripts):
                 scripts[flow.name] = script
-        if root.name not in scripts:
-            return
         flows = [self.chains.by_name[name] for name in scripts]
-        spec = render([[scripts[flow.name] for flow in path] for path in self.chains.paths(flows)])
-        texts = {self.spec_path(root): spec}
-        for flow in flows:
-            encoded = msgspec.json.encode(replace(scripts[flow.name], spec_digest=digest(spec)))
-            texts[self.script_path(flow)] = msgspec.json.format(encoded, indent=2).decode() + "\n"
-        changed = {path: text for path, text in texts.items() if _read(path) != text}
+        return [[scripts[flow.name] for flow in path] for path in self.chains.paths(flows)]
+
+    def _save(self, root: Flow, fresh: Mapping[str, Script]) -> None:
+        if not (paths := self._paths(root, fresh)):
+            return
+        # An edited login file is neither overwritten nor forced on a flow that was proven with other code.
+        logins = {place: one for place, one in logins_in(paths).items() if not is_edited(one.path(self.folder))}
+        spec = render(paths, logins)
+        texts = {login.path(self.folder): login.code for login in logins.values()} | {self.spec_path(root): spec}
+        for name, script in {script.flow: script for path in paths for script in path}.items():
+            file = self.script_path(self.chains.by_name[name])
+            texts[file] = json_text(file, replace(script, spec_digest=digest(spec)), _LEVELS_TO_A_MOVE)
+        dropped = set(self.login_paths(root)) - texts.keys()
+        changed = {path: text for path, text in texts.items() if read_text(path) != text}
         write_together({self._saving_path(root): digest(spec)} | changed if changed else {})
         self._saving_path(root).unlink(missing_ok=True)
+        if dropped:
+            delete_unedited(dropped.intersection(unused_logins(self.folder)))
+
+    def _restore_logins(self, root: Flow) -> None:
+        """For a spec that may not be written again, as far as its scripts still give the logins that it imports."""
+        if missing := self.missing_logins([root]):
+            codes = {login.path(self.folder): login.code for login in logins_in(self._paths(root, {})).values()}
+            write_together({path: codes[path] for path in missing if path in codes})
 
 
 def write_if_changed(path: Path, text: str) -> None:
-    if _read(path) != text:
+    if read_text(path) != text:
         write_atomically(path, text)
