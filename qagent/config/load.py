@@ -1,7 +1,8 @@
 """Find a config, and turn it into a `Config` or into one error that lists its problems."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,17 @@ from qagent.config import address, commands
 from qagent.config.environment import APP_URL_VARIABLE, Environment
 from qagent.config.limits import MAX_PROBLEMS_SHOWN
 from qagent.config.model import Config
-from qagent.config.problems import Origins, Problem, describe, refusal, shown_path
+from qagent.config.problems import Origins, Problem, describe, quoted, refusal, shown_path
+from qagent.config.read.examples import with_examples
+from qagent.config.read.flow_file import YAML_SUFFIXES, is_json
 from qagent.config.read.includes import ConfigDocument, with_includes
 from qagent.config.read.json_text import parse_json, read_text
+from qagent.config.read.matrix import MatrixEntry, with_matrix
+from qagent.config.read.rows import Row
+from qagent.config.read.steps import StepReader
 from qagent.config.read.tidy import STEP_LISTS, tidied
 from qagent.config.validate import rules
+from qagent.config.validate.browser_rules import BrowserRules
 from qagent.config.validate.schema import schema_problems
 from qagent.core import template
 from qagent.core.errors import QAgentError
@@ -36,57 +43,93 @@ def find_config(given: Path | None) -> Path:
     for folder in (here, root):
         if (folder / CONFIG_NAME).is_file():
             return folder / CONFIG_NAME
+    for suffix in YAML_SUFFIXES:
+        # Loading it says that a config is JSON, and how to include this file.
+        if (path := (here / CONFIG_NAME).with_suffix(suffix)).is_file():
+            return path
     searched = here if root == here else f"{here} or at the git root, {root}"
     raise QAgentError(f"There is no {CONFIG_NAME} in {searched}. Name one with --config, or write one: qagent init")
 
 
-def load_config(path: Path, *, url: str | None = None) -> Config:
-    """`url`, or else QAGENT_APP_URL, takes the place of `app.url`. No variable or secret has to be set yet."""
-    path = _absolute(path)
-    written, spelled = parse_json(read_text(path), path)
-    if problems := _first_few(rules.reasons_not_to_read(written)):
-        raise refusal(Origins(path), problems, written)
+def load_config(path: Path, *, url: str | None = None, check_files: bool = True) -> Config:
+    """`url`, or else QAGENT_APP_URL, takes the place of `app.url`. No variable or secret has to be set yet.
 
-    variables_only = Environment(path.parent)
-    written, spelled, origins = with_includes(ConfigDocument(written, spelled, Origins(path)), variables_only)
-    if problems := _first_few(rules.size_problems(written)):
+    Without `check_files`, the JavaScript files that it names need not be there, as in a copy of the config.
+    """
+    suite = read_suite(_absolute(path))
+    return checked_config(suite, _url_override(url, Environment(suite.origins.config.parent)), check_files=check_files)
+
+
+def read_suite(path: Path, texts: Mapping[Path, str] | None = None) -> ConfigDocument:
+    """The config and its included files, as they are written. `texts` stand in for what some of them hold."""
+    if not is_json(path):
+        kind = "YAML" if path.suffix.lower() in YAML_SUFFIXES else "a file of flows"
+        raise QAgentError(
+            f"{shown_path(path)} is {kind}, and a config is JSON. Keep the settings in {CONFIG_NAME}, and name this "
+            f'file there for its flows: {{"app": {{"url": "http://localhost:3000"}}, "include": [{quoted(path.name)}]}}'
+        )
+    written, spelled = parse_json(texts[path] if texts and path in texts else read_text(path), path)
+    origins = Origins(path)
+    if problems := _first_few(rules.reasons_not_to_read(written), origins):
         raise refusal(origins, problems, written)
+    return with_includes(ConfigDocument(written, spelled, origins), Environment(path.parent), texts)
 
-    document = tidied(spelled, variables_only)
-    problems = _first_few(schema_problems(document))
+
+def checked_config(suite: ConfigDocument, url: str | None, *, check_files: bool = True) -> Config:
+    """`url` is a template that takes the place of `app.url`."""
+    _check_size(suite)
+    suite, rows = with_examples(suite)
+    _check_size(suite)
+    origins, folder = suite.origins, suite.origins.config.parent
+    variables_only = Environment(folder)
+
+    reader = StepReader(suite.spelled, rows)
+    document = tidied(reader.read(), variables_only)
+    problems = _first_few(chain(reader.problems, schema_problems(document)), origins)
     if len(problems) <= MAX_PROBLEMS_SHOWN:
-        problems += _first_few(rules.rule_problems(document, problems, origins))
+        browsers = BrowserRules(document, folder, variables_only, check_files=check_files)
+        refused = [*reader.problems, *schema_problems(document)] if problems else []
+        problems += _first_few(rules.rule_problems(document, refused, origins, rows, browsers), origins)
 
-    override = _url_override(url, variables_only)
     app = document.get("app")
     if isinstance(app, dict) and isinstance(app.get("url"), str):
-        app["url"] = override or app["url"].strip()
+        app["url"] = url or app["url"].strip()
         if not address.may_be_web_url(app["url"]):
             problems.append(Problem(("app", "url"), address.not_a_web_url(app["url"])))
     if problems:
         raise refusal(origins, problems, document)
-    return _build(origins, document, written.get("flows") or [])
+    return _build(origins, document, suite.written.get("flows") or [], rows)
 
 
 def config_for_url(url: str, folder: Path) -> Config:
     """The default settings and no flows, for a folder that has no config."""
-    return _build(Origins(_absolute(folder) / CONFIG_NAME), {"app": {"url": _checked_url(url, "The URL")}}, [])
+    return _build(Origins(_absolute(folder) / CONFIG_NAME), {"app": {"url": _checked_url(url, "The URL")}}, [], {})
 
 
-def _build(origins: Origins, document: dict[str, Any], written_flows: list[dict[str, Any]]) -> Config:
+def _check_size(suite: ConfigDocument) -> None:
+    if problems := _first_few(rules.size_problems(suite.written), suite.origins):
+        raise refusal(suite.origins, problems, suite.written)
+
+
+def _build(
+    origins: Origins, document: dict[str, Any], written_flows: list[dict[str, Any]], rows: Mapping[int, Row]
+) -> Config:
     path = origins.config
     environment = Environment(path.parent, document)
-    flows = [
-        flow
-        | {key: list(map(_step_fields, flow.get(key, ()))) for key in STEP_LISTS}
-        | {"written": written["steps"], "file": origins.of_flow(index)[0]}
-        for index, (flow, written) in enumerate(zip(document.get("flows", []), written_flows, strict=True))
-    ]
+    flows = []
+    for index, (flow, written) in enumerate(zip(document.get("flows", []), written_flows, strict=True)):
+        fields = {key: list(map(_step_fields, flow.get(key, ()))) for key in STEP_LISTS}
+        made = {"written": written["steps"], "file": origins.of_flow(index)[0]}
+        if row := rows.get(index):
+            made["written"] = row.as_written(written["steps"])
+            made |= {"declared_as": origins.declared_as[index], "example_files": row.files}
+        flows.append(flow | fields | made)
     warnings = [
-        f"{shown_path(origins.of(warning))}: {describe(warning, document, origins)}"
-        for warning in rules.flow_warnings(document)
+        f"{origins.place(warning.location)}: {describe(warning, document, origins)}"
+        for warning in _distinct(rules.flow_warnings(document), origins)
     ]
-    added = {"path": path, "environment": environment, "flows": flows, "warnings": environment.warnings + warnings}
+    added = {"path": path, "environment": environment, "flows": flows, "included": origins.included}
+    added["warnings"] = environment.warnings + origins.warnings + warnings
     added["auth"] = {
         role: account | {"steps": list(map(_step_fields, account.get("steps", ())))}
         for role, account in document.get("auth", {}).items()
@@ -95,7 +138,12 @@ def _build(origins: Origins, document: dict[str, Any], written_flows: list[dict[
     if (model := document.get("model")) is not None:
         added["model"] = model | {"wanted": True} if isinstance(model, dict) else {"wanted": model}
     # Keys that the schema accepts and the model has no field for are dropped here.
-    return msgspec.convert(document | added, Config)
+    config = msgspec.convert(document | added, Config)
+    matrix = msgspec.convert(document.get("matrix", []), list[MatrixEntry])
+    try:
+        return msgspec.structs.replace(config, flows=with_matrix(config.flows, matrix))
+    except ValueError as error:
+        raise refusal(origins, [Problem(("matrix",), str(error))], document) from None
 
 
 def _step_fields(step: dict[str, Any]) -> dict[str, Any]:
@@ -117,14 +165,18 @@ def _checked_url(url: str, origin: str) -> str:
     return template.literal(url.strip())
 
 
-def _first_few(problems: Iterable[Problem]) -> list[Problem]:
-    """One more than is shown, so that the message can say that there are more."""
-    distinct: dict[Problem, None] = {}
+def _distinct(problems: Iterable[Problem], origins: Origins) -> Iterator[Problem]:
+    """A mistake in a flow with examples is one problem, and not one for each row."""
+    seen = set()
     for problem in problems:
-        distinct[problem] = None
-        if len(distinct) > MAX_PROBLEMS_SHOWN:
-            break
-    return list(distinct)
+        if (key := (origins.in_file(problem.location), problem.message)) not in seen:
+            seen.add(key)
+            yield problem
+
+
+def _first_few(problems: Iterable[Problem], origins: Origins) -> list[Problem]:
+    """One more than is shown, so that the message can say that there are more."""
+    return list(islice(_distinct(problems, origins), MAX_PROBLEMS_SHOWN + 1))
 
 
 def _absolute(path: Path) -> Path:

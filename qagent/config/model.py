@@ -185,6 +185,8 @@ class Config(Struct, frozen=True):
     learning: Learning = Learning(enabled=False)
     trigger: Literal["auto", "manual", "ci"] = "auto"
     warnings: tuple[str, ...] = ()
+    # The files that `include` matched.
+    included: tuple[Path, ...] = ()
 
     @property
     def folder(self) -> Path:

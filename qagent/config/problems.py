@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable
+from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +30,17 @@ class Origins:
         # Both stay empty for a config that includes nothing.
         self.flows: list[tuple[Path, int]] = []
         self.blocks: dict[str, Path] = {}
+        self.included: list[Path] = []
+        # For each file that is not JSON, the line of each value by its location in that file.
+        self.lines: dict[Path, dict[Location, int]] = {}
+        self.warnings: list[str] = []
+        # By index, the written name of each flow that stands for a row of examples.
+        self.declared_as: dict[int, str] = {}
+
+    def without_flows(self) -> "Origins":
+        other = copy(self)
+        other.flows, other.declared_as = [], {}
+        return other
 
     def of_flow(self, index: int) -> tuple[Path, int]:
         """The flow's file, and its index there."""
@@ -37,13 +49,21 @@ class Origins:
     def of_block(self, name: str) -> Path:
         return self.blocks.get(name, self.config)
 
-    def of(self, problem: Problem) -> Path:
-        match problem.location:
-            case ("flows", int(index), *_):
-                return self.of_flow(index)[0]
+    def in_file(self, location: Location) -> tuple[Path, Location]:
+        match location:
+            case ("flows", int(index), *rest):
+                file, own_index = self.of_flow(index)
+                return file, ("flows", own_index, *rest)
             case ("blocks", str(name), *_):
-                return self.of_block(name)
-        return self.config
+                return self.of_block(name), location
+        return self.config, location
+
+    def place(self, location: Location) -> str:
+        """The file, and the line where that is known."""
+        file, location = self.in_file(location)
+        lines = self.lines.get(file, {})
+        line = next(filter(None, (lines.get(location[:length]) for length in range(len(location), -1, -1))), None)
+        return shown_path(file) + (f":{line}" if line else "")
 
 
 def shown_path(path: Path) -> str:
@@ -89,7 +109,7 @@ def describe(problem: Problem, document: Any, origins: Origins) -> str:
                 places.append(f"{'after ' if key == 'after' else ''}step {index + 1}")
                 location = location[2:]
             case ("blocks", str(name), *rest):
-                file = f" in {shown_path(origins.of_block(name))}" if places else ""
+                file = f" in {origins.place(location)}" if places else ""
                 places.append(f"block {quoted(name)}{file}")
                 location = ("steps", *rest) if rest else ()
             case _:
@@ -102,7 +122,7 @@ def describe(problem: Problem, document: Any, origins: Origins) -> str:
 def refusal(origins: Origins, problems: list[Problem], document: Any) -> QAgentError:
     """One error for all the problems: settings and blocks first, then flows and steps in order."""
     in_order = sorted(problems, key=_flow_and_step)[:MAX_PROBLEMS_SHOWN]
-    files = [shown_path(origins.of(problem)) for problem in in_order]
+    files = [origins.place(problem.location) for problem in in_order]
     lines = [describe(problem, document, origins) for problem in in_order]
     if len(lines) == 1:
         return QAgentError(f"{files[0]}: {lines[0]}")

@@ -18,8 +18,10 @@ def _require_known(kind: str, names: Sequence[str], known: Sequence[str]) -> Non
 
 
 def named_flows(config: Config, names: Sequence[str]) -> list[Flow]:
-    _require_known("flow", names, [flow.name for flow in config.flows])
-    return [flow for flow in config.flows if flow.name in names]
+    """The name of a flow with examples stands for all its rows."""
+    rows = {flow.name: flow.declared_as for flow in config.flows if flow.declared_as and not flow.matrix_entry}
+    _require_known("flow", names, list(dict.fromkeys([*(flow.name for flow in config.flows), *rows.values()])))
+    return [flow for flow in config.flows if flow.name in names or rows.get(flow.name) in names]
 
 
 def select_flows(

@@ -17,6 +17,10 @@ KNOWN_ACTIONS = frozenset(
 POSITION = r"(\d+(?:\.\d+)?(?:%|px)?)[, ]+(\d+(?:\.\d+)?(?:%|px)?)"
 # A regular expression as JavaScript writes it.
 SLASHED = r"/(?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\])+/[imsu]*"
+# The marks that open and close a quotation.
+QUOTES = {'"': '"', "`": "`", "“": "”", "'": "'", "‘": "’"}
+# An apostrophe in a word is no such mark.
+QUOTATION = r""""[^"]*"|`[^`]*`|“[^”]*”|(?<!\w)'(?:[^']|(?<=\w)'(?=\w))*+'|(?<!\w)‘(?:[^’]|(?<=\w)’(?=\w))*+’"""
 
 _CLAIM = re.compile(
     r"(?:^|,?\s+(?:and then|and|then)\s+|[,;.]\s+)"
@@ -24,6 +28,17 @@ _CLAIM = re.compile(
     r"|check(?= it | there ))\s+(?=\S)",
     re.IGNORECASE,
 )
+
+
+def outside_quotes(pattern: re.Pattern[str], sentence: str) -> re.Match[str] | None:
+    """The first match that is not within a quotation. Only its place is of use."""
+    return pattern.search(re.sub(QUOTATION, lambda found: '"' * len(found[0]), sentence))
+
+
+def in_quotes(text: str, besides: str = "") -> str:
+    """Between the first marks that neither it nor `besides` holds."""
+    opening = next((mark for mark, closing in QUOTES.items() if closing not in text + besides), '"')
+    return f"{opening}{text}{QUOTES[opening]}"
 
 
 def texts_in(data: object) -> Iterator[str]:
@@ -120,8 +135,8 @@ class Step(Struct, frozen=True, omit_defaults=True, rename={"wait_for": "for", "
 
     def with_claim_apart(self) -> "Step":
         """ "Add a group and check that it is listed" has an expectation in it, which must not be left to the action."""
-        claim = _CLAIM.search(self.action)
-        if not claim or self.action[: claim.start()].count('"') % 2:
+        claim = outside_quotes(_CLAIM, self.action)
+        if not claim:
             return self
         expect = " and ".join(filter(None, (self.action[claim.end() :], self.expect)))
         return replace(self, action=self.action[: claim.start()] or "verify", expect=expect)
@@ -160,7 +175,7 @@ class Flow(Struct, frozen=True):
     name: str
     # With each block that it uses in its place.
     steps: tuple[Step, ...]
-    # The steps exactly as the file has them, which is what the hash covers.
+    # The steps as the file has them, which is what the hash covers. A row of examples adds its cells.
     written: list[Any]
     file: Path | None = None
     role: str | None = None
@@ -185,6 +200,11 @@ class Flow(Struct, frozen=True):
     discovered_at: str | None = None
     source: Literal["config", "inferred"] = "config"
     reasoning: str = ""
+    # For a row of examples or a copy for the matrix, which no file holds: the name of the flow that it was made from.
+    declared_as: str | None = None
+    matrix_entry: str | None = None
+    # The CSV files that its row was read from.
+    example_files: tuple[Path, ...] = ()
 
     @property
     def starting_role(self) -> str | None:

@@ -7,38 +7,20 @@ import pytest
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 from support import click, fill, flow, shown
+from support.suite_files import load, refused, write
 
 from qagent.config import limits
-from qagent.config.load import load_config
-from qagent.core.errors import QAgentError
 from qagent.core.files import shipped
 from qagent.core.flow import Step
 from qagent.core.moves import Shows
 from qagent.core.script import ScriptStep
 
-AUTH = {"admin": {"cookie": ""}, "clerk": {"cookie": ""}}
 NAME = [fill("Name", "{{title}}"), click("Save")]
 
 
 @pytest.fixture(autouse=True)
 def _empty_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def write(name, data):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_text(data if isinstance(data, str) else json.dumps(data), encoding="utf-8")
-
-
-def load(*flows, **settings):
-    write("qagent.json", {"app": {"url": "http://localhost:3000"}, "auth": AUTH, "flows": flows} | settings)
-    return load_config(Path("qagent.json"))
-
-
-def refused(*flows, **settings):
-    with pytest.raises(QAgentError) as caught:
-        load(*flows, **settings)
-    return str(caught.value).replace("\\", "/")
 
 
 def use(name, /, **parameters):

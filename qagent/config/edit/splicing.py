@@ -43,9 +43,15 @@ def inserted(text: str, key: str, place: int, texts: Sequence[str]) -> str:
 
 
 def value_lines(text: str, depth: int) -> dict[tuple[str | int, ...], int]:
-    """The line on which each value starts, by the keys and indexes (at most `depth`) that lead to it."""
+    """The line on which each value starts, by the keys and indexes (at most `depth`) that lead to it.
+
+    Empty for a text that is not JSON.
+    """
     breaks = [found.start() for found in re.finditer("\n", text)]
-    return {path: bisect_left(breaks, start) + 1 for path, start in _Source(text).starts(depth)}
+    try:
+        return {path: bisect_left(breaks, start) + 1 for path, start in _Source(text).starts(depth)}
+    except json.JSONDecodeError:
+        return {}
 
 
 class _Source:

@@ -6,6 +6,7 @@ from typing import Any
 
 from qagent.config import limits
 from qagent.config.problems import Location, Problem, quoted
+from qagent.config.read.rows import Row
 from qagent.config.read.tidy import STEP_LISTS, listed_flows, listed_steps, tidied_step
 from qagent.config.validate.block_rules import Blocks, used_block
 from qagent.core import template
@@ -23,7 +24,8 @@ class _UseError(Exception):
 class Expansion:
     """Changes the document's flows as `problems` is read. A `use` that cannot be expanded stays as it is."""
 
-    def __init__(self, document: Data, broken: set[Location]) -> None:
+    def __init__(self, document: Data, broken: set[Location], rows: Mapping[int, Row]) -> None:
+        self._rows = rows
         self._flows = listed_flows(document)
         self._broken = broken
         self._blocks = Blocks(document, broken)
@@ -51,13 +53,25 @@ class Expansion:
                             messages or too_large or self._characters_left < 0
                         ):
                             try:
-                                steps = self._expanded(location, step)
+                                steps = self._with_cells(self._expanded(location, step), self._rows.get(index))
                             except _UseError as error:
                                 yield error.problem
                     placed += steps
                 self.placed[index] += placed
                 if placed:
                     flow[key] = [step for _, step in placed]
+
+    def _with_cells(self, steps: list[Placed], row: Row | None) -> list[Placed]:
+        if not row:
+            return steps
+        filled: list[Placed] = []
+        for location, step in steps:
+            self._spend(row.size_of(step), location)
+            try:
+                filled.append((location, row.filled_step(step)))
+            except ValueError as error:
+                raise _UseError(location, str(error)) from None
+        return filled
 
     def _count(self, step: object) -> int:
         block = self._blocks.sound.get(used_block(step) or "")

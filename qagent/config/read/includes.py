@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,9 @@ from typing import Any, NamedTuple
 from qagent.config import limits
 from qagent.config.environment import Environment
 from qagent.config.problems import Origins, Problem, quoted, refusal, shown_path, suggestion
+from qagent.config.read import flow_file
 from qagent.config.read.json_text import parse_json, read_text
+from qagent.config.read.steps import spell_out_uses
 from qagent.core.errors import QAgentError
 
 _KEYS = ("flows", "blocks", "$schema")
@@ -25,32 +28,67 @@ class ConfigDocument(NamedTuple):
     origins: Origins
 
 
-def with_includes(config: ConfigDocument, environment: Environment) -> ConfigDocument:
-    """The config's own flows come first, then each pattern's files in the order of their paths."""
-    path = config.origins.config
-    patterns = config.written.get("include")
-    if patterns is None:
-        return config
-    _refuse(path, list(_shape_problems(config.written)))
+def with_includes(
+    config: ConfigDocument, environment: Environment, texts: Mapping[Path, str] | None = None
+) -> ConfigDocument:
+    """The config's own flows come first, then each pattern's files in the order of their paths.
+
+    `texts` stand in for what some of the files hold.
+    """
+    suite = config if config.written.get("include") is None else _joined(config, environment, texts or {})
+    spell_out_uses(suite.written)
+    return suite
+
+
+def _joined(config: ConfigDocument, environment: Environment, texts: Mapping[Path, str]) -> ConfigDocument:
+    path, patterns = config.origins.config, config.written["include"]
+    _refuse(Origins(path), list(_shape_problems(config.written)))
     written, spelled = (data | {"flows": [], "blocks": {}} for data in (config.written, config.spelled))
     suite = ConfigDocument(written, spelled, Origins(path))
     _add(suite, path, config.written, config.spelled)
     for file in _files(path, patterns, environment):
-        text = read_text(file)
-        if not text.strip():
+        text = texts[file] if file in texts else read_text(file)
+        origins = Origins(file)
+        if not flow_file.is_json(file):
+            read = _read_flow_file(text, file)
+            written, spelled, origins.lines[file] = deepcopy(read.data), read.data, read.lines
+            suite.origins.warnings += read.warnings
+        elif text.strip():
+            written, spelled = parse_json(text, file)
+        else:
             raise QAgentError(f"{shown_path(file)}: the file is empty, and {_EXAMPLE}")
-        written, spelled = parse_json(text, file)
-        _refuse(file, list(_included_problems(written, path)))
+        _refuse(origins, list(_included_problems(written, path)))
+        suite.origins.lines |= origins.lines
+        suite.origins.included.append(file)
         _add(suite, file, written, spelled)
     return suite
 
 
+def _read_flow_file(text: str, file: Path) -> flow_file.FlowFile:
+    """Each parser is imported only for a file that needs it."""
+    flow_file.refuse_damage(text, file)
+    if file.suffix.lower() in flow_file.YAML_SUFFIXES:
+        from qagent.config.read.yaml_flows import read_yaml
+
+        return read_yaml(text, file)
+    # Text that is copied from a page or a document brings these along.
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
+    if file.suffix.lower() in flow_file.MARKDOWN_SUFFIXES:
+        from qagent.config.read.markdown_flows import read_markdown
+
+        return read_markdown(text, file)
+    from qagent.config.read.gherkin_flows import read_gherkin
+
+    return read_gherkin(text, file)
+
+
 def _add(suite: ConfigDocument, file: Path, written: dict[str, Any], spelled: dict[str, Any]) -> None:
     for name in written.get("blocks") or {}:
-        if (first := suite.origins.blocks.setdefault(name, file)) != file:
+        if suite.origins.blocks.setdefault(name, file) != file:
+            line = suite.origins.lines.get(file, {}).get(("blocks", name))
             raise QAgentError(
-                f"{shown_path(file)}: block {quoted(name)}: {shown_path(first)} has a block of this name too. "
-                "Rename one of them."
+                f"{shown_path(file)}{f':{line}' if line else ''}: block {quoted(name)}: "
+                f"{suite.origins.place(('blocks', name))} has a block of this name too. Rename one of them."
             )
     suite.origins.flows.extend((file, index) for index in range(len(written.get("flows") or [])))
     for whole, part in ((suite.written, written), (suite.spelled, spelled)):
@@ -117,9 +155,9 @@ def _shape_problems(data: dict[str, Any]) -> Iterator[Problem]:
         yield Problem(("blocks",), "write an object in { }, with a list of steps for each name.")
 
 
-def _refuse(file: Path, problems: list[Problem]) -> None:
+def _refuse(origins: Origins, problems: list[Problem]) -> None:
     if problems:
-        raise refusal(Origins(file), problems, None)
+        raise refusal(origins, problems, None)
 
 
 def _error(config: Path, message: str) -> QAgentError:

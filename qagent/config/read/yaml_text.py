@@ -1,6 +1,8 @@
 """Reads the YAML that people write by hand. Every value stays text, so that 007 and "no" are what they look like."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,31 +13,42 @@ from qagent.config.problems import quoted, shown_path, suggestion
 from qagent.core.errors import QAgentError
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
+_COMMENT = re.compile(r"[ \t]+#")
 _GLUED_COMMENT = re.compile(r"[ \t]+#\w")
 
 
-class _Loader(yaml.BaseLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+class TextLoader(yaml.BaseLoader):
+    def refuse_repeated_keys(self, node: yaml.MappingNode) -> None:
         """PyYAML would keep only the last of two equal keys, as when a list's dash was forgotten."""
-        keys = [key for key, _ in node.value]
-        for place, key in enumerate(keys):
-            if any(key.value == earlier.value for earlier in keys[:place]):
+        first: dict[str, int] = {}
+        for place, (key, _) in enumerate(node.value):
+            if isinstance(key, yaml.ScalarNode) and first.setdefault(key.value, place) != place:
                 raise yaml.MarkedYAMLError(
                     problem=f"the key {quoted(str(key.value))} is repeated", problem_mark=key.start_mark
                 )
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        self.refuse_repeated_keys(node)
         return super().construct_mapping(node, deep)
 
     def construct_scalar(self, node: yaml.ScalarNode) -> str:
         """In "open order #12", YAML would take the number for a comment."""
         end = node.end_mark
-        if not node.style and _GLUED_COMMENT.match(end.buffer or "", end.pointer):
+        comment = _COMMENT if node.value.count('"') % 2 else _GLUED_COMMENT
+        if not node.style and comment.match(end.buffer or "", end.pointer):
             raise yaml.MarkedYAMLError(problem="a # would make the rest of this text a comment", problem_mark=end)
         return super().construct_scalar(node)
 
 
 def parse_yaml(text: str, path: Path) -> Any:
+    with yaml_errors(path):
+        return yaml.load(text, TextLoader)
+
+
+@contextmanager
+def yaml_errors(path: Path) -> Iterator[None]:
     try:
-        return yaml.load(text, _Loader)
+        yield
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         advice = "Indent with plain spaces, and put quotes around a text that holds : or # or starts with a sign."

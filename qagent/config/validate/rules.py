@@ -3,13 +3,15 @@
 They run on documents that the schema refused too, so that one message holds every problem.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from qagent.config import address, commands, limits
-from qagent.config.problems import Location, Origins, Problem, listed, quoted, shown_path, suggestion
+from qagent.config.problems import Location, Origins, Problem, listed, quoted, suggestion
 from qagent.config.read.expansion import Expansion, Placed, step_count_problems
+from qagent.config.read.rows import Row
 from qagent.config.read.tidy import STEP_LISTS, listed_blocks, listed_flows, listed_steps
+from qagent.config.validate.browser_rules import BrowserRules
 from qagent.config.validate.schema import config_schema, step_schema_problems
 from qagent.config.validate.step_rules import checks_something, header_problems, step_problems
 from qagent.config.validate.variables import VariableScope, variables_in
@@ -45,12 +47,18 @@ def size_problems(document: Data) -> Iterator[Problem]:
         )
 
 
-def rule_problems(document: Data, refused: list[Problem], origins: Origins) -> Iterator[Problem]:
+def rule_problems(
+    document: Data, refused: list[Problem], origins: Origins, rows: Mapping[int, Row], browsers: BrowserRules
+) -> Iterator[Problem]:
     """`refused` is what the schema found, and gets no second complaint. The flows' blocks are expanded on the way."""
     broken = {problem.location[:length] for problem in refused for length in range(len(problem.location) + 1)}
     auth = document.get("auth", {})
     if ("auth",) not in broken:
         yield from _auth_problems(auth)
+        for role, account in auth.items():
+            for place, step in enumerate(account.get("steps", ())):
+                yield from _script_problems(("auth", role, "steps", place), step, browsers)
+    yield from browsers.problems(broken)
     if ("model",) not in broken and isinstance(model := document.get("model"), dict):
         yield from _model_problems(model)
     if ("hooks",) not in broken:
@@ -58,7 +66,7 @@ def rule_problems(document: Data, refused: list[Problem], origins: Origins) -> I
     if ("api",) not in broken:
         headers = document.get("api", {}).get("headers", {})
         yield from (Problem(("api", "headers"), problem) for problem in header_problems(headers))
-    expansion = Expansion(document, broken)
+    expansion = Expansion(document, broken, rows)
     yield from expansion.problems()
     flows = listed_flows(document)
     by_name: dict[str, int] = {}
@@ -70,22 +78,36 @@ def rule_problems(document: Data, refused: list[Problem], origins: Origins) -> I
         ancestors = _ancestors(index, flows, by_name)
         yield from _chain_problems(index, ancestors, flows, by_name)
         placed = expansion.placed[index]
-        scope = VariableScope()
+        if "browser" in flow and ("flows", index, "browser") not in broken:
+            yield from browsers.emulation_problems(("flows", index, "browser"), flow["browser"])
+            if ancestors and flow["browser"] not in ({}, (root := flows[ancestors[-1]]).get("browser")):
+                yield Problem(
+                    ("flows", index, "browser"),
+                    f"this flow goes on in the page of {quoted(str(root.get('name')))}, so it cannot have another "
+                    'browser. Move "browser" to that flow, or remove "depends_on".',
+                )
+        scope = VariableScope(columns=rows[index].cells if index in rows else ())
         for ancestor in ancestors:
             scope.inherit(saved[ancestor])
         for location, step in placed:
             if location not in broken and "use" not in step:
                 yield from _placed_step_problems(location, step, scope)
+                yield from _script_problems(location, step, browsers)
             scope.add(step)
         if isinstance(auth, dict):
             yield from _role_problems(index, flow, placed, [flows[ancestor] for ancestor in ancestors], auth, broken)
 
 
+def _script_problems(location: Location, step: Data, browsers: BrowserRules) -> Iterator[Problem]:
+    if step.get("action") == "evaluate" and isinstance(step.get("target"), str):
+        yield from (Problem(location, message) for message in browsers.script_problems(step["target"]))
+
+
 def _namesakes(first: int, second: int, origins: Origins) -> str:
     (file, number), (other_file, other_number) = origins.of_flow(first), origins.of_flow(second)
-    if file == other_file:
+    if file == other_file and file not in origins.lines:
         return f"flows {number + 1} and {other_number + 1} have this name"
-    return f"{shown_path(file)} has a flow of this name too"
+    return f"{origins.place(('flows', first))} has a flow of this name too"
 
 
 def _placed_step_problems(location: Location, step: Data, scope: VariableScope) -> Iterator[Problem]:

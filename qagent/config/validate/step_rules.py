@@ -10,7 +10,7 @@ from qagent.config.read.tidy import METHODS
 from qagent.config.sensitive import is_secret_header
 from qagent.config.validate.patterns import pattern_problems
 from qagent.core import template
-from qagent.core.flow import KNOWN_ACTIONS, POSITION
+from qagent.core.flow import KNOWN_ACTIONS, POSITION, Step
 
 # Keys that say the same thing, so that a step takes only one of them.
 Alternatives = tuple[str, ...]
@@ -25,6 +25,7 @@ class Shape(NamedTuple):
 NAME_RULE = 'A name has Latin letters, digits and _, does not start with a digit, and is not "unique".'
 
 _REQUEST = re.compile(rf"(?:(?:{'|'.join(METHODS)}) )?(?:/|(?i:https?)://|\$\{{|\{{\{{)|secret:")
+_WAITS_FOR = re.compile(r"wait (?:for|until) (?!the page (?:to )?settle|\d)", re.IGNORECASE)
 _ANY_STEP_TAKES = frozenset({"action", "expect", "timeout", "optional", "role", "description"})
 # "Lock" and "evaluated" are sentences, and no slips.
 _LIKE_OTHER_WORDS = frozenset({"mock", "evaluate"})
@@ -145,6 +146,7 @@ def checks_something(step: dict[str, Any]) -> bool:
         step["action"] in ("login", "verify", "request")
         or "expect" in step
         or (step["action"] == "wait" and ("for" in step or "target" in step))
+        or bool(_WAITS_FOR.match(step["action"]) or Step(step["action"]).with_claim_apart().expect)
     )
 
 

@@ -17,7 +17,9 @@ def variables_in(data: object) -> list[Placeholder]:
 class VariableScope:
     """What the steps so far have saved."""
 
-    def __init__(self, steps: Iterable[Any] = ()) -> None:
+    def __init__(self, steps: Iterable[Any] = (), columns: Iterable[str] = ()) -> None:
+        # Those of the examples are filled in by now, and are only offered in place of a misspelt name.
+        self._columns = list(columns)
         self._names: dict[str, None] = {}
         # The keys of a command's JSON output are known only once it has run.
         self._takes_any = False
@@ -45,7 +47,7 @@ class VariableScope:
 
     def complaint(self, found: Placeholder, *, in_block: bool) -> str:
         name = found.name.partition(".")[0]
-        nearest = suggestion(name, ["unique", *self._names], "variables here")
+        nearest = suggestion(name, ["unique", *self._columns, *self._names], "variables here")
         if in_block:
             return (
                 f'{found.written} is a missing parameter or an unknown variable. Add "{name}" to "with" beside "use", '
