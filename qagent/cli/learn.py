@@ -62,7 +62,8 @@ def _take(config: Config, proposal: "Proposal") -> str:
     from qagent.learn.heals import apply_heal
 
     if proposal.type == "update-script":
-        return plain(f"Healed {', '.join(apply_heal(config, proposal))}.")
+        names, left = apply_heal(config, proposal)
+        return plain("\n".join([f"Healed {', '.join(names)}.", *left]))
     return plain(f'Applied {proposal.type} "{accept_proposal(config, proposal)}".{_next(proposal)}')
 
 
@@ -109,6 +110,16 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     return True
 
 
+def _shown_for_hand(config: Config, proposal: "Proposal") -> bool:
+    """A proposal for a file that QAgent does not rewrite is shown, and then there is nothing to accept."""
+    from qagent.config.edit.flows import by_hand
+    from qagent.learn.apply import edit_of
+
+    if changes := proposal.type == "update-flow" and by_hand(config, edit_of(config, proposal)):
+        print(plain(f'Proposed for "{proposal.flow}": {proposal.reason}\n{changes}'))
+    return bool(changes)
+
+
 def _reloaded(config: Config) -> Config:
     return load_config(config.path)
 
@@ -150,6 +161,8 @@ def offer(invocation: Invocation, proposals: Sequence["Proposal"], run: Run, mod
     for proposal in proposals:
         decided = False
         try:
+            if _shown_for_hand(config, proposal):
+                continue
             if mode == "interactive" and invocation.can_ask:
                 decided = _ask(config, proposal)
             elif mode == "auto-accept" and (why := needs_a_person(config, proposal)):

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from qagent.config.load import load_config
 from qagent.config.model import Config
+from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Step
 from qagent.core.template import literal
 from qagent.explore.episode import STEP_ERRORS, Episode, Halt, named, open_episode
 from qagent.explore.forms import sound_value
-from qagent.explore.journeys import as_flow, by_what_is_new, compiled
+from qagent.explore.journeys import ONLY_THE_PAGE, as_flow, by_what_is_new, compiled
 from qagent.explore.personas.submitting import forms_on
 from qagent.explore.runner import Brief, open_setup
 from qagent.explore.site_map import controls_of, label_of
@@ -74,6 +75,9 @@ class Interactive:
 
     async def do(self, sentence: str) -> str:
         """Perform a step in plain words, and say how it went. Only one that passes is kept."""
+        # Saved as it is, the sentence would be read as that step when the config loads.
+        if reaches_beyond_page(sentence):
+            return f"Not done: {ONLY_THE_PAGE}"
         episode, step = self._episode, Step(sentence)
         self._acting, self._before = True, getattr(episode, "page", None)
         try:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qagent.config.model import Config
+from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core.flow import Flow, Step
 from qagent.core.snapshot import Node
 from qagent.explore.episode import Episode
@@ -23,6 +24,7 @@ from qagent.run.context import RunContext
 from qagent.run.schedule import concurrency, run_all
 from qagent.script.store import Store
 
+ONLY_THE_PAGE = "exploring acts only on the page. Write a command, script, request, mock or block in the config."
 _MOST_PROPOSED = 12
 _MOST_TRIED = 16
 
@@ -104,6 +106,9 @@ async def compiled(
 
     async def attempt(flow: Flow) -> None:
         if len(proposals) >= most or time.monotonic() > deadline:
+            return
+        if any(map(reaches_beyond_page, flow.written)):
+            problems.append(ONLY_THE_PAGE)
             return
         result = await compilation.script_for(flow)
         if result.status == "passed" and not (most > 1 and IDLE_CHECKS_WARNING in result.warnings):

@@ -10,7 +10,9 @@ from typing import get_args
 import msgspec
 
 from qagent.browser.checks.axe import AXE_VERSION
+from qagent.config.edit.by_hand import as_sentence
 from qagent.config.model import Config
+from qagent.config.read.markdown_flows import EXPLORED_HEADING
 from qagent.core.files import write_atomically
 from qagent.core.flow import Step
 from qagent.core.run import FlowResult, Run, Severity, StepResult
@@ -94,13 +96,14 @@ def _report(
 
 
 def _test_plan(results: Results, proposals: Sequence[Proposal]) -> Iterator[str]:
-    yield from ("# Test plan", "", "## Flows that worked", "")
+    yield from ("# Test plan", "", f"## {EXPLORED_HEADING}", "")
     for proposal in proposals:
         steps = msgspec.convert(proposal.diff.after["steps"], list[Step])
         yield from (
             f"### {_text(proposal.flow)}",
             "",
-            *(f"{n}. {_text(one.intent)}" for n, one in enumerate(steps, 1)),
+            *([f"Role: {_text(role)}", ""] if (role := proposal.diff.after.get("role")) else []),
+            *(f"{n}. {_text(as_sentence(one))}" for n, one in enumerate(steps, 1)),
             "",
         )
     titles = {place.route: place.title for place in reversed(results.progress.places.values())}

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from qagent.config.edit.flows import Edit, apply_edits, written_flow
 from qagent.config.load import load_config
 from qagent.config.model import Config
+from qagent.config.read.sentences import hides_in_a_sentence
+from qagent.config.read.tidy import STEP_LISTS, listed_steps
 from qagent.core.errors import QAgentError
 from qagent.learn.proposals import Proposal
 from qagent.learn.revise import loosens
@@ -19,7 +21,7 @@ from qagent.script.store import Store
 def edit_of(config: Config, proposal: Proposal) -> Edit:
     """A side of a diff may also be just a list of steps."""
     updates = proposal.type == "update-flow"
-    if updates and proposal.flow not in {flow.name for flow in config.flows}:
+    if updates and proposal.flow not in {flow.name for flow in config.flows if not flow.declared_as}:
         raise QAgentError(f'the config no longer has a flow "{proposal.flow}".')
     rest = written_flow(config, proposal.flow) if updates else {"name": proposal.flow}
 
@@ -29,11 +31,17 @@ def edit_of(config: Config, proposal: Proposal) -> Edit:
             raise QAgentError("its diff does not hold a flow.")
         return side if isinstance(side.get("name"), str) else rest | side | {"name": proposal.flow}
 
-    return Edit(whole(proposal.diff.before) if updates else None, whole(proposal.diff.after))
+    edit = Edit(whole(proposal.diff.before) if updates else None, whole(proposal.diff.after))
+    written = [step for key in STEP_LISTS for step in listed_steps(rest, key)]
+    for step in (step for key in STEP_LISTS for step in listed_steps(edit.after or {}, key)):
+        # What QAgent proposes of that kind, it writes as an object. A sentence may be a model's or a page's.
+        if step not in written and hides_in_a_sentence(step):
+            raise QAgentError("it has a sentence that would run a command, a script, a request, a mock or a block.")
+    return edit
 
 
 def free_name(config: Config, name: str) -> str:
-    taken = {flow.name for flow in config.flows}
+    taken = {name for flow in config.flows for name in (flow.name, flow.declared_as)}
     return next(one for number in count(1) if (one := name if number == 1 else f"{name}-{number}") not in taken)
 
 

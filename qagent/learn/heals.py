@@ -10,9 +10,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qagent.config.edit.flows import Edit, apply_edits, written_flow
+from qagent.config.edit.flows import Edit, apply_edits, by_hand, written_flow
 from qagent.config.load import load_config
 from qagent.config.model import Config
+from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
 from qagent.core.moves import Element
@@ -111,20 +112,23 @@ def joined_heals(proposals: Sequence[Proposal], config: Config) -> list[Proposal
 
 def _relabelled(config: Config, flow: Flow, steps: set[int], old: str, new: str) -> Edit | None:
     """Only in what an action is aimed at. An expectation stays as it was written."""
-    before = written_flow(config, flow.name)
     if (
-        not bare(old)
+        flow.declared_as
+        or not bare(old)
         or bare(old) == bare(new)
         or any(isinstance(step, dict) and "use" in step for step in flow.written)
     ):
         return None
+    before = written_flow(config, flow.name)
     pattern = re.compile(rf"(?<!\w){re.escape(old.strip(' :*'))}(?!\w)", re.IGNORECASE)
 
     def reworded(step: Any) -> Any:
         if not isinstance(step, dict) or str(step.get("action")).lower() in ("verify", "wait", "navigate"):
             return step
         keys = [key for key in ("target", "field", "to") if isinstance(step.get(key), str)]
-        return step | {key: pattern.sub(lambda _: new.strip(" :*"), step[key], count=1) for key in keys}
+        changed = step | {key: pattern.sub(lambda _: new.strip(" :*"), step[key], count=1) for key in keys}
+        # The label is the page's, and "evaluate" with a file's name as its target would run that file.
+        return step if reaches_beyond_page(changed) else changed
 
     after = before | {"steps": [reworded(step) if at in steps else step for at, step in enumerate(before["steps"])]}
     return Edit(before, after) if after != before else None
@@ -145,8 +149,11 @@ def _with_element(script: Script, before: Spot, after: Spot) -> Script:
     )
 
 
-def apply_heal(config: Config, proposal: Proposal) -> list[str]:
-    """Write the new locators, and the new label into the steps. Scripts that were current stay current."""
+def apply_heal(config: Config, proposal: Proposal) -> tuple[list[str], list[str]]:
+    """Write the new locators, and the new label into the steps. Scripts that were current stay current.
+
+    Returns the names of the flows, and what is left to change in files that QAgent does not rewrite.
+    """
     old, new = _sides(proposal)
     pairs = list(zip(old.spots, new.spots, strict=True))
     store = Store(config)
@@ -168,10 +175,12 @@ def apply_heal(config: Config, proposal: Proposal) -> list[str]:
             new.label,
         )
         for name in names
-        if name in current
+        # A copy for the matrix has the same written steps, and may still need the old label.
+        if name in current and all(flow.name in names for flow in config.flows if flow.declared_as == name)
     ]
-    if any(edits):
-        apply_edits(config, [edit for edit in edits if edit])
+    advice = [(edit, by_hand(config, edit)) for edit in edits if edit]
+    if writable := [edit for edit, left in advice if not left]:
+        apply_edits(config, writable)
     was, store = store.chains.by_name, Store(load_config(config.path))
     for root in {name: store.chains.lineage(store.chains.by_name[name])[0] for name in names}.values():
         family = [flow for flow in store.chains.family(root) if flow.name in scripts]
@@ -186,4 +195,4 @@ def apply_heal(config: Config, proposal: Proposal) -> list[str]:
         for flow in family:
             if recording := touched[flow.name]:
                 store.save_touched(flow, replace(recording, script=script_digest(scripts[flow.name])))
-    return names
+    return names, [left for _, left in advice if left]

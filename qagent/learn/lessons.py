@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import json
 from msgspec.structs import replace
 
 from qagent.config.edit.flows import written_flow
@@ -61,7 +62,8 @@ class Lessons:
         for result in self.own:
             flow, problem = self.store.chains.by_name[result.name], result.problem
             standing = self.store.standing(flow)
-            plain = not any(isinstance(step, dict) and "use" in step for step in flow.written)
+            # What mends one row or one browser may break the others, which have the same written steps.
+            plain = not flow.declared_as and not any(isinstance(step, dict) and "use" in step for step in flow.written)
             as_run = not standing.edited and standing.state != "stale" and problem and not problem.is_after
             if problem and plain and as_run and not any(map(reproduce.is_fault, result.issues)):
                 found += [(flow, problem)] if self.model or revise.with_wait(self.config, flow, problem) else []
@@ -107,17 +109,23 @@ class Lessons:
         lineage = self.store.chains.lineage(self.store.chains.by_name[result.name])
         name = _name_for(reproduce.signature(issue, result.unique))
         after = tuple(step for flow in reversed(lineage) for step in flow.after)
-        role = lineage[0].role
+        role, browser = lineage[0].role, lineage[0].browser
 
         async def attempt(steps: Sequence[Step]) -> FlowResult:
-            trial = Flow(name, (*steps, _LAST_STEP), [], role=role, after=after, source="inferred")
+            trial = Flow(name, (*steps, _LAST_STEP), [], role=role, after=after, browser=browser, source="inferred")
             return await try_flow(context, self.store, trial)
 
         led_to_it = reproduce.steps_up_to(lineage, issue)
         steps = await reproduce.shortest(led_to_it, issue, result.unique, attempt)
         if steps is None or (len(lineage) == 1 and len(steps) + 1 >= len(lineage[0].steps)):
             return None
-        flow = self._new(name, role, as_written([*steps, _LAST_STEP]), after=as_written(after))
+        flow = self._new(
+            name,
+            role,
+            as_written([*steps, _LAST_STEP]),
+            after=as_written(after),
+            browser=json.decode(json.encode(browser)),
+        )
         reason = (
             f'"{result.name}" met this at "{issue.id}": {issue.observation}. These steps are enough to bring it about.'
         )

@@ -7,6 +7,7 @@ import msgspec
 
 from qagent.config.edit.flows import written_flow
 from qagent.config.model import Config
+from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core import moves as m
 from qagent.core.flow import Flow, Step
 from qagent.core.script import Script, ScriptStep
@@ -49,6 +50,7 @@ def _pinned(flow: Flow, script: Script) -> tuple[list[Any], list[Step]]:
         step, stored = flow.steps[place], script.steps[place]
         is_pinned = any(stored.exact) and step.action != "login" and not step.optional
         new = _exact_steps(step, stored) if is_pinned else []
+        new = [] if any(map(reaches_beyond_page, new)) else new
         written += [new[0] | {"description": step.description or step.intent}, *new[1:]] if new else [old]
         steps += [*flow.steps[done:place], *(msgspec.convert(new, list[Step]) or [step])]
         done = place + 1
@@ -59,9 +61,15 @@ async def pin_proposals(config: Config, flows: Sequence[Flow], *, headed: bool) 
     """Those that passed when they were tried with no model, and why the others are not offered."""
     store, proposals, problems = Store(config), list[Proposal](), list[str]()
     scripts = {flow.name: one.script for flow in flows if (one := store.standing(flow)).state == "current"}
-    rewritten = [(flow, *_pinned(flow, script)) for flow in flows if (script := scripts.get(flow.name))]
+    compiled = [(flow, script) for flow in flows if (script := scripts.get(flow.name))]
+    problems += dict.fromkeys(
+        f"{flow.declared_as} is not pinned, since an exact sentence would hold the cells of one row of its examples."
+        for flow, script in compiled
+        if flow.declared_as and not flow.matrix_entry and any(any(step.exact) for step in script.steps)
+    )
+    rewritten = [(flow, *_pinned(flow, script)) for flow, script in compiled if not flow.declared_as]
     if not (changed := [one for one in rewritten if one[1] != one[0].written]):
-        return [], []
+        return [], problems
     async with open_context(config, Options(Resolvers(config, host=()), headed=headed)) as context:
         for flow, written, steps in changed:
             result = await try_flow(context, store, msgspec.structs.replace(flow, steps=tuple(steps)))

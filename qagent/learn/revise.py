@@ -1,11 +1,13 @@
 """Other wordings of a flow that did not pass."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from qagent.config.model import Config
+from qagent.config.read.sentences import UnreadableSentence, reaches_beyond_page, read_step
 from qagent.config.read.tidy import tidied_step
 from qagent.config.validate.step_rules import step_problems
 from qagent.core.flow import Flow, Step
@@ -52,7 +54,7 @@ def with_wait(config: Config, flow: Flow, problem: StepResult) -> Revision | Non
     else:
         seconds = round(config.timeouts.step)
         written[index], steps[index] = (
-            written[index] | {"timeout": seconds},
+            ({"action": written[index]} if isinstance(written[index], str) else written[index]) | {"timeout": seconds},
             msgspec.structs.replace(step, timeout=seconds),
         )
     return written, steps
@@ -62,15 +64,15 @@ def _as_step(flow: Flow, written: Any) -> Step:
     """A step that the flow has stays as it is. A new one can run nothing, and can read no secret."""
     if written in flow.written:
         return flow.steps[flow.written.index(written)]
-    tidy = tidied_step(dict(written))
+    tidy = tidied_step(dict(read_step(dict(written))))
     step = msgspec.convert(tidy, Step)
     known = {found.written for found in placeholders(text for one in flow.steps for text in one.texts())}
     edited = {
         found.written for found in placeholders(step.texts()) if found.kind != "variable" or found.written not in known
     }
     roles = {None, flow.role, *(one.role for one in flow.steps)}
-    unsafe = step.action in ("run", "request", "upload") or edited - {"{{unique}}"} or step.role not in roles
-    if unsafe or set(tidy) - set(_STEP_KEYS) or any(step_problems(tidy)):
+    unsafe = step.action == "upload" or edited - {"{{unique}}"} or step.role not in roles
+    if unsafe or reaches_beyond_page(written) or set(tidy) - set(_STEP_KEYS) or any(step_problems(tidy)):
         raise ValueError(written)
     return step
 
@@ -92,12 +94,18 @@ async def by_model(model: Model, flow: Flow, problem: StepResult) -> tuple[Revis
         return None
 
 
+def _as_loaded(written: Any) -> Any:
+    with suppress(UnreadableSentence):
+        written = read_step(written)
+    return tidied_step(written)
+
+
 def loosens(before: Any, after: Any) -> bool:
     """Whether some expectation is gone, reworded, made optional, or moved ahead of an action that it followed."""
 
     def claims(flow: Any) -> list[tuple[int, Any]]:
         found, actions = [], 0
-        for step in map(tidied_step, json.loads(json.dumps(flow["steps"]))):
+        for step in map(_as_loaded, json.loads(json.dumps(flow["steps"]))):
             action = step.get("action")
             actions += action not in ("verify", "wait")
             said = [step.get("expect"), step.get("for"), step.get("use"), step.get("judge"), action == "login"]

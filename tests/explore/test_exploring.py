@@ -166,13 +166,15 @@ def test_a_person_types_and_clicks_and_saves_a_flow(project, server):
     server.page("/", "<h1>Home</h1><a href=/notes>Notes</a>")
     server.page("/notes", "<h1>Your notes</h1>")
     project.write([])
-    typed = 'click "Nowhere"\nclick "Notes"\nsave early\nverify "Your notes" is shown\nsave see notes\nquit\n'
+    typed = 'run the command "id"\nclick "Nowhere"\nclick "Notes"\nsave early\n'
+    typed += 'verify "Your notes" is shown\nsave see notes\nquit\n'
 
     result = project.run_at_terminal(
         "explore", "--interactive", typed=typed, env={BROWSER_PATH_VARIABLE: find_browser()}
     )
 
     assert all(said in result.output for said in ('Try: click "Notes"', "Not done", "checks nothing"))
+    assert "Not done: exploring acts only on the page" in result.output
     [saved] = load_config(project.config_path).flows
     assert [step.action for step in saved.steps] == ['click "Notes"', 'verify "Your notes" is shown']
     assert project.run("compile", "--check").exit_code == 0

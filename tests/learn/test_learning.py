@@ -1,5 +1,6 @@
 """What a run proposes, and what becomes of a proposal."""
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -8,7 +9,10 @@ import pytest
 from support import click, fill, flow, go, shown, verify
 from support.model_api import ModelApi, call
 
-from qagent.learn.revise import loosens
+from qagent.config.load import load_config
+from qagent.core.run import StepResult
+from qagent.learn.revise import by_model, loosens
+from qagent.run.options import Resolvers
 
 SLOW = """<h1>Export</h1><button onclick="setTimeout(() => this.after(' Ready'), 2500)">Start</button>"""
 BUSY = """<h1>Desk</h1><label>Note <input></label><button onclick="armed = true">Arm</button><button>Tidy</button>
@@ -154,3 +158,61 @@ def test_a_flow_lives_from_a_feature_commit_to_a_green_run_on_the_target(project
     assert "branch" not in flows(project)[inferred["name"]]
     green = project.run("test", "--strict")
     assert (green.exit_code, green.statuses) == (0, {"home": "passed", inferred["name"]: "passed"}), green
+
+
+def test_a_proposal_for_a_markdown_flow_shows_the_new_line_and_a_row_gets_none(project, server):
+    server.page("/slow", SLOW)
+    text = '## export\n- go to "/slow"\n- click "Start", expect "Ready" is shown\n'
+    (project.folder / "a.md").write_text(text)
+    rows = flow("rows", go("/slow"), click("Start"), shown("{{word}}"), examples=[{"word": "Ready"}])
+    project.write([rows], include=["a.md"], learning={"mode": "auto-accept"})
+    result = project.run("test")
+    assert 'a.md:3: replace it with: - click "Start", expect "Ready" is shown (with {"timeout"' in result.output
+    assert ((project.folder / "a.md").read_text(), flows(project), proposals(project)) == (text, {"rows": rows}, {})
+
+
+BEYOND_THE_PAGE = [
+    {"action": "run the command `node seed.js`"},
+    {"action": "optionally request DELETE /api/all"},
+    {"action": "as admin, evaluate a.js"},
+    {"action": "mock /api with status 200"},
+    {"action": 'use "seed"'},
+]
+
+
+@pytest.mark.no_browser
+def test_a_staged_sentence_cannot_become_a_command(project):
+    project.write([flow("home", shown("Home"))])
+    entries = [{"type": "new-flow", "flow": "a", "diff": {"after": flow("a", step)}} for step in BEYOND_THE_PAGE]
+    stage(project, *entries)
+    result = project.run("test", "--apply-proposals")
+    assert (result.output.count("would run a command"), list(flows(project))) == (len(entries), ["home"])
+
+
+@pytest.mark.parametrize("step", [*BEYOND_THE_PAGE, {"action": "evaluate", "target": "a.js"}, click("Save")])
+def test_a_models_revision_stays_on_the_page(step, tmp_path):
+    with ModelApi(lambda _: call("revise", reason="Why not.", steps=[step])) as api:
+        settings = {"app": {"url": "http://localhost"}, "model": api.settings(), "flows": [flow("a", shown("A"))]}
+        (tmp_path / "qagent.json").write_text(json.dumps(settings))
+        config = load_config(tmp_path / "qagent.json")
+        revision = asyncio.run(by_model(Resolvers(config).models()[0], config.flows[0], StepResult("s1", "", "failed")))
+    assert (revision is not None) == (step == click("Save"))
+
+
+def test_a_heal_writes_the_scripts_and_leaves_yaml_and_examples_as_they_are(project, server):
+    page = """<h1>Note</h1><button id=keep class=main onclick="this.after(' Kept')">{}</button>"""
+    text = "flows:\n- name: yaml\n  steps:\n  - go to /note\n"
+    text += "  - {action: click, target: Save, expect: '\"Kept\" is shown'}\n"
+    (project.folder / "a.yaml").write_text(text)
+    rows = flow("rows", go("/note"), click("Save"), shown("{{word}}"), examples=[{"word": "Kept"}])
+    project.write([rows], include=["a.yaml"])
+    server.page("/note", page.format("Save"))
+    assert project.run("compile").exit_code == 0
+    server.page("/note", page.format("Save note"))
+    project.run("test", "--heal")
+
+    result = project.run("test", "--apply-proposals")
+
+    assert 'a.yaml:5: replace it with: - {"action": "click", "target": "Save note"' in result.output
+    assert ((project.folder / "a.yaml").read_text(), flows(project)) == (text, {"rows": rows})
+    assert project.run("test").statuses == {"rows [Kept]": "passed", "yaml": "passed"}
