@@ -13,8 +13,13 @@ def merge_flows(invocation: Invocation, target: str | None, *, dry_run: bool, ye
     branches = Branches(invocation.config, target)
     asks = invocation.can_ask and not yes
     plan = plan_merge(invocation.config, branches, choose if asks else _first)
+    for change in plan.by_hand:
+        print(change)
     if not plan.changes:
-        print(f"Nothing to merge: no flow discovered on {branches.current} needs a change for {branches.target}.")
+        other = " other" if plan.by_hand else ""
+        print(
+            f"Nothing to merge: no{other} flow discovered on {branches.current} needs a change for {branches.target}."
+        )
         return ExitCode.PASSED
 
     _show(plan, branches)

@@ -48,7 +48,7 @@ class ConfigMerge:
         parents = {skipped[flow.depends_on] for flow in staying if flow.depends_on in skipped}
         edited = {name for name, flow in self.theirs.flows.items() if name in replaced or flow.depends_on in replaced}
         changed = any(self.theirs.written.get(name) != self.base.written.get(name) for name in edited)
-        return changed or not parents <= self.base.written.keys()
+        return changed or not parents <= self.base.flows.keys()
 
     def _decided(self, flow: Written) -> Written | None:
         name, decisions = flow["name"], self.decisions

@@ -39,13 +39,18 @@ class Decisions:
 
 
 def taken_flows(branches: Branches, ours: Side, theirs: Side) -> list[Flow]:
+    """With those that only a person can edit. Rows and copies are among them, under their own names."""
     flows = list(ours.flows.values())
     marked = [flow for flow in flows if flow.branch == branches.current]
     return marked or [
         flow
         for flow in flows
         if _is_since(flow.discovered_at, branches.parted_at)
-        and ours.written.get(flow.name) != theirs.written.get(flow.name)
+        and (
+            ours.written[flow.name] != theirs.written.get(flow.name)
+            if flow.name in ours.written
+            else flow.name not in theirs.flows
+        )
     ]
 
 
@@ -59,7 +64,8 @@ def _is_since(written: str | None, moment: datetime) -> bool:
 
 def _behaviours(flow: Flow, side: Side, parent: str | None) -> dict[str, str]:
     """Keys that two flows share when they do the same, each with the words for it."""
-    keys = {canonical([parent, flow.role, msgspec.to_builtins([flow.steps, flow.after])]): "the same role and steps"}
+    where = [parent, msgspec.to_builtins(flow.browser)]
+    keys = {canonical([where, flow.role, msgspec.to_builtins([flow.steps, flow.after])]): "the same role and steps"}
     standing = side.store.standing(flow)
     if standing.script and standing.state == "current" and not standing.edited:
         # An anchor and patience record how the page was at the time, not what the flow does.
@@ -71,8 +77,14 @@ def _behaviours(flow: Flow, side: Side, parent: str | None) -> dict[str, str]:
             ]
             for steps in (standing.script.steps, standing.script.after)
         ]
-        keys[canonical([parent, standing.script.role, "moves", moves])] = "the same compiled actions and checks"
+        keys[canonical([where, standing.script.role, "moves", moves])] = "the same compiled actions and checks"
     return keys
+
+
+def _is_unchanged(name: str, ours: Side, base: Side) -> bool:
+    if name in base.written:
+        return ours.written.get(name) == base.written[name]
+    return name in ours.flows and ours.flows[name].steps == base.flows[name].steps
 
 
 def decide(taken: Sequence[Flow], branches: Branches, ours: Side, theirs: Side, base: Side, ask: Ask) -> Decisions:
@@ -82,7 +94,7 @@ def decide(taken: Sequence[Flow], branches: Branches, ours: Side, theirs: Side, 
     rivals = [
         flow
         for name, flow in theirs.flows.items()
-        if name not in base.written or (name not in names and ours.written.get(name) == base.written[name])
+        if not flow.declared_as and (name not in base.flows or (name not in names and _is_unchanged(name, ours, base)))
     ]
     by_behaviour = {key: flow.name for flow in reversed(rivals) for key in _behaviours(flow, theirs, flow.depends_on)}
     rival_names = {flow.name for flow in rivals}
@@ -103,7 +115,7 @@ def decide(taken: Sequence[Flow], branches: Branches, ours: Side, theirs: Side, 
         note = ""
         if twin:
             why = f"{alike.get(twin, 'the same name')} as {quoted(twin)} on {target}"
-            can_replace = twin not in decisions.replaced
+            can_replace = twin not in decisions.replaced and twin in theirs.written
             answer = ask(f"{shown} has {why}", ["skip", *(["replace"] if can_replace else []), "keep both"])
             if answer != "keep both":
                 twins[name] = twin

@@ -10,9 +10,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qagent.config.load import read_suite
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
+from qagent.config.read.examples import csv_path
+from qagent.config.read.flow_file import SUFFIXES
 from qagent.config.read.json_text import read_text
+from qagent.config.read.tidy import listed_flows
 from qagent.core.errors import QAgentError
 from qagent.core.git import branch_of, find_base, open_repository
 
@@ -31,6 +35,14 @@ def config_files(path: Path, config: Config) -> list[Path]:
             names = glob.glob(filled, root_dir=path.parent, recursive=True)  # noqa: PTH207
             found += (Path(os.path.normpath(path.parent / name)) for name in sorted(names))
     return [file for file in dict.fromkeys(found) if file.is_file()]
+
+
+def example_files(path: Path) -> list[Path]:
+    """The CSV files that a config's flows name, whether or not they are there."""
+    with suppress(QAgentError):
+        names = (flow.get("examples") for flow in listed_flows(read_suite(path).written))
+        return [csv_path(path, name) for name in names if isinstance(name, str)]
+    return []
 
 
 class Branches:
@@ -81,7 +93,7 @@ class Branches:
         return bool(self._git("--no-optional-locks", "status", "--porcelain"))
 
     def extract(self, commit: "Commit", into: Path) -> None:
-        """Write the commit's config, included files and scripts under `into`, each at its path in the repository."""
+        """Write the commit's config, included files, examples and scripts under `into`, at their paths."""
         listing = self._git("ls-tree", "-r", "-z", "--name-only", commit.hexsha).split("\0")
         names = {name for name in listing if name and ".." not in name.split("/")}
 
@@ -97,13 +109,17 @@ class Branches:
             return
         scripts = (self.path.parent / self._config.scripts_folder.name).as_posix()
         own = {name for name in names if posixpath.dirname(name) == scripts} | {self.path.as_posix()}
-        for name in own | {name for name in names if name.endswith(".json")}:
+        for name in own | {name for name in names if name.lower().endswith((".json", *SUFFIXES))}:
             (into / name).parent.mkdir(parents=True, exist_ok=True)
             # The others stay empty unless `include` turns out to match them.
             (into / name).write_bytes(content(name) if name in own else b"")
         for file in config_files(into / self.path, self._config):
             if file.is_relative_to(into):
                 file.write_bytes(content(file.relative_to(into).as_posix()))
+        for file in example_files(into / self.path):
+            if file.is_relative_to(into) and (name := file.relative_to(into).as_posix()) in names:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content(name))
 
     def merged(self, ours: str, base: str, theirs: str) -> str | None:
         """What git makes of three versions of a file, or None when they conflict."""

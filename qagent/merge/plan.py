@@ -9,6 +9,7 @@ from qagent.config.model import Config
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
+from qagent.merge.by_hand import left_to_a_person, refuse_orphans
 from qagent.merge.config import ConfigMerge
 from qagent.merge.decisions import Ask, decide, taken_flows
 from qagent.merge.git import Branches
@@ -22,6 +23,8 @@ class MergePlan:
     warnings: list[str] = field(default_factory=list)
     # Each file's content before and after. None is no file.
     changes: dict[Path, tuple[bytes | None, bytes | None]] = field(default_factory=dict)
+    # What a person has to change.
+    by_hand: list[str] = field(default_factory=list)
 
     def apply(self) -> None:
         for file, (before, _) in self.changes.items():
@@ -44,10 +47,12 @@ def plan_merge(config: Config, branches: Branches, ask: Ask) -> MergePlan:
         base = Side("at the merge base", scratch / "base", branches.path, config)
         ours = Side.of_working_tree(f"on {branches.current}", scratch / "ours", branches, config)
         taken = taken_flows(branches, ours, theirs)
-        if not taken:
-            return MergePlan()
+        left = list(left_to_a_person(config, taken, ours))
+        if not (taken := [flow for flow in taken if flow.name in ours.written]):
+            return MergePlan(by_hand=left)
 
         decisions = decide(taken, branches, ours, theirs, base, ask)
+        refuse_orphans(config, decisions, ours)
         merge = ConfigMerge(decisions, branches, ours, theirs, base)
         result = Side.of_working_tree("after this plan", scratch / "result", branches, config)
         for file, text in merge.texts().items():
@@ -60,7 +65,7 @@ def plan_merge(config: Config, branches: Branches, ask: Ask) -> MergePlan:
             warnings.append(f"git merge will report a conflict in {', '.join(conflicts)}. {advice}.")
         changed = (file for file in before | after if before.get(file) != after.get(file))
         changes = {branches.root / file: (before.get(file), after.get(file)) for file in changed}
-        return MergePlan(decisions.lines + merge.lines, warnings, changes)
+        return MergePlan(decisions.lines + merge.lines, warnings, changes, left)
 
 
 def _contents(side: Side) -> dict[Path, bytes]:

@@ -20,9 +20,14 @@ def _files(side: Side, flow: Flow) -> list[Path]:
 def carry_scripts(decisions: Decisions, ours: Side, theirs: Side, base: Side, result: Side) -> list[str]:
     """Change the scripts of `result`, which starts with the branch's, and return warnings."""
     gone = {*decisions.dropped, *decisions.skipped, *decisions.replaced} - set(decisions.replaced.values())
+    # Rows and copies go with their flow. Those of a renamed flow are compiled anew.
+    gone |= {name for name, flow in ours.flows.items() if flow.declared_as in {*gone, *decisions.renamed}}
+    gone |= {name for name, flow in ours.flows.items() if flow.declared_as and name not in result.flows}
     stayed = {decisions.renamed.get(name, name): flow for name, flow in ours.flows.items() if name not in gone}
-    origins = {name: (ours, stayed[name]) if name in stayed else (theirs, theirs.flows[name]) for name in result.flows}
-    warnings = []
+    origins = {name: (theirs, flow) for name, flow in theirs.flows.items()}
+    origins |= {name: (ours, flow) for name, flow in stayed.items()}
+    new = [name for name in result.flows if name not in origins]
+    warnings = [f"After the git merge, run qagent compile for: {', '.join(new)}"] if new else []
 
     for name in (gone | decisions.renamed.keys()) & ours.flows.keys():
         flow = ours.flows[name]
@@ -32,8 +37,8 @@ def carry_scripts(decisions: Decisions, ours: Side, theirs: Side, base: Side, re
             else:
                 (result.root / file.relative_to(ours.root)).unlink(missing_ok=True)
 
-    for root in (flow for flow in result.flows.values() if not flow.depends_on):
-        family = result.store.chains.family(root)
+    for root in (flow for flow in result.flows.values() if not flow.depends_on and flow.name in origins):
+        family = [flow for flow in result.store.chains.family(root) if flow.name in origins]
         side, old_root = origins[root.name]
         members = [(ours, flow) for flow in side.store.chains.family(old_root)] if side is ours else []
         if [origins[flow.name] for flow in family] == members and not _is_renamed(family, origins):

@@ -8,9 +8,10 @@ from typing import Any
 
 from qagent.config.load import load_config
 from qagent.config.model import Config
+from qagent.config.read.flow_file import is_json
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow
-from qagent.merge.git import Branches, config_files
+from qagent.merge.git import Branches, config_files, example_files
 from qagent.script.store import Store
 
 Written = dict[str, Any]
@@ -38,7 +39,8 @@ class Side:
     @classmethod
     def of_working_tree(cls, label: str, root: Path, branches: Branches, real: Config) -> "Side":
         side = cls(label, root, branches.path, real)
-        files = [*config_files(branches.root / branches.path, real), *(branches.root / side.scripts).glob("*")]
+        path = branches.root / branches.path
+        files = [*config_files(path, real), *example_files(path), *(branches.root / side.scripts).glob("*")]
         for file in files:
             if file.is_file() and file.is_relative_to(branches.root):
                 side.write(file.relative_to(branches.root), file.read_bytes())
@@ -54,7 +56,9 @@ class Side:
 
     @cached_property
     def texts(self) -> dict[Path, str]:
+        """Of the files that a merge may rewrite."""
         files = [file for file in config_files(self.root / self.path, self.real) if file.is_relative_to(self.root)]
+        files = list(filter(is_json, files))
         return {file.relative_to(self.root): file.read_bytes().decode(errors="replace") for file in files}
 
     @cached_property
@@ -69,7 +73,7 @@ class Side:
         if not self.texts:
             return Store(Config(self.root / self.path, self.real.environment, self.real.app))
         try:
-            return Store(load_config(self.root / self.path))
+            return Store(load_config(self.root / self.path, check_files=False))
         except QAgentError as error:
             cause = str(error).replace(f"{self.root}/", "")
             raise QAgentError(f"Nothing was changed, because the config {self.label} is not valid:\n{cause}") from None

@@ -129,3 +129,29 @@ def test_places_that_cannot_merge_say_why(project, tmp_path_factory):
     clone = tmp_path_factory.mktemp("clone")
     git(project, "clone", "-q", "--depth=1", "--no-single-branch", project.folder.as_uri(), str(clone))
     assert "--unshallow" in refusal("main", "--config", str(clone))
+
+
+@pytest.mark.no_browser
+def test_other_formats_examples_and_the_matrix_go_through_a_merge(project):
+    yaml = "flows:\n- name: old\n  examples: rows.csv\n  steps: ['open {{page}}', evaluate a.js]\n"
+    new = "- name: new\n  branch: feature\n  steps: [open new]\n"
+    for name, text in {"a.yaml": yaml, "rows.csv": "page\nshop\n", "a.js": "() => 1"}.items():
+        (project.folder / name).write_text(text)
+    settings = {"include": ["a.yaml"], "matrix": [{"name": "dark", "browser": {"color_scheme": "dark"}}]}
+    git(project, "init", "-qb", "main")
+    commit(project, [HOME], **settings)
+    git(project, "branch", "feature")
+    commit(project, [HOME, flow("cart", "open cart")], **settings)
+    git(project, "switch", "-q", "feature")
+    (project.folder / "a.yaml").write_text(yaml + new)
+    rows = found("rows", "open {{page}}", examples="rows.csv")
+    project.write([HOME, found("cart", "open bag"), found("start", "open home"), rows], **settings)
+    commit(project)
+
+    result = project.run_at_terminal("merge", typed="keep both\nkeep\nskip\nyes\n")
+
+    assert result.exit_code == 0, result
+    assert "a.yaml:6: remove branch" in result.output and 'flow "rows" has a row for each example' in result.output
+    assert (project.folder / "a.yaml").read_text() == yaml + new
+    names = {one.name for one in load_config(project.config_path).flows}
+    assert {"cart-2", "cart-2 [dark]", "rows [shop]"} <= names and "start [dark]" not in names

@@ -28,16 +28,21 @@ class OwnFiles:
         self._scripts = self._place(config.scripts_folder.name) + os.sep
         self._reports = self._place(config.reports_folder.name) + os.sep
         self._staging = self._place(config.learning.staging_path)
-        files = {config.path, *(flow.file for flow in config.flows if flow.file)}
-        self._configs = set(map(os.path.realpath, files))
+        self._configs = set(map(os.path.realpath, (config.path, *config.included)))
+        # By its written name: the flow, its rows and its copies for the matrix.
+        self._declared: dict[str, Flows] = defaultdict(int)
         self._used: dict[str, Flows] = defaultdict(int)
-        for word in (*config.hooks.before, *config.hooks.after):
+        for word in (*config.hooks.before, *config.hooks.after, *filter(None, [config.browser.init_script])):
             self._used[self._place(word)] = self._all
         for flow in config.flows:
+            self._declared[flow.declared_as or flow.name] |= bits[flow.name]
+            for path in flow.example_files:
+                self._used[os.path.realpath(path)] |= bits[flow.name]
             for path in (store.spec_path(flow), store.script_path(flow), store.touched_path(flow)):
                 self._used[self._scripts + path.name] |= bits[flow.name]
             for step in (*flow.steps, *flow.after):
-                for word in (step.value or "",) if step.action == "upload" else step.command:
+                named = {"upload": step.value, "evaluate": step.target}.get(step.action)
+                for word in (named,) if named else step.command:
                     self._used[self._place(word)] |= bits[flow.name]
 
     def _place(self, path: str) -> str:
@@ -62,6 +67,8 @@ class OwnFiles:
                 return everything
             before = _named(old)
             changed = [name for name, flow in _named(new).items() if before.get(name) != flow]
-            return Match(sum(self._bits[name] for name in changed), edit.first_line, "its definition changed")
+            if not self._declared.keys() >= set(changed):
+                return everything
+            return Match(sum(self._declared[name] for name in changed), edit.first_line, "its definition changed")
         except (OSError, ValueError, KeyError, TypeError, AttributeError):
             return everything

@@ -48,7 +48,7 @@ def infer_flows(config: Config, changes: Changes, models: "Sequence[Model]" = ()
 
         proposed = ask_model(config, changes, models[0])
     redactor = config.environment.redactor()
-    names = {flow.name.casefold() for flow in config.flows}
+    names = {name.casefold() for flow in config.flows for name in (flow.name, flow.declared_as) if name}
     known = {check for flow in config.flows for check in checks_of(flow)}
     flows: list[Flow] = []
     for flow in _plain_flows(config, changes) if proposed is None else proposed:
