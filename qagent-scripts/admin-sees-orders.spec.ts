@@ -1,21 +1,14 @@
 // qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-29T16:27:40Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
+import { logIn as logInAsAdmin } from './admin-44d74012.login';
 
 test('admin-sees-orders', async ({ flow }) => {
   const { page } = flow;
   await flow.start('admin');
 
   await test.step('login', async () => {
-    await flow.ready();
-    await page.getByRole('link', { name: 'Sign in', exact: true }).click();
-    await flow.ready();
-    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_USERNAME'));
-    await flow.ready();
-    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_ADMIN_PASSWORD'), { secret: true });
-    await flow.ready();
-    await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Orders', 'Settings'] });
+    await logInAsAdmin(flow);
   });
 
   await test.step('click Orders', async () => {

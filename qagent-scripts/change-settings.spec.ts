@@ -1,21 +1,14 @@
 // qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-29T16:27:38Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
+import { logIn as logInAsUser } from './user-8f375990.login';
 
 test('change-settings', async ({ flow }) => {
   const { page } = flow;
   await flow.start('user');
 
   await test.step('login', async () => {
-    await flow.ready();
-    await page.getByRole('link', { name: 'Sign in', exact: true }).click();
-    await flow.ready();
-    await flow.fill(page.getByRole('textbox', { name: 'Email', exact: true }), flow.credential('QAGENT_AUTH_USER_USERNAME'));
-    await flow.ready();
-    await flow.fill(page.getByRole('textbox', { name: 'Password', exact: true }), flow.credential('QAGENT_AUTH_USER_PASSWORD'), { secret: true });
-    await flow.ready();
-    await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await expect(page).toBeSignedIn({ shows: ['Dashboard', 'Settings', 'Sign out'] });
+    await logInAsUser(flow);
   });
 
   await test.step('click Settings', async () => {

@@ -1,16 +1,19 @@
 // Written by `qagent compile`. The `flow` of a spec: a session, and the actions that are more than one call of Playwright's.
 import type { Locator } from '@playwright/test';
 import { readFileSync } from 'node:fs';
-import { type RequestOptions, concealSecrets, resultOf, runCommand, send } from './api-steps';
-import { type FillOptions, drag, fill, operate, setChecked, typeInto, upload } from './controls';
+import { type EvaluateOptions, type RequestOptions, evaluate, run, send } from './api-steps';
+import { type FillOptions, click, drag, fill, hover, operate, setChecked, typeInto, upload } from './controls';
 import { CouldNotTest, conceal, env, redact } from './env';
+import { flowLog } from './flow-log';
 import { judge } from './matchers';
+import { type MockOptions, store } from './overrides';
 import { pageEvents } from './page-events';
+import { type Framing, looksLike } from './pictures';
 import { Session } from './session';
 import { settings } from './settings';
 import { enterCode, useCookies, useState } from './signing-in';
 import { address, appUrl } from './site';
-import { flattened } from './values';
+import { type Condition, concealSecrets, flattened } from './values';
 
 export class Flow extends Session {
   /** Waits for the page to listen to a button that it draws sooner. */
@@ -30,6 +33,11 @@ export class Flow extends Session {
 
   async loadAxe(): Promise<void> {
     await this.wait();
+    try {
+      require.resolve('axe-core');
+    } catch {
+      throw new CouldNotTest('axe-core was not found. Run: npm install --save-dev axe-core');
+    }
     await this.page.evaluate(`${readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8')};0`);
   }
 
@@ -45,13 +53,28 @@ export class Flow extends Session {
   }
 
   fillSecret = (field: Locator, value: string, keys = '') => this.fill(field, value, { keys, secret: true });
-  select = (field: Locator, option: string) => operate(field, 'choose', option);
+  select = (field: Locator, option: string | string[]) => (typeof option === 'string' ? operate(field, 'choose', option) : operate(field, 'chooseAll', JSON.stringify(option)));
+  click = click;
+  hover = hover;
+  focus = (element: Locator) => operate(element, 'takeFocus');
+  append = (field: Locator, text: string) => operate(field, 'append', text);
+  typeKeys = (text: string) => operate(this.current.locator('html'), 'typeAtCursor', text);
+  paste = (field: Locator) => operate(field, 'paste', flowLog.clipboard);
+  scrollBy = (x: number, y: number, place = this.current.locator('html')) => operate(place, 'scrollRegion', JSON.stringify([x, y]));
   clickThrough = (element: Locator, times = 1) => operate(element, 'clickThrough', String(times));
   drag = drag;
   type = typeInto;
   check = (box: Locator) => setChecked(box, true);
   uncheck = (box: Locator) => setChecked(box, false);
   upload = upload;
+
+  mock = (method: string, url: string, options: MockOptions) => this.overrides.mock(method, url, options);
+  setOffline = (offline: boolean) => this.overrides.setOffline(offline);
+  setClock = (time: string) => this.overrides.setClock(this.current, time);
+  advanceClock = (seconds: number) => this.overrides.advanceClock(seconds);
+  resize = (width: number, height: number) => this.overrides.resize(this.current, width, height);
+  store = (kind: string, name: string | null, value: string | null) => store(this.current, kind, name, value);
+  looksLike = (file: string, framing: Framing = {}) => looksLike(this.current, file, framing);
 
   useCookies = (header: string) => useCookies(this, appUrl(), header);
   useState = (file: string) => useState(this, appUrl(), file);
@@ -80,8 +103,10 @@ export class Flow extends Session {
     Object.assign(this.values, values);
   }
 
-  async remember(name: string, source: Locator | null, pattern: string): Promise<void> {
-    const { pass, value, message } = await judge(source ?? this.current, 'toRead', [pattern]);
+  /** `what` is the words around the value, or a claim about it with no test. */
+  async remember(name: string, source: Locator | null, what: string | object): Promise<void> {
+    const [matcher, given] = typeof what === 'string' ? ['toRead', what] : ['toMeet', { ...what, read: true }];
+    const { pass, value, message } = await judge(source ?? this.current, matcher, [given]);
     if (!pass) throw new Error(message());
     this.save(name, value);
   }
@@ -93,8 +118,13 @@ export class Flow extends Session {
     if (options.saveAs) this.save(options.saveAs, data);
   }
 
-  async run(argv: string[], name = ''): Promise<void> {
-    const data = resultOf(await runCommand(argv, this.timeout));
+  async evaluate(file: string, options: EvaluateOptions = {}): Promise<void> {
+    const data = await evaluate(this.current, file, options);
+    if (options.saveAs) this.save(options.saveAs, data);
+  }
+
+  async run(argv: string[], name = '', { expect = [] as Condition[] } = {}): Promise<void> {
+    const data = await run(argv, expect, this.timeout);
     if (name || (data && typeof data === 'object' && !Array.isArray(data))) this.save(name, data);
   }
 }

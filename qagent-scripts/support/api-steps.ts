@@ -1,21 +1,15 @@
-// Written by `qagent compile`. API steps: requests and commands.
-import type { APIRequestContext, APIResponse } from '@playwright/test';
+// Written by `qagent compile`. Steps that give data: requests, commands and scripts.
+import type { APIRequestContext, APIResponse, Page } from '@playwright/test';
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve as resolvePath } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { CouldNotTest, conceal, projectFolder, redact, soundsSecret } from './env';
+import { CouldNotTest, projectFolder, redact } from './env';
+import { isNavigating } from './errors';
 import shared from './shared.json';
-import { type Condition, type Values, flattened, holds, parsed } from './values';
+import { type Condition, type Values, concealSecrets, excerpt, firstBroken, flattened, parsed } from './values';
 
 export type RequestOptions = { json?: unknown; text?: string; headers?: Values; expect?: Condition[]; saveAs?: string };
-
-export function concealSecrets(values: Values): Values {
-  for (const [path, text] of Object.entries(values)) {
-    if (soundsSecret(path.split('.').at(-1)!) && !['true', 'false', 'null'].includes(text)) conceal(text);
-  }
-  return values;
-}
 
 /** Windows finds only an .exe by its bare name, and has cmd.exe read the arguments of a batch file. */
 export function onWindows([program, ...args]: string[], { PATH = '', PATHEXT = '.COM;.EXE;.BAT;.CMD' }: NodeJS.ProcessEnv): string[] {
@@ -56,17 +50,48 @@ export function resultOf(output: string): unknown {
   return typeof whole === 'string' && last && typeof last === 'object' ? last : whole;
 }
 
-function fault(status: number, text: string, conditions: Condition[]): string | undefined {
-  const values = Object.assign(concealSecrets(flattened(parsed(text))), { ':status': String(status), ':body': text });
-  const quoted = (long: string) => redact(long).slice(0, 200);
-  if (conditions.every(({ path }) => path !== ':status') && (status < 200 || status > 299)) {
-    return `Expected a status of 2xx, but it is ${status}: ${quoted(text)}`;
+function broken(data: unknown, text: string, conditions: Condition[], what: string, more = {}): string | undefined {
+  const found = firstBroken(Object.assign(concealSecrets(flattened(data)), { ':body': text }, more), conditions, what);
+  return found && `Expected ${found[0]}, but ${found[1]}`;
+}
+
+/** With conditions, the command is run again until they hold. */
+export async function run(argv: string[], conditions: Condition[], timeout: number): Promise<unknown> {
+  for (const deadline = Date.now() + timeout; ; await pause(200)) {
+    const output = await runCommand(argv, timeout);
+    const problem = broken(resultOf(output), output.trim(), conditions, 'the output');
+    if (!problem) return resultOf(output);
+    if (Date.now() > deadline) throw new Error(problem);
   }
-  const broken = conditions.find((condition) => !holds(values, condition));
-  if (!broken) return;
-  const { path, relation, value = '', negated } = broken;
-  const seen = path in values ? `it is ${quoted(values[path])}` : `the reply has none: ${quoted(text)}`;
-  return redact(`Expected ${path.replace(/^:/, '') || 'the reply'} ${negated ? 'not ' : ''}${relation} ${value}`.trimEnd()) + `, but ${seen}`;
+}
+
+/** One of the team's JavaScript files. */
+export function script(file: string): string {
+  const path = resolvePath(projectFolder, file);
+  if (!existsSync(path)) throw new CouldNotTest(`There is no file "${file}". Its path is relative to the config`);
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+export type EvaluateOptions = { argument?: unknown; expect?: Condition[]; saveAs?: string };
+
+/** It runs once, since a second run of a function that changes something could make its conditions true. */
+export async function evaluate(page: Page, file: string, { argument = null, expect = [], saveAs }: EvaluateOptions): Promise<unknown> {
+  const code = shared.evaluation.replace('CODE', () => script(file).replace(new RegExp(shared.export, 'gm'), ''));
+  const result = await page.evaluate<{ json: string; thrown?: string }>(`(${code})(${JSON.stringify(argument)})`).catch((error) => {
+    if (isNavigating(error) && !expect.length && !saveAs) return { json: 'null', thrown: undefined };
+    throw new CouldNotTest(redact(`${file} could not be run: ${error.message.split('\n')[0]}`));
+  });
+  if (result.thrown !== undefined) throw new Error(`Expected ${file} to give a result, but it threw ${excerpt(result.thrown)}`);
+  const data = JSON.parse(result.json);
+  const problem = broken(data, typeof data === 'string' ? data : result.json, expect, 'the result');
+  if (problem) throw new Error(problem);
+  return data;
+}
+
+function fault(status: number, text: string, conditions: Condition[]): string | undefined {
+  const problem = broken(parsed(text), text, conditions, 'the reply', { ':status': String(status) });
+  const isRefused = conditions.every(({ path }) => path !== ':status') && (status < 200 || status > 299);
+  return isRefused ? `Expected a status of 2xx, but it is ${status}: ${excerpt(text)}` : problem;
 }
 
 async function textOf(reply: APIResponse): Promise<string> {

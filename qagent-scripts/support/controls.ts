@@ -8,17 +8,17 @@ import { expect } from './matchers';
 import { seen } from './selectors';
 import { settings } from './settings';
 
-type Command = { do?: string; text?: string; times?: number; expected?: string; seen?: string; unable?: string };
+type Command = { do?: string; text?: string; times?: number; places?: number[]; expected?: string; seen?: string; unable?: string };
 export type FillOptions = { keys?: string; widget?: boolean; secret?: boolean };
 
-async function carryOut(frame: Frame, { do: action, text = '', times = 1 }: Command, file: string): Promise<void> {
+async function carryOut(frame: Frame, { do: action, text = '', times = 1, places = [] }: Command, file: string): Promise<void> {
   const [element, page] = [frame.locator(seen({ pointed: true })), frame.page()];
   if (action === 'click') await element.click({ clickCount: times });
   else if (action === 'fill') await element.fill(text);
   else if (action === 'press') for (let count = 0; count < times; count++) await page.keyboard.press(text);
   else if (action === 'type') await page.keyboard.type(text);
   else if (action === 'insert') await page.keyboard.insertText(text);
-  else if (action === 'select') await element.selectOption({ index: times });
+  else if (action === 'select') await element.selectOption(places.map((index) => ({ index })));
   else if (action === 'files') await element.setInputFiles(file);
   else await (await Promise.all([page.waitForEvent('filechooser'), element.click()]))[0].setFiles(file);
 }
@@ -69,6 +69,26 @@ export async function upload(control: Locator, file: string): Promise<void> {
   const path = resolve(projectFolder, file);
   if (!existsSync(path)) throw new CouldNotTest(`There is no file "${file}" to upload`);
   await operate(control, 'upload', '', path);
+}
+
+async function positionIn(element: Locator, at?: string) {
+  if (!at) return;
+  const sizes = await element.evaluate((one) => [one.getBoundingClientRect().width, one.getBoundingClientRect().height]);
+  const [x, y] = at.split(' ').map((part, axis) => (part.endsWith('%') ? Math.min((parseFloat(part) * sizes[axis]) / 100, sizes[axis] - 1) : parseFloat(part)));
+  return { x, y };
+}
+
+export const hover = async (element: Locator, at: string) => element.hover({ position: await positionIn(element, at) });
+
+export async function click(element: Locator, { right = false, times = 1, holding = '', at = '' } = {}): Promise<void> {
+  const [position, { keyboard }] = [await positionIn(element, at), element.page()];
+  const keys = holding ? holding.split('+') : [];
+  for (const key of keys) await keyboard.down(key);
+  try {
+    await element.click({ button: right ? 'right' : 'left', clickCount: times, position });
+  } finally {
+    for (const key of keys.reverse()) await keyboard.up(key);
+  }
 }
 
 /** A page that follows the pointer itself needs a frame to see the drag begin, and another to see where it is. */

@@ -43,4 +43,6 @@ export function conceal(value: string): string {
   return value;
 }
 
+export const knownSecrets = () => [...secrets.keys()];
+
 export const redact = (text: string): string => [...secrets].sort(([one], [other]) => other.length - one.length).reduce((all, [, pattern]) => all.replace(pattern, '[secret]'), text);

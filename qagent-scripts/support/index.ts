@@ -2,6 +2,7 @@
 import { type TestInfo, test as base } from '@playwright/test';
 import { Flow } from './actions';
 import { CouldNotTest } from './env';
+import { flowLog } from './flow-log';
 import { takeLocks } from './locks';
 import { applyQuarantine } from './quarantine';
 import { registerEngine } from './selectors';
@@ -59,6 +60,9 @@ export const test = base.extend<{ flow: Flow; flowRules: void; flowTimeout: void
 
 function enter(flow: Flow, info: TestInfo): void {
   flow.ignore = flowSettings(info.title).ignore ?? [];
+  flow.emulation = flowSettings(info.title).browser;
+  flowLog.ignored = [...settings.ignore, ...flow.ignore];
+  flowLog.beginFlow();
   info.annotations.push({ type: 'unique', description: flow.values.unique });
 }
 
@@ -79,7 +83,7 @@ class ChainedFlow extends Flow {
       this.uncleaned.add(title);
       throw error;
     };
-    super.after(role, steps.map((step) => () => step().then(this.finish).catch(blame)));
+    super.after(role, steps.map((step) => () => step().then(this.wait).catch(blame)));
   }
 }
 

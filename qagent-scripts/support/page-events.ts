@@ -1,5 +1,5 @@
 // Written by `qagent compile`. Native dialogs, downloads and faults since the last action.
-import type { BrowserContext, Dialog, Download } from '@playwright/test';
+import type { BrowserContext, Dialog, Download, WebError } from '@playwright/test';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -37,13 +37,13 @@ async function onDownload(download: Download): Promise<void> {
   file.arriving = false;
 }
 
+/** The address of the script that threw, if its stack names one. */
+export const sourceOf = (event: WebError) => event.error().stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1];
+
 export function watchPageEvents(context: BrowserContext): void {
   forgetPageEvents();
   context.on('dialog', onDialog).on('download', onDownload);
-  context.on('weberror', (event) => {
-    const { message, stack } = event.error();
-    pageEvents.faults.push({ text: message, url: stack?.match(/\n.*?(https?:\/\/[^\s)]+?)(:\d+)+(?=\)|$)/m)?.[1] });
-  });
+  context.on('weberror', (event) => void pageEvents.faults.push({ text: event.error().message, url: sourceOf(event) }));
   context.on('response', (response) => {
     const [status, request] = [response.status(), response.request()];
     if (status >= 400) pageEvents.faults.push({ status, url: response.url(), method: request.method(), type: request.resourceType() });

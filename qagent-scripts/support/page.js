@@ -2,6 +2,7 @@
 (settings) => {
 if (window.__qagent) return;
 const WORD_EDGES = ["(?:(?!(?:(?<=(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_]))|(?<=(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_])[-.@]))(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_])|(?<=\\p{N}[,:])\\p{N}|(?<=-)\\p{Sc}?[0-9])|(?<=(?<!(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_]))(?<!(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_])[-.@])v)(?=[0-9]+\\.[0-9]))", "(?!(?<=(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_]))(?!@[0-9]+\\.[0-9])[-.@]?(?:(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\u30fc])[\\p{L}\\p{N}\\p{M}_])|(?<=\\p{N})[,:]\\p{N})"];
+const CLIPBOARD_MARK = "qagent:copied ";
 
 /*! dom-accessibility-api 0.7.1, built by `npm run vendor`.
 
@@ -1608,6 +1609,132 @@ const STATES = {
 };
 
 // @ts-check
+// The page's clock, which a flow can set and advance. Playwright's own replaces the timers that rest is told from.
+
+// More than this in one advance are skipped over, as a laptop's are while it sleeps.
+const MOST_TIMERS_RUN = 20_000;
+
+const clock = (() => {
+  const RealDate = Date;
+  const realNow = performance.now.bind(performance);
+  const [setTimer, setRepeating, clearTimer] = [window.setTimeout.bind(window), window.setInterval.bind(window), window.clearTimeout.bind(window)];
+  /** By the id that the page holds. @type {Map<number, { due: number, every?: number, run: () => void, real: number }>} */
+  const pending = new Map();
+  // How far the date is from the real one, and how far this document has been advanced.
+  let [skew, advanced] = [0, 0];
+  let [isSkewed, isAdvancing] = [false, false];
+
+  const elapsed = () => realNow() + advanced;
+  const dateNow = () => Math.round(RealDate.now() + skew);
+
+  /** @param {number} id */
+  function fire(id) {
+    const timer = pending.get(id);
+    if (timer?.every === undefined) pending.delete(id);
+    else timer.due = elapsed() + timer.every;
+    timer?.run();
+  }
+
+  for (const [name, start] of /** @type {const} */ ([['setTimeout', setTimer], ['setInterval', setRepeating]])) {
+    /** @type {any} */ (window)[name] = new Proxy(window[name], {
+      apply(_, __, [callback, delay, ...rest]) {
+        if (typeof callback !== 'function') return start(callback, delay, ...rest);
+        const ms = Math.max(0, delay | 0);
+        /** @type {number} */
+        const id = start(() => fire(id), delay);
+        pending.set(id, { due: elapsed() + ms, every: name === 'setInterval' ? Math.max(ms, 4) : undefined, run: () => callback.apply(window, rest), real: id });
+        return id;
+      },
+    });
+  }
+  for (const name of /** @type {const} */ (['clearTimeout', 'clearInterval'])) {
+    /** @type {any} */ (window)[name] = new Proxy(window[name], {
+      apply(_, __, [id]) {
+        clearTimer(pending.get(Number(id))?.real ?? id);
+        pending.delete(Number(id));
+      },
+    });
+  }
+
+  function skewTheDate() {
+    if (isSkewed) return;
+    isSkewed = true;
+    window.Date = new Proxy(RealDate, {
+      construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [dateNow()], newTarget),
+      apply: () => new RealDate(dateNow()).toString(),
+      get: (target, name) => (name === 'now' ? dateNow : Reflect.get(target, name)),
+    });
+    RealDate.prototype.constructor = window.Date;
+    performance.now = elapsed;
+    const formats = Intl.DateTimeFormat.prototype;
+    const [format, toParts] = [Object.getOwnPropertyDescriptor(formats, 'format')?.get, formats.formatToParts];
+    Object.defineProperty(formats, 'format', {
+      get() {
+        const formatted = format?.call(this);
+        return (date = dateNow()) => formatted(date);
+      },
+    });
+    formats.formatToParts = function (date = dateNow()) {
+      return toParts.call(this, date);
+    };
+  }
+
+  /** Lets the promises that a timer has settled run, so that the timers which they set count too. */
+  const nextTask = () => new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(0);
+  });
+
+  /** @param {number} ms */
+  function moveOn(ms) {
+    skew += Math.max(0, ms);
+    advanced += Math.max(0, ms);
+  }
+
+  /** Runs each timer that falls due, in order and at its own time. @param {number} ms */
+  async function advance(ms) {
+    skewTheDate();
+    isAdvancing = true;
+    const [end, goal] = [elapsed() + ms, advanced + ms];
+    for (let count = 0; count < MOST_TIMERS_RUN; count++) {
+      for (const { real } of pending.values()) clearTimer(real);
+      const [id, timer] = [...pending].reduce((first, one) => (one[1].due < first[1].due ? one : first), /** @type {[number, { due: number }]} */ ([0, { due: Infinity }]));
+      if (timer.due > end) break;
+      moveOn(Math.min(timer.due - elapsed(), goal - advanced));
+      try {
+        fire(id);
+      } catch (error) {
+        reportError(error);
+      }
+      await nextTask();
+    }
+    moveOn(goal - advanced);
+    for (const [id, timer] of pending) {
+      clearTimer(timer.real);
+      timer.real = setTimer(() => {
+        if (timer.every !== undefined) timer.real = setRepeating(() => fire(id), timer.every);
+        fire(id);
+      }, timer.due - elapsed());
+    }
+    isAdvancing = false;
+  }
+
+  return {
+    advance,
+    realTimeout: setTimer,
+    isAdvancing: () => isAdvancing,
+    /** Null for a text that is no time. One with no zone is in the browser's. @param {string} time */
+    skewFor: (time) => (Number.isNaN(RealDate.parse(time)) ? null : RealDate.parse(time) - RealDate.now()),
+    /** @param {number} ms */
+    setSkew(ms) {
+      if (ms) skewTheDate();
+      skew = ms;
+    },
+  };
+})();
+
+// @ts-check
 // Which of the page's requests belong to what the flow did, and which are background work. That is told from what set
 // a request off and how it repeats, and never from its path.
 
@@ -1635,6 +1762,8 @@ const ENDLESS_MS = Math.min(2 * OVERDUE_MS, 0.75 * (settings.stepMs ?? Infinity)
  * @property {boolean} background
  * @property {boolean} asked an action set it off, and it is not the next link of a chain of reads
  * @property {boolean} own it goes to an allowed host
+ * @property {boolean} staged the flow itself decides how it ends, with a mock or by being offline
+ * @property {boolean} held a mock delays it, so that the flow can look at the page meanwhile
  */
 
 class Requests {
@@ -1693,7 +1822,8 @@ class Requests {
       (!!cause.paced && count >= (alike >= POLLS || !isOfTheAction ? POLLS : LONG_CHAIN)) ||
       (count >= LONG_CHAIN && this.now() - since > OVERDUE_MS);
     const asked = writes ? cause.action > 0 : isOfTheAction && !renews;
-    return this.add({ key, at: this.now(), writes, cause, asked, background: mayRecur && recurs, own: isAllowed(url) });
+    const mock = mockFor(method, url);
+    return this.add({ key, at: this.now(), writes, cause, asked, background: mayRecur && recurs, own: isAllowed(url), staged: !!mock || !navigator.onLine, held: !!mock?.held });
   }
 
   /** @param {PageRequest} request */
@@ -1708,7 +1838,7 @@ class Requests {
     this.open.delete(request);
     if (status === undefined || !request.own) return;
     if (request.writes && !request.background && (!status || status >= 400)) this.refusedAt = this.begun;
-    if (status && status < 500) this.failed.delete(request.key);
+    if (request.staged || (status && status < 500)) this.failed.delete(request.key);
     else if (!request.writes && !request.background) this.failed.set(request.key, { page: location.pathname, told: `${request.key} ${status ? `answered ${status}` : 'got no answer'}` });
   }
 
@@ -1717,10 +1847,15 @@ class Requests {
     return writes && asked && !background && this.now() - (this.#series.get(key)?.since ?? 0) < 2 * OVERDUE_MS;
   }
 
+  holdsOne() {
+    return [...this.open].some(({ held }) => held);
+  }
+
   /** The first that is still to be waited for. @param {'writes' | 'prompt' | 'all'} which */
   awaited(which) {
-    return [...this.open].find(({ at, writes, asked, background }) => {
+    return [...this.open].find(({ at, writes, asked, background, held }) => {
       const age = this.now() - at;
+      if (held && !background) return which === 'all';
       if (background || (!writes && which === 'writes')) return false;
       return writes || which === 'all' ? asked || age < ENDLESS_MS : age < OVERDUE_MS;
     });
@@ -1752,7 +1887,7 @@ const isOnlyLively = (reason) => reason === AT_WORK || reason === CHANGING;
 
 const activity = (() => {
   const now = performance.now.bind(performance);
-  const later = window.setTimeout.bind(window);
+  const later = clock.realTimeout;
   const nextFrame = window.requestAnimationFrame.bind(window);
   const requests = new Requests(now);
   /** @type {Map<number, number>} */
@@ -1785,6 +1920,8 @@ const activity = (() => {
   let typingIn = null;
   /** What was put into the page after the last action, each with its `stamp`. @type {WeakMap<Node, number>} */
   let rewritten = new WeakMap();
+  /** How many actions there had been when each node came. @type {WeakMap<Node, number>} */
+  const addedAt = new WeakMap();
   /** @type {Cause | null} */
   let running = null;
 
@@ -1800,7 +1937,7 @@ const activity = (() => {
   /** @param {Cause} given */
   function enter(given) {
     if (!running) nextTask.port2.postMessage(0);
-    running = given;
+    running = clock.isAdvancing() ? { action: actions } : given;
   }
 
   // Frameworks draw on the next frame or task, so an action or a response is not over until one has passed.
@@ -1983,8 +2120,10 @@ const activity = (() => {
     const stamped = stamp();
     for (const { type, target, addedNodes } of records) {
       if (actions && type === 'characterData') rewritten.set(target, stamped);
+      if (actions && type === 'characterData') addedAt.set(target, actions);
       for (const node of addedNodes) {
         if (actions) rewritten.set(node, stamped);
+        if (actions) addedAt.set(node, actions);
         if (document.readyState !== 'loading') awaitScript(node);
       }
     }
@@ -2054,7 +2193,7 @@ const activity = (() => {
     if (frameIsLate()) return AT_WORK;
     if (idle < STILL_MS || (now() - changedAt < STILL_MS && idle < RESTLESS_MS + LONGEST_TIMER_MS)) return CHANGING;
     if (idle < OVERDUE_MS && animating()) return CHANGING;
-    return (level === 3 || idle < OVERDUE_MS) && spinning() ? 'the page says that it is loading' : null;
+    return (level === 3 || (idle < OVERDUE_MS && !requests.holdsOne())) && spinning() ? 'the page says that it is loading' : null;
   }
 
   /** Resolves when something happens in the page, and after `ms` at the latest. @param {number} ms @returns {Promise<void>} */
@@ -2105,6 +2244,8 @@ const activity = (() => {
       startAfresh();
       while (frameIsLate()) await change(15);
     },
+    /** For what QAgent does to the page with no event to tell of it. */
+    act: () => noteAction(new Event('act')),
     // A navigation that ended as a download or an empty reply leaves this document in place.
     stay: () => void (leaving = false),
     // Counts the requests, and while discovering the handlers, that the page has added.
@@ -2114,6 +2255,8 @@ const activity = (() => {
     isTyping: () => typingIn !== null,
     /** Whether its text was put there after the last action, though the same words may have been there before. @param {Element} element */
     rewrote: (element) => stampsIn(element).length > 0,
+    /** How many actions there had been when it was put into the page. @param {Node} node */
+    cameAt: (node) => Math.max(0, ...Array.from(outwards(node), (one) => addedAt.get(one) ?? 0)),
     /** Whether no answer of the server's can have overtaken it. @param {Element} element */
     cameLast: (element) => requests.begun === begunAtAction || stampsIn(element).includes(requests.begun),
     acted: () => textBefore !== null,
@@ -2122,6 +2265,74 @@ const activity = (() => {
     timersMattered: () => stateAtFirstTimer !== null && stateAtFirstTimer !== pageState(),
   };
 })();
+
+// @ts-check
+// What the flow has changed of the world around the page: its mocks, its clock, and a clipboard of its own.
+
+/** @typedef {{ method: string, pattern: string, held: boolean }} MockedRoute */
+
+/** Newest first. @type {MockedRoute[]} */
+let mockedRoutes = [];
+
+/** @param {string} method @param {URL} url */
+const mockFor = (method, url) => mockedRoutes.find((mock) => [method.toUpperCase(), ''].includes(mock.method) && new RegExp(mock.pattern).test(url.href));
+
+/** @param {{ mocks: MockedRoute[], skew: number }} overrides */
+function override({ mocks, skew }) {
+  mockedRoutes = mocks;
+  clock.setSkew(skew);
+}
+
+const skewFor = clock.skewFor;
+
+/** @param {number} ms */
+async function advanceClock(ms) {
+  activity.act();
+  await clock.advance(ms);
+}
+
+// The system's clipboard is shared by every flow that runs, and still holds what the last one copied.
+let clipboardText = '';
+const tellOutside = console.debug.bind(console);
+
+/** @param {string} text */
+function noteCopied(text) {
+  clipboardText = text;
+  tellOutside(CLIPBOARD_MARK + text);
+}
+
+/** @type {DataTransfer | null} */
+let beingCopied = null;
+for (const type of ['copy', 'cut']) {
+  addEventListener(type, (event) => {
+    beingCopied = /** @type {ClipboardEvent} */ (event).clipboardData;
+    const field = focused();
+    const isInput = (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && field.selectionStart !== null;
+    const text = isInput ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0) : String(getSelection());
+    if (event.isTrusted && text && !field?.matches('[type=password]')) noteCopied(text);
+  }, true);
+}
+DataTransfer.prototype.setData = new Proxy(DataTransfer.prototype.setData, {
+  apply(setData, self, args) {
+    if (self === beingCopied && /^text(\/plain)?$/i.test(args[0])) noteCopied(String(args[1]));
+    return Reflect.apply(setData, self, args);
+  },
+});
+
+if (window.Clipboard) {
+  const { writeText, write } = Clipboard.prototype;
+  // The system's is written too where the browser allows it, for the keys that paste.
+  Clipboard.prototype.writeText = async function (text) {
+    noteCopied(String(text));
+    await writeText.call(this, text).catch(() => {});
+  };
+  Clipboard.prototype.write = async function (items) {
+    const plain = Array.from(items).find(({ types }) => types.includes('text/plain'));
+    noteCopied(plain ? await (await plain.getType('text/plain')).text() : '');
+    await write.call(this, items).catch(() => {});
+  };
+  Clipboard.prototype.readText = async () => clipboardText;
+}
 
 // Keeps the page on the allowed hosts: a link or a form that leads elsewhere is stopped before its request is sent.
 
@@ -2364,7 +2575,7 @@ async function revealed(view, texts) {
 //
 // Real input can come only from outside the page. So each task yields commands, which QAgent and the specs carry out alike.
 
-/** @typedef {{ do: 'click' | 'fill' | 'press' | 'type' | 'insert' | 'select' | 'files' | 'chooser', on?: Element, text?: string, times?: number }} Command */
+/** @typedef {{ do: 'click' | 'fill' | 'press' | 'type' | 'insert' | 'select' | 'files' | 'chooser', on?: Element, text?: string, times?: number, places?: number[] }} Command */
 /** The app did not do it, or with `unable`, the control is of no kind that QAgent can work. @typedef {{ expected?: string, seen?: string, unable?: string }} Ending */
 /** @typedef {AsyncGenerator<Command, Ending | void>} Task */
 
@@ -2535,7 +2746,7 @@ async function* chooseNative(list, option) {
   let taken;
   // A list that is a menu acts on the choice and goes back to its first option, so this reads it before the page does.
   addEventListener('input', () => (taken = found.selected), { capture: true, once: true });
-  yield { do: 'select', on: list, times: found.index };
+  yield { do: 'select', on: list, places: [found.index] };
   return (taken ?? found.selected) ? undefined : notTaken(list, option);
 }
 
@@ -2666,6 +2877,99 @@ async function operate(given) {
 const needsStandIn = (element) => standIn(new View(), element) !== element;
 
 // @ts-check
+// Tasks of `controls.js` that go by the caret, the focus and the scroll position.
+
+/** @param {Element} field @returns {HTMLElement} */
+const controlOf = (field) => /** @type {HTMLElement} */ (field instanceof HTMLLabelElement ? (field.control ?? field) : field);
+
+/** Whether the text arrived, in a field that has a value to read. @param {Element | null} field @param {string} text */
+const tookIn = (field, text) => !field || !takesText(field) || !field.isConnected || holdsTyped(field, text) || folded(valueOf(new View(), field)).includes(folded(text));
+
+/** @param {Element} element @returns {Task} */
+async function* takeFocus(element) {
+  const control = controlOf(element);
+  activity.act();
+  control.focus();
+  const now = focused();
+  // The page may hand the focus on, as a date field does to its calendar.
+  if (!now || now === document.body || (!holds(control, now) && control.tabIndex < 0) || control.matches(':disabled')) return { expected: 'it to take the focus', seen: 'it does not' };
+  yield* [];
+}
+
+/** @param {Element} element @param {string} text @returns {Task} */
+async function* append(element, text) {
+  const field = controlOf(element);
+  const before = valueOf(new View(), field);
+  const exact = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : null;
+  field.focus();
+  // Only a key reaches the end of a field for numbers or addresses.
+  yield { do: 'press', text: 'ControlOrMeta+a' };
+  yield { do: 'press', text: 'ArrowRight' };
+  yield { do: text.includes('\n') ? 'insert' : 'type', text };
+  const whole = (exact ?? before) + text;
+  return (await until(() => holdsTyped(field, whole), 300)) ? undefined : notTaken(field, whole);
+}
+
+/** With no field in focus, the keys are for the page itself. @param {Element} _ @param {string} text @returns {Task} */
+async function* typeAtCursor(_, text) {
+  const field = focused();
+  yield { do: 'type', text };
+  return /[\n\t]/.test(text) || (await until(() => tookIn(field, text), 300)) || !field ? undefined : notTaken(field, text);
+}
+
+/** @param {Element} element @param {string} text @returns {Task} */
+async function* paste(element, text) {
+  if (!text) return { expected: 'something to paste', seen: 'the clipboard is empty' };
+  const field = controlOf(element);
+  yield { do: 'click', on: standIn(new View(), field) };
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  const isLeftToUs = (focused() ?? field).dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  if (!isLeftToUs) return;
+  yield { do: 'insert', text };
+  return (await until(() => tookIn(field, text), 300)) ? undefined : notTaken(field, text);
+}
+
+/** @param {Element} element @param {string} options as JSON @returns {Task} */
+async function* chooseAll(element, options) {
+  const field = controlOf(element);
+  /** @type {string[]} */
+  const wanted = JSON.parse(options);
+  if (!(field instanceof HTMLSelectElement)) {
+    for (const option of wanted) {
+      const ending = yield* choose(field, option);
+      if (ending) return ending;
+    }
+    const holdsAll = (/** @type {View} */ view) => wanted.every((option) => hasWords(`${valueOf(view, field)}\n${view.text(parentOf(fieldBox(view, field)))}`, option));
+    return !field.isConnected || (await until(holdsAll)) ? undefined : notTaken(field, wanted.join(', '));
+  }
+  if (!field.multiple) return { expected: `to select ${listed(wanted)}`, seen: 'it takes only one option' };
+  const optionFor = (/** @type {string} */ label) => Array.from(field.options).find((one) => bare(one.label) === bare(label) || one.value === label);
+  await until(() => wanted.every(optionFor));
+  const lacking = wanted.find((label) => !optionFor(label));
+  if (lacking !== undefined) return { expected: `to select ${quoted(lacking)}`, seen: 'it lacks the option' };
+  yield { do: 'select', on: field, places: wanted.map((label) => optionFor(label)?.index ?? -1) };
+  return wanted.every((label) => optionFor(label)?.selected) ? undefined : notTaken(field, wanted.join(', '));
+}
+
+/** @param {Element} place @param {string} amount pixels to the right and down, as JSON @returns {Task} */
+async function* scrollRegion(place, amount) {
+  const [left, top] = JSON.parse(amount);
+  const view = new View();
+  const overflows = (/** @type {Element} */ one) => (left ? one.scrollWidth > one.clientWidth + 1 : one.scrollHeight > one.clientHeight + 1);
+  const scrolls = (/** @type {Element} */ one) => overflows(one) && (one === document.scrollingElement || /auto|scroll/.test(getComputedStyle(one)[left ? 'overflowX' : 'overflowY']));
+  const isPage = place === document.documentElement;
+  const inside = view.find(isPage ? view.root : place, scrolls).sort((one, other) => other.clientHeight * other.clientWidth - one.clientHeight * one.clientWidth);
+  const outside = around(place).filter((one) => scrolls(one) && (isPage || one !== document.scrollingElement));
+  const [box] = isPage || scrolls(place) ? [...outside, ...inside] : [...inside, ...outside];
+  if (!box) return { expected: 'to scroll it', seen: 'nothing there scrolls that way' };
+  await scrollBox(box, { left: box.scrollLeft + left, top: box.scrollTop + top }, 'ready');
+  yield* [];
+}
+
+Object.assign(TASKS, { takeFocus, append, typeAtCursor, paste, chooseAll, scrollRegion });
+
+// @ts-check
 // The links of a locator that only the page model can follow. Playwright asks here, through a selector engine.
 
 /**
@@ -2762,12 +3066,125 @@ function query(from, body) {
 }
 
 // @ts-check
+// What a check can read of an element besides its text and its value.
+
+const SIDES = /** @type {Record<string, (one: Box, other: Box) => boolean>} */ ({
+  'left of': (one, other) => one.right <= other.left + 1,
+  'right of': (one, other) => one.left >= other.right - 1,
+  above: (one, other) => one.bottom <= other.top + 1,
+  below: (one, other) => one.top >= other.bottom - 1,
+});
+
+/** Whether some of it is on the screen now, with nothing scrolled. @param {Element} element */
+function isInView(element) {
+  let box = boxOf(element);
+  const clips = [viewport()];
+  for (const outer of around(element)) {
+    const style = getComputedStyle(outer);
+    if (outer !== element && style.overflow !== 'visible' && !outer.matches('html, body') && style.display !== 'contents') clips.push(boxOf(outer));
+    if (style.position === 'fixed') break;
+  }
+  for (const clip of clips) {
+    if (!overlaps(box, clip)) return false;
+    box = { left: Math.max(box.left, clip.left), top: Math.max(box.top, clip.top), right: Math.min(box.right, clip.right), bottom: Math.min(box.bottom, clip.bottom) };
+  }
+  return true;
+}
+
+/** @param {Element} element */
+function hasLoaded(element) {
+  if (!(element instanceof HTMLImageElement)) return element instanceof SVGElement || element instanceof HTMLCanvasElement || undefined;
+  // A person would scroll to it, and only then would it be fetched.
+  element.loading = 'eager';
+  return element.complete ? element.naturalWidth > 0 : undefined;
+}
+
+Object.assign(STATES, { 'in view': isInView, loaded: hasLoaded });
+
+/** The boxes that belong to a field alone: what it says describes it, what is wrapped up with it, and what follows it. @param {View} view @param {Element} field */
+function surroundingsOf(view, field) {
+  const others = view.once(fieldsOf).filter((one) => one !== field && !(isTick(one) && isTick(field) && one.name && one.name === field.name));
+  const isAnothers = (/** @type {Element} */ box) => others.some((one) => holds(box, one) || view.labels.get(one)?.some((label) => holds(box, label)));
+  const wrapper = around(field, 5).filter((box) => !box.matches('html, body, main, form') && !box.querySelector('form') && !isAnothers(box)).at(-1) ?? field;
+  /** @type {Element[]} */
+  const labels = view.labels.get(field) ?? [];
+  /** @type {Element[]} */
+  const following = [];
+  const isWhole = wrapper !== field && wrapper.localName !== 'label' && labels.every((label) => holds(wrapper, label));
+  for (let next = wrapper.nextElementSibling; !isWhole && next && !isAnothers(next) && roleOf(next) !== 'button'; next = next.nextElementSibling) following.push(next);
+  const describes = (/** @type {Element} */ one) => [...referredTo(one, 'aria-errormessage'), ...referredTo(one, 'aria-describedby')];
+  const taken = others.flatMap(describes);
+  return [...describes(field), ...[wrapper, ...following].filter((box) => !taken.includes(box))].filter((box) => view.entries.has(box));
+}
+
+/** A hint stands in the same place, so a text counts only if it is marked as an error or came later than its field. @param {View} view @param {Element} field */
+function errorOf(view, field) {
+  /** @type {Set<Element>} */
+  const labels = new Set(view.labels.get(field));
+  const isInvalid = !!STATES.invalid(field, view);
+  const stated = referredTo(field, 'aria-errormessage');
+  const errors = [...new Set(surroundingsOf(view, field).flatMap((box) => view.runsIn(box)))].filter((run) => {
+    const isItsLabel = bare(run.text) === bare(labelOf(view, field)) || labels.has(run.parent);
+    if (isItsLabel || !/\p{L}/u.test(run.text) || closest(run.parent, (one) => isField(one) || roleOf(one) === 'button')) return false;
+    const tone = toneOf(view, run.parent);
+    const isNewer = Array.from(run.parent.childNodes).some((node) => node instanceof Text && activity.cameAt(node) > activity.cameAt(field));
+    return tone === 'error' || (isInvalid && stated.some((box) => holds(box, run.parent))) || (tone === undefined && (isNewer || (isInvalid && !!run.parent.closest(LIVE_REGION))));
+  });
+  const native = field.matches(':user-invalid') && !field.closest('form[novalidate]') ? [/** @type {HTMLInputElement} */ (field).validationMessage] : [];
+  return [...errors.map(({ text }) => text), ...native].join('\n');
+}
+
+/** A style as the browser would compute it, so that "red" is "rgb(255, 0, 0)". @param {string} name @param {string} value */
+function asComputed(name, value) {
+  if (/color$|^(fill|stroke)$/.test(name) && CSS.supports('color', value)) return colourOf(value).map((part) => +part.toFixed(2)).join();
+  return folded((name === 'font-weight' && { normal: '400', bold: '700' }[value]) || value).replace(/,\s*/g, ',').replace(/^0$/, '0px');
+}
+
+/** What a reading is of, where that is not its text. @param {View} view @param {Element} element @param {Claim} claim @returns {Partial<Reading>} */
+function propertyOf(view, element, { property, named = '' }) {
+  if (property === 'error') {
+    const text = errorOf(view, element);
+    return { text, value: text, wholes: text.split('\n'), secret: false, state: !!text };
+  }
+  if (property === 'attribute') {
+    const value = element.getAttribute(named);
+    return { text: value ?? '', value: value ?? '', wholes: value?.split(/\s+/), absent: value === null, state: value !== null };
+  }
+  const value = property === 'style' ? getComputedStyle(element).getPropertyValue(named).trim() : null;
+  return value === null ? {} : { text: value, value, unread: !value, secret: false };
+}
+
+/** The number that "41 + 1" comes to, where each part may be an amount such as "$1,020.00". @param {string} sum */
+function sumOf(sum) {
+  const parts = sum.split(/ ([-+*×]) /);
+  const numbers = parts.filter((_, at) => at % 2 === 0).map((part) => amountOf(part)?.number ?? measures([part])?.[0] ?? NaN);
+  const terms = [numbers[0]];
+  for (const [at, number] of numbers.slice(1).entries()) {
+    const sign = parts[2 * at + 1];
+    terms.push(sign === '+' ? number : sign === '-' ? -number : (terms.pop() ?? NaN) * number);
+  }
+  return Number(terms.reduce((total, term) => total + term).toFixed(9));
+}
+
+/** One between slashes has flags. In an address, "/orders/" is just those signs. @param {string} pattern @param {boolean} ofAnAddress */
+function regExpOf(pattern, ofAnAddress) {
+  const slashed = /^\/(.+)\/([imsu]*)$/s.exec(pattern);
+  const [source, flags] = slashed && !(ofAnAddress && /^[\w/-]+\/$/.test(pattern)) ? [slashed[1], slashed[2].replace('u', '')] : [pattern, ''];
+  try {
+    return new RegExp(source, `${flags}u`);
+  } catch {
+    // Needless escapes, such as "\-", are allowed only without that flag.
+    return new RegExp(source, flags);
+  }
+}
+
+// @ts-check
 // What a check is about. Each subject gives readings: plain data, so that a frame can report its own.
 
 /**
  * A check, as `script/lower.py` writes it.
  * @typedef {object} Claim
- * @property {keyof typeof SUBJECTS} [subject] the page, or the place that the locator gives, unless it says
+ * @property {string} [subject] the page, or the place that the locator gives, unless it says
  * @property {string} [name] a record's key, the label of a control or a value, or a file's name
  * @property {boolean} [loose] the name is only some of its words
  * @property {string} [keyColumn]
@@ -2776,7 +3193,11 @@ function query(from, body) {
  * @property {Tone} [tone]
  * @property {boolean} [fresh] only what came after the last action
  * @property {boolean} [worded] a message's words may give its tone
- * @property {'text' | 'value'} [property]
+ * @property {'text' | 'value' | 'attribute' | 'style' | 'error' | 'count'} [property]
+ * @property {string} [named] which attribute or style, or as what a column is sorted
+ * @property {boolean} [sum] what it is compared with is a sum, such as "41 + 1"
+ * @property {object[]} [conditions] on a request
+ * @property {boolean} [read] it is no check, and gives `remember` the value
  * @property {string | string[]} [has] whole words, and not right after a denial
  * @property {string} [whole] all the text of one element in it
  * @property {string} [is]
@@ -2807,13 +3228,26 @@ function query(from, body) {
  * @property {string} [value]
  * @property {boolean} [state]
  * @property {boolean} [secret]
+ * @property {boolean} [absent] it lacks the attribute
  * @property {boolean} [unread] it lacks the column, or cannot be read as text
  * @property {boolean} [other] it is not one of the subject, and is told of only to say what is there
  * @property {boolean} [here] it is in this frame
  * @property {boolean} [fresh]
  */
 /** @typedef {{ name: string, size: number, text?: string | null, arriving?: boolean }} DownloadedFile */
-/** @typedef {{ dialogs: { text: string, answered: string }[], downloads: DownloadedFile[], faults: any[] }} PageEvents */
+/**
+ * What only the caller can know. It gives what the claim needs.
+ * @typedef {object} PageEvents
+ * @property {{ text: string, answered: string }[]} dialogs
+ * @property {DownloadedFile[]} downloads
+ * @property {any[]} faults
+ * @property {string[]} [cookies] the values of those that the claim names
+ * @property {string} [clipboard]
+ * @property {{ type: string, text: string }[]} [console]
+ * @property {{ text: string, fault?: string }[]} [requests] those to the claim's route, each with the condition that it breaks
+ * @property {string[]} [otherRequests]
+ * @property {(Box | null)[]} [boxes] of the subject, and of the element that its position is told from
+ */
 /** @typedef {{ view: View, roots: Element[], natives: PageEvents }} Scene */
 /** A record as far as it has been seen. @typedef {{ whole: Reading, cells: Map<string, Reading> }} Row */
 
@@ -2829,8 +3263,9 @@ function read(view, parts, claim) {
     text,
     wholes: claim.whole !== undefined || claim.order || (claim.name && !claim.loose) ? parts.flatMap((part) => view.texts(part)) : undefined,
     value: isValue && (isField(element) || element.localName === 'iframe') ? valueOf(view, element) : parts.map((part) => valueText(view, part)).join('\n'),
-    state: claim.state ? STATES[claim.state](element, view) : undefined,
+    state: claim.state ? STATES[claim.state]?.(element, view) : undefined,
     secret: element.matches('[type=password]'),
+    ...propertyOf(view, element, claim),
   };
 }
 
@@ -2925,7 +3360,7 @@ function decoded(address) {
   }
 }
 
-/** @satisfies {Record<string, (scene: Scene, claim: Claim) => Reading[]>} */
+/** @type {Record<string, (scene: Scene, claim: Claim) => Reading[]>} */
 const SUBJECTS = {
   page({ view, roots }, claim) {
     const places = claim.order?.map((text) => innermost(roots.flatMap((root) => view.find(root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text))))[0]);
@@ -2937,7 +3372,11 @@ const SUBJECTS = {
     return roots.length ? [read(view, roots, claim), ...bygone] : [];
   },
   // Each that the locator gives. Among rows, a header is none, and one that is drawn in several panes is one.
-  element({ view, roots }, claim) {
+  element({ view, roots, natives }, claim) {
+    if (claim.state && claim.state in SIDES) {
+      const [own, other] = natives.boxes ?? [];
+      return roots.map((root) => ({ text: view.text(root), state: own && other ? SIDES[claim.state ?? ''](own, other) : undefined }));
+    }
     if (!roots.some((root) => ITEM_ROLES.has(roleOf(root)) || claim.column)) return roots.map((root) => read(view, [root], claim));
     const records = view.once(recordsByPart);
     const fillers = new Set(view.once(collectionsOf).flatMap((list) => list.fillers));
@@ -2956,7 +3395,7 @@ const SUBJECTS = {
   },
   control: elementsThat((one, { role }) => (role === 'field' ? isField(one) : role === 'checkbox' ? isTickLike(one) : role ? roleOf(one) === role : CONTROL_ROLES.has(roleOf(one)) && roleOf(one) !== 'listbox'), controlLabels),
   heading: elementsThat((one) => roleOf(one) === 'heading'),
-  image: elementsThat((one, claim) => roleOf(one) === 'img' && (isDenial(claim) || !(one instanceof HTMLImageElement) || one.naturalWidth > 0), labelsOf),
+  image: elementsThat((one, claim) => (roleOf(one) === 'img' || (claim.state === 'loaded' && one.localName === 'img')) && (isDenial(claim) || claim.state === 'loaded' || !(one instanceof HTMLImageElement) || one.naturalWidth > 0), labelsOf),
   placeholder: elementsThat((one) => one.getAttribute('placeholder'), (_, one) => [one.getAttribute('placeholder') ?? '']),
   column: (scene, claim) =>
     scene.view.once(collectionsOf).filter(({ container }) => scene.roots.some((root) => holds(root, container) || holds(container, root)))
@@ -2990,6 +3429,63 @@ const SUBJECTS = {
     }));
   },
 };
+
+// @ts-check
+// Subjects that no page shows: cookies, storage, the clipboard, the console and the page's own requests.
+
+/** What may be a token is not put into a report. @param {string} text */
+const withoutTokens = (text) => text.replace(/[\w%+/=.~-]{16,}/g, (run) => (/\d/.test(run) ? `[${run.length} characters]` : run));
+
+/** @param {string | null | undefined} value @returns {Reading[]} */
+const stored = (value) => (typeof value === 'string' ? [{ text: value, value }] : []);
+
+/** A cookie's value is as often percent-encoded as not. @param {string} value */
+function cookieText(value) {
+  try {
+    return decodeURIComponent(value).replace(/^"(.*)"$/, '$1');
+  } catch {
+    return value;
+  }
+}
+
+/** @param {Storage} storage @param {string | undefined} name */
+const itemsOf = (storage, name) => (name === undefined ? Object.values(storage).flatMap(stored) : stored(storage.getItem(name)));
+
+/** @type {Record<string, (scene: Scene, claim: Claim) => Reading[]>} */
+const BROWSER_STATE = {
+  cookie: ({ natives }) => (natives.cookies ?? []).flatMap((value) => stored(cookieText(value))),
+  localStorage: (_, { name }) => itemsOf(localStorage, name),
+  sessionStorage: (_, { name }) => itemsOf(sessionStorage, name),
+  clipboard: ({ natives }) => stored(natives.clipboard ?? ''),
+  console: ({ natives }, { tone }) => (natives.console ?? []).map(({ text, type }) => ({ text, other: !!tone && type !== tone })),
+  // Each is judged outside the page, which cannot see what its forms and workers send.
+  request: ({ natives }) => (natives.requests ?? []).map(({ text, fault }) => ({ text: fault ?? text, state: !fault })),
+};
+Object.assign(SUBJECTS, BROWSER_STATE);
+
+/** @param {Claim} claim */
+function browserStateExpected(claim) {
+  const { subject, name, tone, count, quantifier, not } = claim;
+  const tests = testsInWords({ ...claim, state: undefined });
+  const { least, most } = boundsOf(claim);
+  const amount = least === most ? `${least}` : most === Infinity ? `at least ${least}` : least ? `${least} to ${most}` : `at most ${most}`;
+  if (subject === 'request') {
+    const wanted = claim.conditions?.length ? ' as described' : '';
+    return quantifier === 'no' ? `no ${name}${wanted}` : `${name} to be sent${count === undefined ? wanted : ` ${amount} time${amount.endsWith('1') && (most === 1 || least === 1) ? '' : 's'} in this flow`}`;
+  }
+  if (subject === 'console') return `${count === undefined ? (quantifier === 'no' ? 'no' : 'some') : amount} ${tone ?? 'message'}${tests && ` with ${tests}`} on the console`;
+  const what = subject === 'clipboard' ? 'the clipboard' : `${name ? 'the' : 'a'} ${subject === 'cookie' ? subject : `${subject?.replace('S', ' s')} item`}${name ? ` ${quoted(name)}` : ''}`;
+  return tests ? `${what} ${not ? 'not ' : ''}to hold ${tests}` : `${what} ${quantifier === 'no' ? 'not ' : ''}to exist`;
+}
+
+/** @param {Scene} scene @param {Claim} claim @param {Reading[]} judged @param {Reading[]} passing */
+function browserStateSeen({ natives }, { subject, quantifier, count }, judged, passing) {
+  const texts = (quantifier === 'no' || count !== undefined ? passing : judged.filter((one) => !passing.includes(one))).map(({ text }) => withoutTokens(text));
+  if (subject === 'request' && !judged.length) return `it was not${natives.otherRequests?.length ? `; the page sent ${listed(natives.otherRequests)}` : ''}`;
+  if (subject === 'request') return count !== undefined ? `it was sent ${plural(passing.length, 'time')}` : quantifier === 'no' ? 'it was sent' : (texts.at(-1) ?? '');
+  if (subject === 'console') return texts.length ? `it has ${plural(texts.length, 'message')}: ${texts.slice(0, 3).map((text) => quoted(text, 200)).join(', ')}` : 'it has none';
+  return !judged.length ? 'there is none' : texts[0] ? `it holds ${listed(texts)}` : subject === 'clipboard' ? 'it is empty' : 'it is there';
+}
 
 // @ts-check
 // Whether a claim holds of its subject's readings, and what to tell a person when it does not.
@@ -3028,15 +3524,22 @@ function isDenied(text, words) {
 /** Undefined where there is no telling, which fails a check either way. @param {Reading} reading @param {Claim} claim */
 function passesTests(reading, claim) {
   if (reading.unread) return undefined;
-  const { has, whole, is, starts, ends, matches, denies } = claim;
+  const { has, whole, is, starts, ends, matches, denies, property, named = '' } = claim;
+  if (reading.absent && claim.state === undefined) return false;
   if (claim.subject === 'url' && matches === undefined) return addressPasses(reading.text, claim);
   const text = claim.property === 'value' ? (reading.value ?? '') : reading.text;
   const value = reading.value ?? text;
   const words = [has ?? []].flat();
   const options = { stated: denies === undefined && claim.subject !== 'download', inNames: isDenial(claim) };
-  // A field's value is held to its capitals and its marks.
+  // A field's value, an attribute and what the browser stores are held to their capitals and their marks.
+  const isLiteral = property === 'value' || property === 'attribute' || (claim.subject ?? '') in BROWSER_STATE;
+  /** @param {string} wanted */
+  const numbers = (wanted) => (claim.sum ? [sumOf(value), sumOf(wanted)].flatMap((one) => (Number.isNaN(one) ? [] : one)) : (magnitudes([value, wanted]) ?? []));
   const isExactly = (/** @type {string} */ wanted) =>
-    claim.property === 'value' ? oneLine(value) === oneLine(wanted) : [value, tidy(value).split('\n')[0], text].some((one) => isSameValue(one, wanted));
+    claim.sum ? (numbers(wanted).length < 2 ? undefined : new Set(numbers(wanted)).size === 1)
+    : property === 'style' ? asComputed(named, value) === asComputed(named, wanted)
+    : isLiteral ? oneLine(value) === oneLine(wanted)
+    : [value, tidy(value).split('\n')[0], text].some((one) => isSameValue(one, wanted));
   /** @type {(boolean | undefined)[]} */
   const outcomes = [
     words.every((word) => hasWords(text, word, options)),
@@ -3045,26 +3548,28 @@ function passesTests(reading, claim) {
     is === undefined || isExactly(is),
     starts === undefined || folded(value).startsWith(folded(starts)),
     ends === undefined || folded(value).endsWith(folded(ends)),
-    matches === undefined || new RegExp(matches, 'u').test(oneLine(value)),
+    matches === undefined || regExpOf(matches, claim.subject === 'url').test(oneLine(value)),
     claim.state === undefined || reading.state,
   ];
   for (const [name, signs] of Object.entries(COMPARISONS)) {
     const bound = claim[/** @type {keyof typeof COMPARISONS} */ (name)];
-    const pair = bound === undefined ? null : magnitudes([value, bound]);
-    if (bound !== undefined) outcomes.push(pair ? /** @type {readonly number[]} */ (signs).includes(Math.sign(pair[0] - pair[1])) : undefined);
+    const pair = bound === undefined ? [] : numbers(bound);
+    if (bound !== undefined) outcomes.push(pair.length === 2 ? /** @type {readonly number[]} */ (signs).includes(Math.sign(pair[0] - pair[1])) : undefined);
   }
   return outcomes.includes(undefined) ? undefined : outcomes.every(Boolean);
 }
 
 /** @param {Reading[]} readings @param {Claim} claim */
-function judgeOrder(readings, { order = [], sorted, subject = 'page', loose, column }) {
+function judgeOrder(readings, { order = [], sorted, subject = 'page', loose, column, named }) {
   if (sorted) {
     const values = readings.map(({ value, text }) => oneLine(tidy(value ?? text).split('\n')[0])).filter(Boolean);
-    const numbers = magnitudes(values);
+    const numbers = named === 'text' ? null : magnitudes(values);
+    const areAmounts = values.every(amountOf) || !!measures(values);
+    if (values.length && named && named !== 'text' && (!numbers || areAmounts !== (named === 'numbers'))) return { holds: false, expected: `${named} in ${sorted} order`, seen: `the page has ${listed(values, 9)}` };
     const way = sorted === 'ascending' ? 1 : -1;
     /** @type {((at: number) => number)[]} */
     const ways = numbers ? [(at) => numbers[at - 1] - numbers[at]] : [
-      ...[true, false].map((numeric) => (/** @type {number} */ at) => values[at - 1].localeCompare(values[at], 'en', { numeric, sensitivity: 'base' })),
+      ...(named ? [false] : [true, false]).map((numeric) => (/** @type {number} */ at) => values[at - 1].localeCompare(values[at], 'en', { numeric, sensitivity: 'base' })),
       (at) => Number(values[at - 1] > values[at]) - Number(values[at - 1] < values[at]),
     ];
     // One value, or none, is in any order, and so shows nothing.
@@ -3108,9 +3613,9 @@ function weigh(all, claim) {
 }
 
 /** @param {Claim} claim */
-function testsInWords({ has, whole, is, starts, ends, matches, above, below, atLeast, atMost, state, denies }) {
+function testsInWords({ has, whole, is, starts, ends, matches, above, below, atLeast, atMost, state, denies, sum }) {
   const given = { '': whole, 'exactly ': is, 'a start of ': starts, 'an end of ': ends, 'a match for ': matches, 'more than ': above, 'less than ': below, 'at least ': atLeast, 'at most ': atMost };
-  const others = Object.entries(given).flatMap(([words, text]) => (text === undefined ? [] : words + quoted(text)));
+  const others = Object.entries(given).flatMap(([words, text]) => (text === undefined ? [] : words + (sum ? `${sumOf(text)} (${text})` : quoted(text))));
   const words = [has ?? []].flat();
   return [words.length > 1 ? listed(words, 9) : words[0] && quoted(words[0]), ...others, state, denies === 'yes' && 'a denial'].filter(Boolean).join(' and ');
 }
@@ -3120,6 +3625,11 @@ function expectedOf(claim) {
   const { subject = 'page', name, column, quantifier, not, state, nth } = claim;
   const tests = testsInWords(claim);
   const denial = isDenial(claim);
+  if (subject in BROWSER_STATE) return browserStateExpected(claim);
+  if (claim.property === 'count') return `a count of ${not ? 'other than ' : ''}${tests}`;
+  if (claim.property === 'error') return `${not ? 'no' : 'an'} error at the field${state ? '' : ` with ${tests}`}`;
+  if (claim.named && !claim.sorted) return `the ${claim.property} ${claim.named} ${not ? 'not ' : ''}to ${state ? 'be there' : `hold ${tests}`}`;
+  if (state && state in SIDES) return `it ${not ? 'not ' : ''}to be ${state} the other`;
   if (subject === 'url' || subject === 'title') {
     const [verb, text] = Object.entries({ be: claim.is, contain: claim.has, 'start with': claim.starts, 'end with': claim.ends, match: claim.matches }).find(([, one]) => one !== undefined) ?? [];
     return `the ${subject === 'url' ? 'URL' : subject} ${not ? 'not ' : ''}to ${verb} ${quoted(String(text))}`;
@@ -3160,6 +3670,11 @@ function whatIsThere({ view, roots }, text, texts) {
 function seenOf(scene, claim, all, { passing, judged }) {
   const { subject = 'page', state, quantifier, not } = claim;
   const texts = (/** @type {Reading[]} */ readings) => [...new Set(readings.map(({ text }) => tidy(text)))];
+  if (subject in BROWSER_STATE) return browserStateSeen(scene, claim, judged, passing);
+  if (claim.property === 'count' && judged.length) return `it is ${judged[0].text}`;
+  if (judged.length === 1 && (claim.named || claim.property === 'error')) return judged[0].absent || !judged[0].text ? 'it has none' : `it is ${judged[0].secret && claim.named === 'value' ? 'another' : quoted(judged[0].text)}`;
+  if (judged.length === 1 && state && state in SIDES) return scene.natives.boxes?.[1] ? `it is ${not ? '' : 'not '}${state} it` : 'the other is not one element on the page';
+  if (state === 'loaded' && judged.length > 1) return `${listed(judged.filter((one) => !one.state).map(({ text }) => text || 'one with no name'))} did not load`;
   if (subject === 'url' || subject === 'title') return `it is ${quoted(subject === 'url' && !/^https?:/.test(String(claim.is ?? claim.has)) ? all[0].text.replace(location.origin, '') : all[0].text, 300)}`;
   if (subject === 'message') {
     const old = claim.fresh && all.length && all.every(({ fresh }) => !fresh) ? ', as it did before the last action' : '';
@@ -3320,7 +3835,8 @@ function isFeedback(view, holder) {
 const SIGN_IN = /^(sign|log) ?(in|on)( with \S+)?$/;
 const SIGN_OUT = /\b(sign|log) ?(out|off)\b/;
 const REFUSAL = /\b(invalid|incorrect|wrong|bad|failed|unable)\b.{0,30}\b(password|credentials?|log ?in|sign ?in|user ?name)|\b(password|credentials?|log ?in|sign.?in|authentication)\b.{0,30}\b(invalid|incorrect|wrong|failed|refused)\b/;
-const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download']);
+const COMPARED = /** @type {const} */ (['is', 'above', 'below', 'atLeast', 'atMost']);
+const OUTSIDE_THE_PAGE = new Set(['url', 'title', 'alert', 'download', ...Object.keys(BROWSER_STATE)]);
 
 /** Something that an action has just brought up is a finding, even if it would go away by itself. @param {string} text */
 const broughtUp = (text) => activity.acted() && !activity.wasShown(text) && !activity.busy('ready');
@@ -3366,6 +3882,13 @@ function widened(look, claim) {
   return text !== undefined && hasWords(rest, text) ? [{ text, wholes: [text] }] : ['element', 'records'].includes(claim.subject ?? '') ? [] : [{ text: '' }];
 }
 
+/** @param {Reading[]} readings */
+function valueToRemember(readings) {
+  const values = readings.filter(({ unread, absent, secret }) => !unread && !absent && !secret).map(({ value, text }) => (value ?? text).replace(/\s*\u2060/g, '').trim());
+  const holds = values.length === 1 && !!values[0];
+  return { holds, value: values[0], expected: 'one value to remember', seen: values.length > 1 ? `there are ${values.length}` : 'there is none' };
+}
+
 /** @param {Look} look @param {Claim} claim @returns {Promise<Verdict>} */
 async function toMeet(look, claim) {
   const { view, roots, frames, scoped } = look;
@@ -3374,22 +3897,25 @@ async function toMeet(look, claim) {
   const texts = [claim.has ?? claim.whole ?? []].flat();
   const expected = expectedOf(claim);
   if ([...texts, ...(claim.name === undefined ? [] : [claim.name])].some((text) => !text.trim())) return { final: true, expected: 'a text to look for', seen: 'its variable is empty' };
-  if (await revealed(view, texts)) return { loading: true, expected, seen: 'it has yet to fade in' };
+  if (claim.sum && COMPARED.some((test) => claim[test] !== undefined && Number.isNaN(sumOf(claim[test])))) return { final: true, expected, seen: 'a part of the sum is not a number' };
+  if (!OUTSIDE_THE_PAGE.has(subject) && !claim.named && (await revealed(view, texts))) return { loading: true, expected, seen: 'it has yet to fade in' };
 
-  const isPlaceGone = scoped && !roots.length && denial && (subject === 'page' || !claim.not);
+  const isPlaceGone = scoped && !roots.length && denial && (subject === 'page' || !claim.not) && claim.property !== 'count';
   const own = isPlaceGone ? widened(look, claim) : SUBJECTS[subject](look, claim);
   /** @type {Reading[]} */
   let readings = [...own.map((reading) => ({ ...reading, here: true })), ...(OUTSIDE_THE_PAGE.has(subject) ? [] : frames.flatMap((frame) => frame.readings))];
   const decide = () => {
-    const all = subject === 'page' && readings.length > 1 ? [asOne(readings)] : readings;
+    const counted = `${readings.filter(({ other }) => !other).length}`;
+    const all = claim.property === 'count' ? roots.slice(0, 1).map(() => ({ text: counted })) : subject === 'page' && readings.length > 1 ? [asOne(readings)] : readings;
     const weighed = weigh(all, claim);
+    if (claim.read) return { ...weighed, ...valueToRemember(weighed.judged) };
     const ordered = claim.order || claim.sorted ? judgeOrder(weighed.judged, claim) : null;
     const holds = ordered?.holds ?? weighed.holds;
     return { ...weighed, holds, expected: ordered?.expected ?? expected, seen: holds ? 'it is so' : (ordered?.seen ?? seenOf(look, claim, all, weighed)) };
   };
   let verdict = decide();
   // What is drawn is enough to show that something is there, and not enough to show that nothing is.
-  const isSettled = claim.count === undefined && claim.nth === undefined && !claim.order && !claim.sorted && quantifier !== 'every' && verdict.holds !== denial && (!denial || verdict.judged.length > 0);
+  const isSettled = claim.property !== 'count' && claim.count === undefined && claim.nth === undefined && !claim.order && !claim.sorted && quantifier !== 'every' && verdict.holds !== denial && (!denial || verdict.judged.length > 0);
   const swept = isSettled && search?.key !== JSON.stringify(claim) ? undefined : await sweep(look, claim);
   if (swept === null) return { loading: true, unable: true, expected, seen: 'the list was too long to look through' };
   if (swept) {
@@ -3399,6 +3925,11 @@ async function toMeet(look, claim) {
     return { ...verdict, swept: true, final: !verdict.holds && wasHidden, seen: wasHidden ? 'scrolling brings it up' : verdict.seen };
   }
 
+  if (subject in BROWSER_STATE || claim.read || claim.named || ['count', 'error'].includes(claim.property ?? '')) {
+    // What was sent or logged cannot be taken back.
+    const isTooMany = ['request', 'console'].includes(subject) && verdict.passing.length > boundsOf(claim).most;
+    return { ...verdict, final: isTooMany, lost: verdict.lost && subject === 'element' };
+  }
   const { holds, passing } = verdict;
   const isMessage = subject === 'message' || (subject === 'page' && texts.length > 0 && [...view.once(messageElements)].some((one) => hasWords(view.text(one), texts[0])));
   const isHere = subject === 'page' ? own.some((reading) => passesTests(reading, claim)) : passing.some(({ here }) => here);
@@ -3531,8 +4062,8 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   verdict.early &&= window === top;
   verdict.brief &&= window === top;
   const anchor = claim?.anchor;
-  const takesMany = claim && (claim.subject !== 'records' || isDenial(claim));
-  if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim.subject === 'element'))) {
+  const takesMany = claim ? claim.subject !== 'records' || isDenial(claim) : matcher === 'toBeAccessible';
+  if (elements && roots.length > 1 && (!takesMany || (verdict.lost && claim?.subject === 'element'))) {
     Object.assign(verdict, { holds: false, lost: true, seen: `its locator matches ${roots.length} elements` });
   } else if (elements && !roots.length && !verdict.holds && !(claim && isDenial(claim) && !claim.not) && !(claim?.subject === 'element' && claim.count !== undefined)) {
     Object.assign(verdict, { lost: !(claim?.subject === 'page' && claim.not), seen: claim && isDenial(claim) && verdict.seen === 'it is shown' ? 'it is shown, and its place is not on the page' : 'the element is not on the page' });
@@ -3540,7 +4071,7 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
     const lack = lackOfEvidence(look, claim);
     if (lack) Object.assign(verdict, lack, { holds: false });
   }
-  const degree = anchor !== undefined ? 'certain' : verdict.early ? 'saved' : 'settled';
+  const degree = anchor !== undefined || (claim?.subject === 'request' && claim.count !== undefined) ? 'certain' : verdict.early ? 'saved' : 'settled';
   const framesBusy = verdict.early ? null : frames.find((frame) => frame.busy)?.busy;
   const check = JSON.stringify([matcher, args, activity.actions()]);
   const waiting = verdict.holds ? stillAwaited(verdict, check, degree, framesBusy) : null;
@@ -3553,7 +4084,8 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   if (passed || verdict.final) search = null;
   if (passed && verdict.tellsOfFailure) activity.requests.failed.clear();
   const { expected, seen, value, unable, elsewhere } = verdict;
-  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value };
+  const isToken = !!value && /cookie|Storage/.test(claim?.subject ?? '') && withoutTokens(value) !== value;
+  const result = { passed, atRest, offLimits: offLimits(), final: !!verdict.final, lost: !!verdict.lost, elsewhere, unable, expected, seen, value, isToken };
   if (passed && verdict.brief && activity.awaitsATimer()) {
     glimpsedAt = activity.requests.begun;
     return { ...result, glimpsed: true };
@@ -3570,8 +4102,9 @@ async function judge(elements, { matcher, args, frames, natives, glimpsed }) {
   return { ...result, loading };
 }
 
-/** @param {{ degree: string, ms: number }} call */
-async function rest({ degree, ms }) {
+/** @param {{ degree: string, ms: number, clipboard?: string }} call */
+async function rest({ degree, ms, clipboard }) {
+  clipboardText = clipboard ?? clipboardText;
   const busy = await activity.rest(degree, ms);
   return { busy, lively: isMakingHeadway(busy, degree), offLimits: offLimits() };
 }
@@ -3585,6 +4118,27 @@ function frameReport(call) {
   const readings = claim && view.root && !OUTSIDE_THE_PAGE.has(claim.subject ?? '') ? SUBJECTS[claim.subject ?? 'page']({ view, roots: [view.root], natives }, claim) : [];
   return { text: view.text(), readings, busy: activity.busy('settled') };
 }
+
+// @ts-check
+// The check of a page, or a part of it, against axe-core's rules. The caller has loaded axe-core into the page.
+
+const WCAG_RULES = { type: 'tag', values: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] };
+
+/** @param {Document | Element[]} within @param {object} runOnly @returns {Promise<{ id: string, impact: string, text: string }[]>} */
+async function violationsIn(within, runOnly = WCAG_RULES) {
+  const { violations } = await /** @type {any} */ (window).axe.run(within, { runOnly, resultTypes: ['violations'], iframes: false });
+  return violations.map((/** @type {any} */ { id, impact, help, nodes }) => ({ id, impact, text: `${help} (${id}): ${plural(nodes.length, 'element')}, such as ${nodes[0].target}` }));
+}
+
+MATCHERS.toBeAccessible = async ({ view, roots, scoped }, { page } = {}) => {
+  const expected = 'no accessibility violations';
+  if (activity.busy('settled')) return { loading: true, expected, seen: 'the page did not come to rest' };
+  const broken = !roots.length ? 'its place is not on the page' : errorPage(view, page?.status);
+  if (broken) return { expected, seen: broken };
+  if (!('axe' in window)) return { unable: true, final: true, expected, seen: 'axe-core is not in this document, which may be a frame' };
+  const found = await violationsIn(scoped ? roots : document);
+  return { holds: !found.length, early: true, final: found.length > 0, expected, seen: `it breaks ${plural(found.length, 'rule')}: ${found.map(({ text }) => text).join('; ')}` };
+};
 
 // The oracles of exploration. Each lists the defects of its kind as { subject, text }, where the subject stays the
 // same whenever the defect is met again. The explorer and its reproduction specs both ask here.
@@ -3709,11 +4263,8 @@ const ORACLES = {
   },
 
   async accessibility({ subject }) {
-    const only = subject ? { type: 'rule', values: [subject] } : { type: 'tag', values: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'] };
-    const { violations } = await axe.run(document, { runOnly: only, resultTypes: ['violations'], iframes: false });
-    return violations
-      .filter(({ impact }) => ['serious', 'critical'].includes(impact))
-      .map(({ id, help, nodes }) => ({ subject: id, text: `${help} (${id}): ${plural(nodes.length, 'element')}, such as ${nodes[0].target}` }));
+    const violations = await violationsIn(document, subject ? { type: 'rule', values: [subject] } : undefined);
+    return violations.filter(({ impact }) => ['serious', 'critical'].includes(impact)).map(({ id, text }) => ({ subject: id, text }));
   },
 };
 
@@ -3731,5 +4282,5 @@ MATCHERS.toBeFreeOf = async ({ natives }, kind, { subject = '', unique }) => {
   return { holds: !found, early: true, final: !!found, expected, seen: found?.text };
 };
 
-Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped } });
+Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock } });
 }

@@ -1,13 +1,16 @@
 // Written by `qagent compile`. One run through the app: its contexts and pages, and its values.
-import { type Browser, type BrowserContext, type BrowserContextOptions, type Locator, type Page, type Response, devices } from '@playwright/test';
+import { type Browser, type BrowserContext, type BrowserContextOptions, type Locator, type Page, type Response, chromium, devices, firefox, webkit } from '@playwright/test';
 import { randomInt } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { script } from './api-steps';
 import { CouldNotTest, redact } from './env';
 import { assertOnLimits, awaitClosing, isNavigating } from './errors';
+import { flowLog } from './flow-log';
 import { waitedForScripts, watchScripts } from './loading-scripts';
+import { Overrides } from './overrides';
 import { forgetPageEvents, watchPageEvents } from './page-events';
-import { settings } from './settings';
+import { type FlowSettings, settings } from './settings';
 import { address, appUrl, hosts, isAllowed, isChallenge, wildcard } from './site';
 import type { Values } from './values';
 
@@ -15,6 +18,8 @@ export class Session {
   browser!: Browser;
   /** The running flow's own patterns of errors to leave out. */
   ignore: string[] = [];
+  /** Its own `browser`, if it has one. */
+  emulation: FlowSettings['browser'];
   readonly values: Values = new Proxy(
     Object.assign(Object.create(null), { unique: Array.from({ length: 8 }, () => randomInt(36).toString(36)).join('') }),
     {
@@ -33,7 +38,9 @@ export class Session {
     },
   });
   private readonly pagesByRole = new Map<string, Page[]>();
+  private ownBrowser?: Browser;
   private pages: Page[] = [];
+  protected readonly overrides = new Overrides(() => [...this.pagesByRole.values()].map(([page]) => page.context()));
   private serverErrors: string[] = [];
   private cleanups: { role: string; steps: (() => Promise<unknown>)[] }[] = [];
   protected challengedAt = '';
@@ -44,6 +51,7 @@ export class Session {
   }
 
   async start(role = ''): Promise<void> {
+    flowLog.clipboard = '';
     await this.switchTo(role);
   }
 
@@ -55,11 +63,17 @@ export class Session {
   }
 
   private async newContext(options: BrowserContextOptions = {}): Promise<BrowserContext> {
-    if (settings.device && !devices[settings.device]) throw new CouldNotTest(`Playwright knows no device "${settings.device}"`);
-    const context = await this.browser.newContext({ ...devices[settings.device], ...settings.context, ...options });
+    const { device, context: given } = this.emulation ?? settings;
+    if (device && !devices[device]) throw new CouldNotTest(`Playwright knows no device "${device}"`);
+    const engine = this.emulation?.engine;
+    if (engine && engine !== settings.engine) this.ownBrowser ??= await { chromium, firefox, webkit }[engine]!.launch({ executablePath: undefined, args: [] });
+    const context = await (this.ownBrowser ?? this.browser).newContext({ ...devices[device], ...(given as BrowserContextOptions), ...options });
     const inPage = JSON.stringify({ hosts: hosts(), ignore: settings.ignore.map(wildcard), stepMs: settings.timeouts.step });
     await context.addInitScript(`(${readFileSync(resolve(__dirname, 'page.js'), 'utf8')})(${inPage})`);
+    if (settings.initScript) await context.addInitScript(script(settings.initScript));
+    if (this.overrides.wereUsed) await this.overrides.apply(context);
     context.setDefaultTimeout(this.timeout);
+    flowLog.watch(context);
     watchPageEvents(context);
     watchScripts(context);
     context.on('response', (response) => this.observe(response));
@@ -73,7 +87,7 @@ export class Session {
 
   private observe(response: Response): void {
     if (response.request().isNavigationRequest()) this.challengedAt = isChallenge(response.status(), response.headers()) ? response.url() : '';
-    if (!settings.network || response.status() < 500 || !isAllowed(response.url())) return;
+    if (!settings.network || response.status() < 500 || !isAllowed(response.url()) || this.overrides.answered(response.request())) return;
     const request = response.request();
     const text = `${request.method()} ${response.url()} answered ${response.status()}`;
     if ([...settings.ignore, ...this.ignore].some((pattern: string) => new RegExp(wildcard(pattern)).test(text))) return;
@@ -91,7 +105,7 @@ export class Session {
     while (this.current) {
       const page = this.current;
       const state = await page
-        .evaluate((call) => (window as any).__qagent?.rest(call), { degree, ms: 1000 })
+        .evaluate((call) => (window as any).__qagent?.rest(call), { degree, ms: 1000, clipboard: flowLog.clipboard || undefined })
         .catch(async (error) => {
           await awaitClosing(page, error);
           if (isNavigating(error) || this.current !== page) return { busy: 'a navigation is under way' };
@@ -106,15 +120,16 @@ export class Session {
   }
 
   /** Comes before an action. Waits until the navigation and the requests of the last one have ended. */
-  ready = () => this.rest('ready').then(forgetPageEvents);
+  ready = () => this.rest('ready').then(forgetPageEvents).then(flowLog.noteAction);
   /** The same, and waits for the page's short timers, animations and loading indicators too. */
-  settled = () => this.wait().then(forgetPageEvents);
+  settled = () => this.wait().then(forgetPageEvents).then(flowLog.noteAction);
   wait = () => this.rest('settled');
-  /** A server error fails the flow even when its last action caused it. */
-  finish = () => this.rest('settled');
+  /** A server error fails the flow even when its last action caused it. What it mocked or set ends with it. */
+  finish = () => this.wait().then(() => this.overrides.undo());
 
   async goto(link: string): Promise<void> {
     const url = address(link);
+    flowLog.noteNavigation();
     await this.page.goto(url.href, { waitUntil: 'domcontentloaded' }).catch((error) => {
       if (error.message.includes('ERR_INVALID_AUTH_CREDENTIALS')) this.challengedAt = url.href;
       else if (!error.message.includes('Download is starting')) throw error;
@@ -159,11 +174,14 @@ export class Session {
     const failures: Error[] = [];
     for (const { role, steps } of this.cleanups.splice(0)) {
       this.serverErrors = [];
+      flowLog.beginFlow();
+      await this.overrides.undo().catch(() => {});
       this.pages = this.pagesByRole.get(role) ?? this.pages;
       await this.current?.context().newPage().then((page) => this.pages.push(page), () => (this.pages = []));
-      for (const step of steps) await step().then(this.finish).catch((error) => failures.push(error));
+      for (const step of steps) await step().then(this.wait).catch((error) => failures.push(error));
     }
     await Promise.all([...this.pagesByRole.values()].map(([page]) => page.context().close()));
+    await this.ownBrowser?.close();
     if (failures.length) throw new CouldNotTest(`An after step did not pass: ${failures[0].message}`);
   }
 }

@@ -1,7 +1,7 @@
 // Written by `qagent compile`, from qagent.json.
 import { env, secret } from './env';
 
-type FlowSettings = { lock?: string; quarantine?: string; ignore?: string[] };
+export type FlowSettings = { lock?: string; quarantine?: string; ignore?: string[]; browser?: { engine: string; device: string; context: object } };
 
 const compiled = () => ({
   allowedHosts: [],
@@ -11,6 +11,7 @@ const compiled = () => ({
   engine: 'chromium',
   headers: {  },
   ignore: [],
+  initScript: '',
   network: true,
   testIdAttribute: 'data-testid',
   timeouts: { step: 30000, flow: 300000, expect: 5000, app: 30000 },

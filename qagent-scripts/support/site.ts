@@ -33,3 +33,10 @@ export async function sendHeaders(browser: Browser): Promise<void> {
   });
   await session.send('Fetch.enable', { patterns: [{ urlPattern: `*://${appUrl().host}/*` }] });
 }
+
+/** A regular expression for the URLs of a route. A path is on any host, and one with no query has any. */
+export function routeSource(route: string): string {
+  const [path, ...query] = route.split('?');
+  const source = path.replace(/\/+$/, '').split('*').map(escapeRegExp).join('[^?]*');
+  return `${path.startsWith('/') ? '^https?://[^/]+' : '^'}${source}/?${query.length ? `\\?${wildcard(query.join('?'))}$` : '(\\?.*)?$'}`;
+}

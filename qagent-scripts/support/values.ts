@@ -1,4 +1,5 @@
 // Written by `qagent compile`. JSON as variables, and conditions on them.
+import { conceal, redact, soundsSecret } from './env';
 import { dataHasWords } from './words';
 
 export type Values = Record<string, string>;
@@ -35,7 +36,7 @@ export function holds(values: Values, { path, relation, value = '', negated = fa
   if (!(path in values)) return relation === 'exists' && negated;
   const actual = values[path];
   const numeric = NUMBER.test(actual) && NUMBER.test(value);
-  if (relation.startsWith('at ') && !numeric) return false;
+  if (/^at | than$/.test(relation) && !numeric) return false;
   const outcomes: Record<string, boolean> = {
     exists: true,
     is: actual === value || (numeric && Number(actual) === Number(value)),
@@ -43,6 +44,26 @@ export function holds(values: Values, { path, relation, value = '', negated = fa
     'is empty': ['', '[]', '{}', 'null'].includes(actual),
     'at least': Number(actual) >= Number(value),
     'at most': Number(actual) <= Number(value),
+    'more than': Number(actual) > Number(value),
+    'less than': Number(actual) < Number(value),
   };
   return outcomes[relation] !== negated;
+}
+
+export function concealSecrets(values: Values): Values {
+  for (const [path, text] of Object.entries(values)) {
+    if (soundsSecret(path.split('.').at(-1)!) && !['true', 'false', 'null'].includes(text)) conceal(text);
+  }
+  return values;
+}
+
+export const excerpt = (long: string) => redact(long).slice(0, 200);
+
+/** What was expected and what was seen. `what` is "the reply" or the like, and its text is under `:body`. */
+export function firstBroken(values: Values, conditions: Condition[], what: string): [string, string] | undefined {
+  const broken = conditions.find((condition) => !holds(concealSecrets(values), condition));
+  if (!broken) return;
+  const { path, relation, value = '', negated } = broken;
+  const seen = path in values ? `it is ${excerpt(values[path])}` : `${what} has none: ${excerpt(values[':body'])}`;
+  return [redact(`${path.replace(/^:/, '') || what} ${negated ? 'not ' : ''}${relation} ${value}`.trimEnd()), seen];
 }

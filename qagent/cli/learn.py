@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from qagent.learn.proposals import Proposal
 
 _MOST_AUTO_ACCEPTED = 10
+# For the proposals that change no flow.
+_QUESTIONS = {"update-script": "Write the new scripts?", "update-baseline": "Replace the baseline?"}
 
 
 def _lines(flow: dict[str, Any] | None) -> list[str]:
@@ -59,19 +61,22 @@ def _next(proposal: "Proposal") -> str:
 def _take(config: Config, proposal: "Proposal") -> str:
     """Apply it, and say what was done."""
     from qagent.learn.apply import accept_proposal
+    from qagent.learn.baselines import apply_baseline
     from qagent.learn.heals import apply_heal
 
+    if proposal.type == "update-baseline":
+        return plain(f"Replaced {apply_baseline(config, proposal)}.")
     if proposal.type == "update-script":
         names, left = apply_heal(config, proposal)
         return plain("\n".join([f"Healed {', '.join(names)}.", *left]))
     return plain(f'Applied {proposal.type} "{accept_proposal(config, proposal)}".{_next(proposal)}')
 
 
-def _ask_about_heal(config: Config, proposal: "Proposal") -> bool:
+def _ask_about_files(config: Config, proposal: "Proposal") -> bool:
     from qagent.learn.proposals import reject
 
-    print(plain(f"\nupdate-script: {proposal.reason}"))
-    decision = choose("Write the new scripts?", ["later", "accept", "reject"])
+    print(plain(f"\n{proposal.type}: {proposal.reason}"))
+    decision = choose(_QUESTIONS[proposal.type], ["later", "accept", "reject"])
     if decision == "accept":
         print(_take(config, proposal))
     if decision == "reject":
@@ -88,8 +93,8 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     from qagent.learn.apply import accept_proposal, edit_of, free_name
     from qagent.learn.proposals import reject
 
-    if proposal.type == "update-script":
-        return _ask_about_heal(config, proposal)
+    if proposal.type in _QUESTIONS:
+        return _ask_about_files(config, proposal)
     edit = edit_of(config, proposal)
     while True:
         _show(proposal, edit)
@@ -196,6 +201,25 @@ def offer_heals(invocation: Invocation, run: Run, healed: Mapping[str, Script]) 
         print(f"The heals were not staged: {error}")
 
 
+def offer_baselines(invocation: Invocation, run: Run) -> None:
+    """Whether or not learning is on. Only a person replaces a baseline."""
+    if not any(step.pictures for flow in run.flows for step in flow.steps):
+        return
+    from qagent.learn.baselines import baseline_proposals
+    from qagent.learn.proposals import rejected, staged, unstage
+
+    config = invocation.config
+    try:
+        refused = rejected(config)
+        proposals = [one for one in baseline_proposals(config, run) if one.id not in refused]
+        for older in staged(config):
+            if any(older.diff.before == one.diff.before for one in proposals):
+                unstage(config, older)
+        offer(invocation, proposals, run, "interactive")
+    except QAgentError as error:
+        print(f"The new pictures were not staged: {error}")
+
+
 def offer_from_shards(invocation: Invocation, run: Run, shards: Sequence[tuple[Path, Run]]) -> None:
     """`shards` has each one's folder and run."""
     from qagent.learn.heals import joined_heals
@@ -207,7 +231,8 @@ def offer_from_shards(invocation: Invocation, run: Run, shards: Sequence[tuple[P
         heals = joined_heals([proposal for proposal in left if proposal.type == "update-script"], config)
         refused = rejected(config)
         offer(invocation, [heal for heal in heals if heal.id not in refused], run, "interactive")
-        lessons = {proposal.id: proposal for proposal in left if proposal.type != "update-script"}
+        lessons = {proposal.id: proposal for proposal in left if proposal.type not in _QUESTIONS}
+        offer_baselines(invocation, run)
         offer(invocation, list(lessons.values()), run, config.learning.mode)
     except QAgentError as error:
         print(plain(f"The shards' proposals were not staged: {error}"))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from qagent.cli.common import Invocation, choose
 from qagent.cli.compile import compile_scripts
-from qagent.cli.learn import learn_from, offer_heals
+from qagent.cli.learn import learn_from, offer_baselines, offer_heals
 from qagent.cli.pause import wait_for_enter
 from qagent.cli.stopping import run_until_stopped
 from qagent.core.chains import Chains
@@ -148,6 +148,7 @@ def run_tests(
     if stopping:
         raise stopping
     offer_heals(invocation, run, healed)
+    offer_baselines(invocation, run)
     learn_from(invocation, run, plan.inferred)
     if invocation.can_ask:
         try:

@@ -20,7 +20,7 @@ PROPOSALS_FORMAT = 1
 REJECTED_NAME = "qagent-rejected.json"
 _FOR_JOIN_NAME = "proposals.json"
 
-Kind = Literal["update-flow", "new-flow", "persist-inferred", "update-script"]
+Kind = Literal["update-flow", "new-flow", "persist-inferred", "update-script", "update-baseline"]
 
 
 class Diff(Struct, frozen=True):

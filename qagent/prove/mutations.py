@@ -17,7 +17,15 @@ _CHANGING = (
     moves.Drag, moves.Navigate, moves.UseCookies,
 )  # fmt: skip
 # A flow that passes without one of these does not test the situation that it sets up.
-_STAGING = (moves.Mock, moves.SetOffline, moves.SetClock, moves.AdvanceClock, moves.SetStored, moves.Resize, moves.ScrollBy)
+_STAGING = (
+    moves.Mock,
+    moves.SetOffline,
+    moves.SetClock,
+    moves.AdvanceClock,
+    moves.SetStored,
+    moves.Resize,
+    moves.ScrollBy,
+)
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,9 @@ class ConsoleReporter:
             self._say(f"step {problem.number}: {problem.intent}", "bold", 4)
             facts = {"Expected": problem.expected, "Instead": problem.seen}
             facts = facts if problem.expected else {"Why": problem.observation}
-            facts |= {"Screenshot": problem.screenshot}
+            facts |= {"Screenshot": problem.screenshot, "Video": result.video}
+            if pictures := problem.pictures:
+                facts |= {"Baseline": pictures.baseline, "Seen": pictures.seen, "Difference": pictures.difference}
             facts |= {"Trace": result.trace and f"playwright show-trace {shlex.quote(result.trace)}"}
             if result.source == "config":
                 facts |= {"Rerun": f"{self._command} {shlex.quote(result.name)}"}

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from qagent.config.edit.splicing import value_lines
-from qagent.config.environment import Environment
+from qagent.config.load import read_suite
 from qagent.config.model import Config, ReporterSettings
-from qagent.config.problems import Origins
-from qagent.config.read.includes import ConfigDocument, with_includes
-from qagent.config.read.json_text import parse_json, read_text
+from qagent.config.read.includes import ConfigDocument
+from qagent.config.read.json_text import read_text
+from qagent.config.read.sentences import structured
 from qagent.config.validate.block_rules import used_block
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Step
@@ -69,35 +69,35 @@ class _Places:
     """Where the config's files have each flow and step."""
 
     def __init__(self, config: Config) -> None:
-        self._flows = {flow.name: (index, flow) for index, flow in enumerate(config.flows)}
-        self._lines = cache(lambda file: value_lines(read_text(file), depth=4))
+        self._flows = {flow.name: flow for flow in config.flows}
+        self._json_lines = cache(lambda file: value_lines(read_text(file), depth=4))
         self._suite: ConfigDocument | None = None
         # An annotation with no place is better than none, when the config is gone or was edited during the run.
         with contextlib.suppress(QAgentError):
-            written, spelled = parse_json(read_text(config.path), config.path)
-            suite = with_includes(ConfigDocument(written, spelled, Origins(config.path)), Environment(config.folder))
-            if [flow.get("steps") for flow in suite.written.get("flows") or []] == [f.written for f in config.flows]:
-                self._suite = suite
+            self._suite = read_suite(config.path)
 
     def of(self, result: FlowResult) -> dict[str, str]:
-        if not self._suite or result.source != "config" or result.name not in self._flows:
+        if not self._suite or result.source != "config" or not (flow := self._flows.get(result.name)):
             return {}
-        index, flow = self._flows[result.name]
-        file, index_in_file = self._suite.origins.of_flow(index)
-        location: tuple[str | int, ...] = ("flows", index_in_file)
+        written, origins = self._suite.written.get("flows") or [], self._suite.origins
+        index = next((at for at, one in enumerate(written) if one.get("name") == (flow.declared_as or flow.name)), None)
+        if index is None or (not flow.declared_as and written[index].get("steps") != flow.written):
+            return {}
+        file, location = origins.in_file(("flows", index))
         key, steps = ("after", flow.after) if result.problem and result.problem.id[:1] == "a" else ("steps", flow.steps)
         if (step := _step_index(result, steps)) is not None:
             blocks = self._suite.written.get("blocks") or {}
-            ends = accumulate(_expanded_count(one, blocks) for one in self._suite.written["flows"][index][key])
+            ends = accumulate(_expanded_count(one, blocks) for one in written[index].get(key) or ())
             location += (key, sum(end <= step for end in ends))
         workspace = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()).resolve()
-        if not file.resolve().is_relative_to(workspace) or location not in self._lines(file):
+        line = (origins.lines.get(file) or self._json_lines(file)).get(location)
+        if not file.resolve().is_relative_to(workspace) or not line:
             return {}
-        return {"file": file.resolve().relative_to(workspace).as_posix(), "line": str(self._lines(file)[location])}
+        return {"file": file.resolve().relative_to(workspace).as_posix(), "line": str(line)}
 
 
 def _expanded_count(step: object, blocks: dict[str, Any]) -> int:
-    name = used_block(step)
+    name = used_block(structured(step, roles=(), blocks=blocks) if isinstance(step, str) else step)
     return sum(_expanded_count(inner, blocks) for inner in blocks[name]) if name in blocks else 1
 
 

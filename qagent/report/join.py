@@ -11,10 +11,10 @@ from msgspec.structs import asdict, replace
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
-from qagent.core.run import FlowResult, Run, Shard, Usage, worst
+from qagent.core.run import FlowResult, Pictures, Run, Shard, Usage, worst
 from qagent.report.runs import LATEST, load_run, stamp
 
-_EVIDENCE = {"screenshots": ".png", "traces": ".zip"}
+_EVIDENCE = {"screenshots": [".png"], "traces": [".zip"], "videos": [".mp4", ".webm"]}
 
 
 class ShardRun(NamedTuple):
@@ -64,7 +64,7 @@ def _bring_evidence(config: Config, part: ShardRun, prefix: str) -> None:
 
     def brought(path: str | None, kind: str) -> str | None:
         source = part.folder / kind / Path(path or "").name
-        if source.suffix != _EVIDENCE[kind] or source.is_symlink() or not source.is_file():
+        if source.suffix not in _EVIDENCE[kind] or source.is_symlink() or not source.is_file():
             return None
         target = config.reports_folder / kind / f"{prefix}-shard-{part.shard.number}-{source.name}"
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -72,11 +72,16 @@ def _bring_evidence(config: Config, part: ShardRun, prefix: str) -> None:
         return target.relative_to(config.folder).as_posix()
 
     for flow in part.run.flows:
-        flow.trace = brought(flow.trace, "traces")
+        flow.trace, flow.video = brought(flow.trace, "traces"), brought(flow.video, "videos")
         for attempt in flow.attempts:
             attempt.trace = brought(attempt.trace, "traces")
         for step in flow.steps:
             step.screenshot = brought(step.screenshot, "screenshots")
+            if old := step.pictures:
+                expected, seen, marked = (
+                    brought(one, "screenshots") for one in (old.expected, old.seen, old.difference)
+                )
+                step.pictures = Pictures(old.baseline, expected, seen, marked) if expected and seen else None
 
 
 def joined(config: Config, parts: Sequence[ShardRun], problems: Sequence[str] = ()) -> Run:

@@ -46,7 +46,7 @@ def save_run(folder: Path, run: Run) -> None:
 
 def prune(folder: Path, run: Run, kept: int) -> None:
     """Delete what QAgent wrote before the oldest run that is kept, and nothing of this run's."""
-    files = [path for place in (folder, folder / "screenshots", folder / "traces") for path in place.glob("*")]
+    files = [path for place in ("", "screenshots", "traces", "videos") for path in (folder / place).glob("*")]
     stamps = {path: found[1] for path in files if (found := _STAMPED.match(path.name))}
     runs = sorted(when for path, when in stamps.items() if path.name.startswith("qagent-plan-"))
     if len(runs) > kept:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from qagent.config.model import Account, Config
 from qagent.core.chains import Chains
 from qagent.core.files import sole_writer, write_atomically, write_together
-from qagent.core.flow import Flow
+from qagent.core.flow import Emulation, Flow
 from qagent.core.moves import Pick, target_of
 from qagent.core.script import SCRIPT_FORMAT, Script
 from qagent.core.touched import TOUCHED_FORMAT, Touched
@@ -132,6 +132,7 @@ class Store:
         logins = {role: _way_in(account) for role, account in accounts.items()}
         parents = [flow_hash(parent) for parent in lineage[:-1]]
         inputs = [parents, logins, self.config.browser.test_id_attribute]
+        inputs += [msgspec.to_builtins(flow.browser)] if flow.browser != Emulation() else []
         # The hash covers the steps as written, which say nothing of what a block holds.
         expanded = [
             link.steps for link in lineage if any("use" in step for step in link.written if isinstance(step, dict))

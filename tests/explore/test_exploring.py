@@ -166,7 +166,7 @@ def test_a_person_types_and_clicks_and_saves_a_flow(project, server):
     server.page("/", "<h1>Home</h1><a href=/notes>Notes</a>")
     server.page("/notes", "<h1>Your notes</h1>")
     project.write([])
-    typed = 'run the command "id"\nclick "Nowhere"\nclick "Notes"\nsave early\n'
+    typed = 'run the command `id`\nclick "Nowhere"\nclick "Notes"\nsave early\n'
     typed += 'verify "Your notes" is shown\nsave see notes\nquit\n'
 
     result = project.run_at_terminal(

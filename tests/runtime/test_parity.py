@@ -1,10 +1,14 @@
 """Every action and check gives the same verdict in QAgent's replay and in a standalone spec."""
 
+import struct
 import sys
+import zlib
+from base64 import b64encode
 from dataclasses import dataclass, field
 from typing import get_args
 
 import pytest
+from msgspec.structs import replace
 from support import Reply, flow, shown
 
 from qagent.core import moves as m
@@ -94,6 +98,49 @@ def boats(*rows):
     return f"<table><thead><tr><th>Boat<th>Crew<tbody>{cells}</table>"
 
 
+def on(event, text="'Done'"):
+    return f'<button on{event}="event.preventDefault(); {says(text)}">Go</button>'
+
+
+def element(target, *tests, **more):
+    return m.Assert(m.Subject("element"), tuple(m.Test(*one) for one in tests), target=target, **more)
+
+
+def kept(kind, name=None, *tests, **more):
+    return m.Assert(m.Subject(kind, name), tuple(m.Test(*one) for one in tests), **more)
+
+
+def sends(body, times=1):
+    request = f"fetch('/echo?page=2', {{method: 'POST', body: {body}}});"
+    return f'<button onclick="{request * times}">Go</button>'
+
+
+def fetches(path):
+    return f"<button onclick=\"fetch('{path}', {{method: 'POST'}}).then(r => r.text(), () => 'Lost').then(t => {says('t')})\">Go</button>"
+
+
+def picture(*colours):
+    return (
+        "<body style=margin:0>"
+        + "".join(
+            f"<div id=p{at} style='height:20px;width:20px;background:{one}'></div>" for at, one in enumerate(colours)
+        )
+        + "Here"
+    )
+
+
+def png(red, green, blue):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    head, rows = struct.pack(">IIBBBBB", 20, 20, 8, 2, 0, 0, 0), (b"\0" + bytes([red, green, blue]) * 20) * 20
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+
+
+SOME, NO = m.Quantifier("some"), m.Quantifier("no")
+NOW = "new Date().getFullYear() + ' ' + new Date().getHours() + ':' + new Date().getMinutes()"
+SOUND = "<html lang=en><title>Boats</title><p>Here"
+TAGS = f'<select multiple onchange="{says("[...selectedOptions].map(one => one.text)")}"><option>A<option>B<option>C</select>'
 TABLE = role("table")
 CASES = {
     "every cell compares": Case(
@@ -416,6 +463,170 @@ CASES = {
         "<h1>Sorry</h1>",
         "Morning",
     ),
+    "right click": Case([m.Click(GO, right=True), IS_DONE], on("contextmenu"), BUTTON, "Done"),
+    "triple click": Case([m.Click(GO, triple=True), m.Shows("3")], on("click", "event.detail"), BUTTON, '"3"'),
+    "click with a key, at a place": Case(
+        [m.Click(GO, holding="Shift", at="90% 5px"), m.Shows("true true"), m.Hover(GO, "1px 1px")],
+        on("click", "event.shiftKey + ' ' + (event.offsetX > offsetWidth / 2)"),
+        on("click", "event.altKey + ' ' + (event.offsetX > offsetWidth / 2)"),
+        "false true",
+    ),
+    "focus": Case(
+        [m.Focus(NAME), m.TypeText("ab"), m.Shows("ab")], FIELD, "<label>Name <input disabled></label>", "focus"
+    ),
+    "append": Case(
+        [m.TypeText(" two", NAME), m.Holds("One two", target=NAME)],
+        "<label>Name <input value=One></label>",
+        "<label>Name <input value=One onkeypress='return false'></label>",
+        'it holds "One"',
+    ),
+    "copy and paste": Case(
+        [m.Click(GO), kept("clipboard", None, ("is", "A-1")), m.History("reload"), m.Paste(NAME), m.Shows("A-1")],
+        FIELD + "<button onclick=\"navigator.clipboard.writeText('A-1')\">Go</button>",
+        BUTTON,
+        "it is empty",
+    ),
+    "several options": Case(
+        [m.Select(css("select"), "A", ("C",)), m.Shows("A,C")], TAGS, TAGS.replace(" multiple", ""), "only one"
+    ),
+    "scroll by": Case(
+        [m.ScrollBy(0, 300, css("div")), element(css("b"), ("state", "in view"))],
+        "<div style=height:50px;overflow:auto><p style=height:290px>Top</p><b>End</b></div>",
+        "<div style=height:50px;overflow:auto><p style=height:900px>Top</p><b>End</b></div>",
+        "not in view",
+    ),
+    "mock": Case(
+        [m.Mock("POST", "/bro*", 503, text="Done"), m.Click(GO), IS_DONE], fetches("/broken"), fetches("/echo"), "Done"
+    ),
+    "mock that drops": Case([m.Mock("", "/echo", drop=True), m.Click(GO), m.Shows("Lost")], fetches("/echo")),
+    "mock that delays": Case(
+        [m.Mock("", "/echo", delay=3), m.Click(GO), m.InState("enabled", target=GO, negated=True)],
+        "<button onclick=\"disabled = true; fetch('/echo', {method: 'POST'}).then(() => disabled = false)\">Go</button>",
+    ),
+    "offline": Case(
+        [m.SetOffline(True), m.Click(GO), m.Shows("Lost"), m.SetOffline(False), m.Click(GO), m.Shows("Tern")],
+        fetches("/echo"),
+        BUTTON,
+        "Lost",
+    ),
+    "request sent": Case(
+        [
+            m.Click(GO),
+            kept(
+                "request",
+                "POST /echo",
+                quantifier=SOME,
+                conditions=tuple(
+                    m.ReplyCondition(path, "is", value)
+                    for path, value in {"size": "3", "page": "2", ":status": "200", ":answer.boat": "Tern"}.items()
+                ),
+            ),
+        ],
+        sends("new URLSearchParams({size: 3})"),
+        sends("JSON.stringify({size: 1})"),
+        "for size is 3, it is 1",
+    ),
+    "request sent once": Case(
+        [m.Click(GO), kept("request", "POST /echo", quantifier=m.Quantifier("count", 1, 1))],
+        sends("''"),
+        sends("''", 2),
+        "2 times",
+    ),
+    "request sent again": Case(
+        [m.Click(GO), kept("request", "/echo", quantifier=SOME)] * 2,
+        sends("''"),
+        sends("''").replace('">', 'onclick = null">'),
+        "it was not",
+    ),
+    "clock": Case(
+        [m.SetClock("2031-03-04T09:00:00"), m.History("reload"), m.AdvanceClock(1860), m.Shows("2031 9:30")],
+        *(f"Here<script>setTimeout(() => {says(NOW)}, {minutes} * 60000)</script>" for minutes in (30, 32)),
+        "9:30",
+    ),
+    "stored": Case(
+        [
+            *(m.SetStored(kind, "a", "B") for kind in ("cookie", "localStorage", "sessionStorage")),
+            m.History("reload"),
+            *(kept(kind, "a", ("is", "B")) for kind in ("cookie", "localStorage", "sessionStorage")),
+            m.SetStored("cookie", "a"),
+            kept("cookie", "a", quantifier=NO),
+        ],
+        "Here",
+        "Here" + when_reloaded("sessionStorage.a = 'b'"),
+        'it holds "b"',
+    ),
+    "console": Case(
+        [m.Assert(m.Subject("console", tone="error"), quantifier=NO, anchor="")],
+        "Here<script>console.warn('Old')</script>",
+        "Here<script>missing()</script>",
+        "missing is not defined",
+    ),
+    "attribute and style": Case(
+        [
+            element(css("a"), ("is", "/help"), of="attribute", named="href"),
+            element(css("a"), ("is", "#f00"), of="style", named="color"),
+        ],
+        "<a href=/help style=color:red>Help</a>",
+        "<a href=/help style=color:blue>Help</a>",
+        "rgb(0, 0, 255)",
+    ),
+    "position": Case(
+        [element(css("i"), ("state", "left of"), onto=css("b"))],
+        "<i>A</i> <b>B</b>",
+        "<b>B</b> <i>A</i>",
+        "not left of",
+    ),
+    "a field's error": Case(
+        [element(NAME, ("has", "Required"), of="error")],
+        f"<div>{FIELD}<p class=error>Required</div><div><input></div>",
+        f"<div>{FIELD}</div><div><input><p class=error>Required</div>",
+        "it has none",
+    ),
+    "an image has loaded": Case(
+        [element(css("img"), ("state", "loaded"))],
+        f"<img alt=Crest src='data:image/png;base64,{b64encode(png(0, 0, 0)).decode()}'>",
+        "<img alt=Crest src=/field>",
+        "not loaded",
+    ),
+    "one row more": Case(
+        [
+            m.Remember("rows", role("list"), reads=m.Assert(m.Subject("records"), of="count")),
+            m.Click(GO),
+            m.Assert(m.Subject("records"), (m.Test("is", "{{rows}} + 1", sum=True),), of="count", target=role("list")),
+        ],
+        *(
+            f"<ul><li>A<li>B</ul><button onclick=\"previousSibling.innerHTML += '{more}'\">Go</button>"
+            for more in ("<li>C", "<li>C<li>C")
+        ),
+        "it is 4",
+    ),
+    "accessible": Case([m.Accessible()], SOUND, SOUND + "<input>", "(label)"),
+    "looks like": Case(
+        [m.LooksLike("red", (css("#p1"),), target=css("#p0"), file="red")],
+        picture("red", "blue"),
+        picture("blue"),
+        "400 pixels",
+    ),
+    "no baseline": Case([m.LooksLike("gone", file="gone")], bad="Here", reason="qagent compile", verdict="error"),
+    "evaluate": Case(
+        [
+            m.Evaluate("count.js", "p", (m.ReplyCondition("count", "more than", "1"),), "found"),
+            m.Shows("{{found.count}}"),
+        ],
+        "<p>1<p>2",
+        "<p>1",
+        "count more than 1",
+    ),
+    "run until its output holds": Case(
+        [
+            m.Remember("n", css("p")),
+            replace(prints('{"rows": {{n}}}'), conditions=(m.ReplyCondition("rows", "is", "2"),)),
+        ],
+        "<p>2",
+        "<p>3",
+        "it is 3",
+        hangs=True,
+    ),
     "optional check": Case([IS_DONE], "Here", step={"optional": True}),
     "optional step off the app": Case(
         [m.Navigate("${OTHER_URL}")], bad="Here", reason="allowed_hosts", verdict="error", step={"optional": True}
@@ -445,6 +656,7 @@ def both_ways(module_project, module_server):
     server.page("/broken", "Oops", status=500)
     server.page("/slow", "", method="POST", delay=60)
     server.page("/field", "<input>")
+    server.page("/echo", '{"boat": "Tern"}', method="POST")
     wiring = f"document.forms[0].onsubmit = () => ({DONE}, false)"
     server.page("/wiring.js", wiring, headers={"Content-Type": "text/javascript"}, delay=1)
     scripts = {}
@@ -462,6 +674,10 @@ def both_ways(module_project, module_server):
     project.env = {"PASSWORD": PASSWORD, "OTHER_URL": server.other_url}
     project.write([flow(name, shown("Home")) for name in RUNS], execution={"concurrency": 4})
     project.store(scripts)
+    (project.folder / "count.js").write_text(
+        "// A note.\nexport default (of) => ({ count: document.querySelectorAll(of).length });\n"
+    )
+    (project.scripts / f"red.chromium-{sys.platform}.png").write_bytes(png(255, 0, 0))
     (project.scripts / "parity.config.ts").write_text(EXPECTING_FAILURES)
     return project.run("test", "--strict"), project.run_specs("--config=parity.config.ts")
 

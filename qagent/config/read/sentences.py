@@ -45,7 +45,8 @@ _OPTIONALLY = _pattern(r"optionally,? (?=\S)")
 _AS_ROLE = _pattern(rf"as (?P<role>{_SHORT}|[^,]+?)\s*, (?=\S)")
 _LOG_IN = _pattern(r"log in as (?P<role>.+?)\.?")
 _REMEMBER = _pattern(rf"remember (?P<target>.+) as (?P<name>{_NAME})\.?")
-_RUN = _pattern(rf"run the command (?P<target>{_TEXT})(?: as (?P<name>{_NAME}))?(?={_END})")
+# Only in backticks: `run the command "Format"` is what a person does in an editor's palette.
+_RUN = _pattern(rf"run the command (?=`)(?P<target>{_TEXT})(?: as (?P<name>{_NAME}))?(?={_END})")
 _USE = _pattern(rf"use (?P<surely>the block )?(?P<block>{_SHORT})")
 _PARAMETER = _pattern(rf"(?:,? and(?: with)?|,? with|,) (?P<name>\w+) (?P<text>{_SHORT})")
 _STARTS = {

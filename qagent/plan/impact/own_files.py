@@ -38,7 +38,12 @@ class OwnFiles:
             self._declared[flow.declared_as or flow.name] |= bits[flow.name]
             for path in flow.example_files:
                 self._used[os.path.realpath(path)] |= bits[flow.name]
-            for path in (store.spec_path(flow), store.script_path(flow), store.touched_path(flow)):
+            for path in (
+                store.spec_path(flow),
+                store.script_path(flow),
+                store.touched_path(flow),
+                *store.login_paths(flow),
+            ):
                 self._used[self._scripts + path.name] |= bits[flow.name]
             for step in (*flow.steps, *flow.after):
                 named = {"upload": step.value, "evaluate": step.target}.get(step.action)
@@ -55,7 +60,7 @@ class OwnFiles:
         if place in self._used:
             return [Match(self._used[place], edit.first_line, "is compiled to this file, or names it")]
         if place.startswith(self._scripts):
-            orphan = place.endswith((".spec.ts", ".script.json", ".touched.json"))
+            orphan = place.endswith((".spec.ts", ".script.json", ".touched.json", ".login.ts"))
             return [] if orphan else [Match(self._all, edit.first_line, "every spec uses this file")]
         return [] if place.startswith(self._reports) or place == self._staging else None
 

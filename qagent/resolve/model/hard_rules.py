@@ -34,7 +34,9 @@ def hold_to(sentence: str, checks: Sequence[m.Check], exact: Sequence[str]) -> N
     if not checks:
         raise Refused("Give at least one condition.")
     said = "\n".join(exact)
-    numbers = _numbers_in(said) | {Decimal(one) for check in checks if isinstance(check, m.Assert) for one in _counted(check)}
+    numbers = _numbers_in(said) | {
+        Decimal(one) for check in checks if isinstance(check, m.Assert) for one in _counted(check)
+    }
     lost = [
         *(
             f'"{text}"'

@@ -192,8 +192,13 @@ class Proposals:
             wanted = click_of(step, m.Pick(()))
             clicks = [one for one in moves if isinstance(one, m.Click)]
             if not wanted.is_plain and not any(_manner(one) == _manner(wanted) for one in clicks):
-                raise Refused(f"No click is like the step's. Act with exact: {replace(step, target='#7', field=None).action_intent}")
-        if step.action == "hover" and step.at and not any(isinstance(one, m.Hover) and one.at == position_in(step.at) for one in moves):
+                example = replace(step, target="#7", field=None).action_intent
+                raise Refused(f"No click is like the step's. Act with exact: {example}")
+        if (
+            step.action == "hover"
+            and step.at
+            and not any(isinstance(one, m.Hover) and one.at == position_in(step.at) for one in moves)
+        ):
             raise Refused(f"No hover is at the step's place. Act with exact: hover #7 at {step.at}")
         if step.action == "select" and step.body and not any(isinstance(one, m.Select) for one in moves):
             raise Refused("Act with select on the field, which chooses all the step's options.")
