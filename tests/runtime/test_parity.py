@@ -111,12 +111,13 @@ def kept(kind, name=None, *tests, **more):
 
 
 def sends(body, times=1):
-    request = f"fetch('/echo?page=2', {{method: 'POST', body: {body}}});"
+    request = f"fetch('/echo?page=2', {{method: 'POST', body: {body}}}).then(r => r.text());"
     return f'<button onclick="{request * times}">Go</button>'
 
 
 def fetches(path):
-    return f"<button onclick=\"fetch('{path}', {{method: 'POST'}}).then(r => r.text(), () => 'Lost').then(t => {says('t')})\">Go</button>"
+    answer = f"fetch('{path}', {{method: 'POST'}}).then(r => r.text(), () => 'Lost')"
+    return f'<button onclick="{answer}.then(t => {says("t")})">Go</button>'
 
 
 def picture(*colours):
@@ -140,7 +141,7 @@ def png(red, green, blue):
 SOME, NO = m.Quantifier("some"), m.Quantifier("no")
 NOW = "new Date().getFullYear() + ' ' + new Date().getHours() + ':' + new Date().getMinutes()"
 SOUND = "<html lang=en><title>Boats</title><p>Here"
-TAGS = f'<select multiple onchange="{says("[...selectedOptions].map(one => one.text)")}"><option>A<option>B<option>C</select>'
+TAGS = f'<select multiple onchange="{says("[...selectedOptions].map(o => o.text)")}"><option>A<option>B<option>C'
 TABLE = role("table")
 CASES = {
     "every cell compares": Case(
@@ -501,7 +502,7 @@ CASES = {
     "mock that drops": Case([m.Mock("", "/echo", drop=True), m.Click(GO), m.Shows("Lost")], fetches("/echo")),
     "mock that delays": Case(
         [m.Mock("", "/echo", delay=3), m.Click(GO), m.InState("enabled", target=GO, negated=True)],
-        "<button onclick=\"disabled = true; fetch('/echo', {method: 'POST'}).then(() => disabled = false)\">Go</button>",
+        "<button onclick=\"disabled = 1; fetch('/echo', {method: 'POST'}).then(() => disabled = 0)\">Go</button>",
     ),
     "offline": Case(
         [m.SetOffline(True), m.Click(GO), m.Shows("Lost"), m.SetOffline(False), m.Click(GO), m.Shows("Tern")],
@@ -674,6 +675,7 @@ def both_ways(module_project, module_server):
     project.env = {"PASSWORD": PASSWORD, "OTHER_URL": server.other_url}
     project.write([flow(name, shown("Home")) for name in RUNS], execution={"concurrency": 4})
     project.store(scripts)
+    project.install_playwright_test()
     (project.folder / "count.js").write_text(
         "// A note.\nexport default (of) => ({ count: document.querySelectorAll(of).length });\n"
     )

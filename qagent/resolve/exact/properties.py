@@ -39,9 +39,9 @@ def _of_the_console(says: Says, clause: Clause, check: m.Assert) -> Checks:
     value = clause.found.get("value")
     if says != "has" or not value or check.quantifier.kind == "count":
         return None
-    about = parse("{level} containing|with|saying? {text}", value) if check.quantifier == THE else None
-    level, text = (about["level"], about["text"]) if about and about["text"].quoted else (value, value)
-    if check.quantifier == THE and (leveled := logged(level)):
+    has_both = len(value) > 1 and value[-1:].quoted
+    level, text = (value[:-1].before({"containing", "with", "saying"}), value[-1:]) if has_both else (value, value)
+    if check.quantifier == THE and level and (leveled := logged(level)):
         check = leveled
     elif text is not value or not value.quoted:
         return None

@@ -16,11 +16,13 @@ DESK = """<title>Club</title><h1>Members</h1><p>Welcome back</p><a href=#>Basket
 <tr><td><input type=checkbox><td>Cleo 11<td>Lapsed<td>Bath<td>1<td><button>Remove</button></table>
 <section><h2>Billing</h2><p>Confirmed</p><p>Total: $24.00</p><button>Edit</button></section>
 <section><h2>Shipping</h2><button>Edit</button></section>
-<label>Email <input value=ada@example.test></label><label>Nickname <input><b class=error>Too short</b></label><label>Notes <input></label>
+<label>Email <input value=ada@example.test></label>
+<label>Nickname <input aria-errormessage=e aria-invalid=true></label><p id=e>Too short</p><label>Notes <input></label>
 <label>Country <select><option>France<option selected>Ireland</select></label>
 <label><input type=checkbox checked> Newsletter</label>
 <button>Save</button><button>Save and add another</button><button disabled>Publish</button>
-<img alt=Crest src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>">
+<img alt=Crest src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+
 <div role=tablist><button role=tab>History</button></div><footer><a href=#>Help</a></footer>"""
 DIALOG = "<h1>Members</h1><button>Save</button><dialog open><button>Save</button></dialog>"
 MANUAL = (ROOT / "docs/flows.md").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Each sentence about the network, values, browser state and input holds where it is true, and fails where it is not."""
+"""A sentence about the network, values or browser state holds where it is true, and fails where it is not."""
 
 import pytest
 from support import click, verify
@@ -19,10 +19,12 @@ PAGE = """<html lang=en><title>Yard</title><h1>Yard</h1><p>Likes: <b id=n>41</b>
 <label for=b>Email</label><input id=b><small id=e></small>
 <label>Tags <select multiple><option>Red<option>Green<option>Blue</select></label></form>
 <a href=/help class="quiet link" data-id=7 style="color:#005a00">Help</a>
-<button onclick="n.textContent++; e.textContent = 'Required'; document.cookie = 'visit=a%20b'; localStorage.draft = 'Dear all';
+<button onclick="n.textContent++; e.textContent = 'Required';
+  document.cookie = 'visit=a%20b'; localStorage.draft = 'Dear all';
   console.warn('Old call'); navigator.clipboard.writeText('SPRING');
-  fetch('/api/likes', {method: 'POST', headers: {'X-Kind': 'like'}, body: JSON.stringify({by: {id: 3}})})">Like</button>
-<img alt=Crest width=20 height=20 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>">
+  fetch('/api/likes', {method: 'POST', headers: {'X-Kind': 'like'}, body: JSON.stringify({by: {id: 3}})})
+  .then(r => r.json())">Like</button>
+<img alt=Crest src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>">
 <img alt=Flag width=20 height=20 src=/none.png><p style="margin-top:2000px">The end</p>"""
 BEFORE = [
     {"action": "remember", "target": "Likes", "as": "likes"},
@@ -82,7 +84,7 @@ ACTIONS = [
 ]  # fmt: skip
 LOOKS = [
     "the table has no accessibility violations",
-    'the page looks like "yard" except for the table and the Help link within 2%',
+    'the page looks like "yard" except for the table and Help within 2%',
 ]
 EXACTLY = [BuiltinResolver(guessing=False)]
 
@@ -102,7 +104,7 @@ def page(walker):
 
 @pytest.mark.parametrize(("true", "false"), PAIRS)
 def test_a_true_sentence_passes_and_a_false_one_fails(walker, true, false):
-    walker.run(walker.session.begin_flow()) if walker.session.started else None
+    walker.run(walker.session.begin_flow())
     outcome = walker.walk("/yard", *BEFORE, verify(true), verify(false), resolvers=EXACTLY)
     assert (outcome.verdict, len(outcome.steps)) == ("failed", len(BEFORE) + 1), outcome.message
 
