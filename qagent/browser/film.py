@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.async_api import Error, Page
 
-from qagent.browser.evidence import showing_secrets
+from qagent.browser.evidence import note_session_cookies, showing_secrets
 from qagent.browser.session import Session
 
 
@@ -33,6 +33,7 @@ class Film:
         """Before each step, and after the last."""
         page = self._session.page
         with contextlib.suppress(Error):
+            await note_session_cookies(self._session)
             for place in await showing_secrets(self._session):
                 if await place.filter(visible=True).count():
                     self.obstacle = "the page showed a secret"

@@ -4,7 +4,8 @@ import re
 
 import msgspec
 
-from qagent.config.read.sentences import structured
+from qagent.config.read.sentences import UnreadableSentence, read_step
+from qagent.config.validate.step_rules import step_problems
 from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.resolver import Ask, Declined
@@ -17,6 +18,8 @@ from qagent.resolve.page import Page
 
 # A quotation, or else a ref.
 REF = re.compile(r""" "[^"]*" | (?<![\w/])\#(\d+)\b""", re.VERBOSE)
+# As in the config's schema.
+_LONGEST_DELAY = 600
 _WITHOUT_FIELDS = m.Focus | m.TypeText | m.Paste | m.ScrollBy | m.Resize | m.AdvanceClock | m.Setup | m.Remember
 
 
@@ -37,12 +40,21 @@ def _mock(data: dict[str, object]) -> m.Action:
     """A body of text could be a script, and a header could lead to another host."""
     if data.get("headers") or isinstance(data.get("value"), str):
         raise Refused("A mock of yours takes only a status, a JSON body, a delay or a dropped connection.")
+    status, delay = data.get("status", 200), data.get("delay", 0)
+    if status not in range(200, 600) or not isinstance(delay, int | float) or delay > _LONGEST_DELAY:
+        raise Refused(f"A mock's status is from 200 to 599, and its delay is up to {_LONGEST_DELAY} seconds.")
+    if problem := next(step_problems(data), None):
+        raise Refused(f"That mock is not sound: {problem}")
     fields = {"body" if key == "value" else key: value for key, value in data.items()}
     return as_exchange(msgspec.convert(fields, Step))[0]
 
 
 def exact_action(page: Page, ask: Ask, sentence: str) -> m.Action:
-    if (data := structured(sentence)) and data["action"] == "mock":
+    try:
+        data = read_step(sentence)
+    except UnreadableSentence as problem:
+        raise Refused(f"That was not read: {problem}") from None
+    if isinstance(data, dict) and data["action"] == "mock":
         return _mock(data)
     verb, _, rest = _in_words(page, sentence).partition(" ")
     remembers = verb == "remember" and ask.step.save_as
