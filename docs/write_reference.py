@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from qagent.language import vocabulary
+from qagent.resolve.exact.browser_state import SETUP_SENTENCES
 from qagent.resolve.exact.checks import PRODUCTIONS
 from qagent.resolve.exact.elements import KINDS
 from qagent.resolve.exact.sentences import SENTENCES
@@ -23,6 +24,7 @@ def _table(head: tuple[str, str], rows: Iterable[tuple[str, str]]) -> str:
 
 def _plainest(pattern: str) -> str:
     """The first of each choice of words, and none of those that may be left out."""
+    pattern = re.sub(r"\{\w+=([^}]+)\}", r"\1", pattern)
     words = (part.split("|")[0] for part in pattern.split() if not part.endswith("?"))
     return (
         " ".join(re.sub(r"\{(\w+)\}", lambda slot: slot[1].upper(), word.strip("<>")) for word in words)
@@ -37,6 +39,7 @@ def tables() -> dict[str, str]:
         forms.setdefault(action, []).append(_plainest(pattern))
     return {
         "actions": _table(("Action", "As a sentence"), ((f"`{name}`", _code(said)) for name, said in forms.items())),
+        "setup": f"These change the browser: {_code(_plainest(pattern) for pattern, _ in SETUP_SENTENCES)}.",
         "kinds": f"The kinds are {_code(KINDS)}.",
         "nouns": f"These can be counted, or said to be there or not, with or without a name: {_code(NOUNS)}.",
         "checks": _table(("Of the subject", "Examples"), ((one.says, _code(one.examples)) for one in PRODUCTIONS)),
