@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-29T16:27:40Z"}
+// qagent-compiled: {"flow":"admin-sees-orders","hash":"89e0dc2b","compiled_at":"2026-12-29T22:27:04Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 import { logIn as logInAsAdmin } from './admin-44d74012.login';

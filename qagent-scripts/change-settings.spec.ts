@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-29T16:27:38Z"}
+// qagent-compiled: {"flow":"change-settings","hash":"5ed9c24b","compiled_at":"2026-12-29T22:27:01Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 import { logIn as logInAsUser } from './user-8f375990.login';

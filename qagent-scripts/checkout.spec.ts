@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"checkout","hash":"2867da3a","compiled_at":"2026-12-29T16:27:36Z"}
+// qagent-compiled: {"flow":"checkout","hash":"2867da3a","compiled_at":"2026-12-29T22:27:00Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, seen, test } from './support';
 import { logIn as logInAsUser } from './user-8f375990.login';

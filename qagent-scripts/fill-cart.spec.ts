@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"fill-cart","hash":"e3ee8747","compiled_at":"2026-12-29T16:27:33Z"}
+// qagent-compiled: {"flow":"fill-cart","hash":"e3ee8747","compiled_at":"2026-12-29T22:26:55Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { chain, expect, seen, test, words } from './support';
 

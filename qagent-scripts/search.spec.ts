@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"search","hash":"584c3690","compiled_at":"2026-12-29T16:27:30Z"}
+// qagent-compiled: {"flow":"search","hash":"584c3690","compiled_at":"2026-12-29T22:26:50Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 

@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"sign-in-and-out","hash":"db230cdd","compiled_at":"2026-12-29T16:27:32Z"}
+// qagent-compiled: {"flow":"sign-in-and-out","hash":"db230cdd","compiled_at":"2026-12-29T22:26:53Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, test } from './support';
 import { logIn as logInAsUser } from './user-8f375990.login';

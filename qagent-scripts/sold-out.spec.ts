@@ -1,4 +1,4 @@
-// qagent-compiled: {"flow":"sold-out","hash":"26afb7ea","compiled_at":"2026-12-29T16:27:30Z"}
+// qagent-compiled: {"flow":"sold-out","hash":"26afb7ea","compiled_at":"2026-12-29T22:26:50Z"}
 // Compiled from qagent.json. Once you edit this file it is yours: QAgent runs it through Playwright Test.
 import { expect, seen, test, words } from './support';
 

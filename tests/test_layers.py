@@ -15,9 +15,9 @@ from qagent.core.script import ScriptStep
 
 ROWS = [
     {"cli"},
-    {"mcp"},
+    {"mcp", "studio"},
     {"explore"},
-    {"plan", "learn", "merge", "prove", "report"},
+    {"author", "plan", "learn", "merge", "prove", "report"},
     {"run"},
     {"heal"},
     {"resolve", "browser"},

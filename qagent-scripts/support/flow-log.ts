@@ -1,5 +1,7 @@
 // Written by `qagent compile`. What a flow's pages sent, logged and copied.
 import type { BrowserContext, ConsoleMessage, Request, Response } from '@playwright/test';
+import { setTimeout as pause } from 'node:timers/promises';
+import { CouldNotTest } from './env';
 import { sourceOf } from './page-events';
 import shared from './shared.json';
 import { routeSource, wildcard } from './site';
@@ -84,9 +86,10 @@ class FlowLog {
   private async fault(request: Request, conditions: Condition[]): Promise<string | undefined> {
     const [values, response] = [await fieldsOf(request), this.responses.get(request)];
     if (response) values[':status'] = String(response.status());
-    if (response && conditions.some(({ path }) => path.startsWith(':answer')) && request.timing().responseEnd >= 0) {
-      // The browser lets go of a body when its page is left.
-      await response.text().then((text) => flattened(parsed(text), ':answer', values), () => {});
+    if (response && conditions.some(({ path }) => path.startsWith(':answer'))) {
+      const text = await Promise.race([response.text().catch(() => null), pause(shared.slowestScriptMs, null, { ref: false })]);
+      if (text === null) throw new CouldNotTest(shared.answerNotKept);
+      flattened(parsed(text), ':answer', values);
     }
     const broken = firstBroken(values, conditions, 'the request');
     return broken && `for ${broken[0]}, ${broken[1]}`;

@@ -3113,6 +3113,7 @@ function surroundingsOf(view, field) {
   const isWhole = wrapper !== field && wrapper.localName !== 'label' && labels.every((label) => holds(wrapper, label));
   for (let next = wrapper.nextElementSibling; !isWhole && next && !isAnothers(next) && roleOf(next) !== 'button'; next = next.nextElementSibling) following.push(next);
   const describes = (/** @type {Element} */ one) => [...referredTo(one, 'aria-errormessage'), ...referredTo(one, 'aria-describedby')];
+  /** @type {Element[]} */
   const taken = others.flatMap(describes);
   return [...describes(field), ...[wrapper, ...following].filter((box) => !taken.includes(box))].filter((box) => view.entries.has(box));
 }

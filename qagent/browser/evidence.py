@@ -1,5 +1,6 @@
 """Screenshots and traces, with the secrets taken out."""
 
+import asyncio
 import io
 import json
 import re
@@ -65,6 +66,11 @@ async def showing_secrets(session: Session) -> list[Locator]:
         plain = [secret for secret in session.site.config.environment.secrets() if secret in redactor.secrets]
         masked += map(frame.get_by_text, {*redactor.found_in(text), *plain})
     return masked
+
+
+async def shows_a_secret(session: Session) -> bool:
+    places = await showing_secrets(session) if session.site.redactor.secrets else []
+    return any(await asyncio.gather(*(place.filter(visible=True).count() for place in places)))
 
 
 async def take_screenshot(session: Session, seconds: float = 5, **framing: Any) -> bytes:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -67,8 +67,9 @@ def _masker(session: Session, step_texts: Iterable[str]) -> Callable[[str], str]
     return mask
 
 
-async def _read(frame: Frame, options: dict[str, Any]) -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(await frame.evaluate(_TAKE, options | {"inFrame": bool(frame.parent_frame)}))
+async def _read(frame: Frame, options: dict[str, Any], taken: Mapping[Frame, dict[str, Any]]) -> dict[str, Any]:
+    """`taken` has the snapshots that frames took of themselves."""
+    data = taken.get(frame) or json.loads(await frame.evaluate(_TAKE, options | {"inFrame": bool(frame.parent_frame)}))
     if "tooLarge" in data:
         raise StepError(f"the page has {data['tooLarge']:,} rendered elements, and QAgent reads at most 100,000")
     data["frames"] = {}
@@ -76,7 +77,7 @@ async def _read(frame: Frame, options: dict[str, Any]) -> dict[str, Any]:
         if child.url and not child.is_detached():
             place = await (await child.frame_element()).evaluate(_PLACE)
             if place >= 0 and "hidden" not in data["nodes"][place]["flags"]:
-                data["frames"][place] = await _read(child, options)
+                data["frames"][place] = await _read(child, options, taken)
     return data
 
 
@@ -126,6 +127,7 @@ def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> 
             return node
 
         root = add(0, holder)
+        frame["assembled"] = by_place
         snapshot.collections += (_collection(raw, by_place, mask) for raw in frame["collections"])
         snapshot.regions += (
             Region(mask(title), tuple(by_place[at] for at in parts)) for title, parts in frame["regions"]
@@ -141,13 +143,52 @@ def _assemble(page: dict[str, Any], mask: Callable[[str], str], origin: str) -> 
     return Observation(snapshot, places or [-1], page.get("timersMattered", False), page.get("status", 0))
 
 
+def _options(session: Session, since: int | None) -> dict[str, Any]:
+    return {"testId": session.site.config.browser.test_id_attribute or "data-testid", "since": since}
+
+
+async def observe_as_it_was(session: Session, frame: Frame, data: dict[str, Any]) -> tuple[Snapshot, dict[int, Node]]:
+    """From the snapshot that a frame took of itself. Also gives that frame's nodes by their places in it."""
+    try:
+        page = await _read(frame.page.main_frame, _options(session, None), {frame: data})
+    except (Error, LookupError):
+        # What the person did has led to another page since.
+        page = data | {"frames": {}}
+        data = page
+    observation = _assemble(page, _masker(session, ()), origin_of(session.site.url))
+    return observation.snapshot, data["assembled"]
+
+
+async def node_at(session: Session, observation: Observation, x: float, y: float) -> Node:
+    """What is drawn at a point of the window, among the nodes of the latest observation."""
+    frame, holder = session.page.main_frame, observation.snapshot.root
+    while True:
+        found = await frame.evaluate("at => window.__qagent?.placeAt(at)", [x, y]) or {"place": 0}
+        own = (one for one in holder.subtree() if _frame_root(one) is holder)
+        node = next((one for one in own if observation.places[one.ref] == found["place"]), holder)
+        inner = [
+            child
+            for child in frame.child_frames
+            if node.role == "iframe"
+            and node.children
+            and await (await child.frame_element()).evaluate(_PLACE) == found["place"]
+        ]
+        if not inner:
+            return node
+        frame, holder, (x, y) = inner[0], node.children[0], found["inner"]
+
+
+def _frame_root(node: Node) -> Node:
+    return next(one for one in (node, *node.ancestors()) if not one.parent or one.parent.role == "iframe")
+
+
 async def observe(session: Session, *, since: int, step_texts: Iterable[str] = ()) -> Observation:
     """`since` counts the actions so far: a node is flagged `new` if it came after the last of them."""
-    options = {"testId": session.site.config.browser.test_id_attribute or "data-testid", "since": since}
+    options = _options(session, since)
     for _ in range(10):
         current = session.page
         try:
-            page = await _read(current.main_frame, options)
+            page = await _read(current.main_frame, options, {})
         except Error as error:
             if not is_navigating(error) and not await session.has_left(current, error):
                 raise

@@ -66,6 +66,38 @@ def demo(headed: Headed = False) -> None:
     raise Exit(show(headed=headed))
 
 
+@app.command()
+def studio(
+    port: Annotated[int, Option("--port", metavar="PORT", help="Listen on this port, and not on any free one.")] = 0,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
+    config: ConfigPath = None,
+    url: Url = None,
+    headed: Headed = False,
+) -> None:
+    """Record, type and edit flows on a local web page, beside a live picture of the app."""
+    from qagent.cli.common import Invocation
+    from qagent.cli.studio import open_studio
+
+    open_studio(Invocation.load(config, url, headed=headed), url, port, opens=not no_open)
+
+
+@app.command()
+def inspect(
+    where: Annotated[
+        str, Argument(metavar="[URL | FLOW[:STEP]]", help="A path or URL, or the page after a flow or its Nth step.")
+    ] = "",
+    role: Annotated[str | None, Option("--role", metavar="ROLE", help="Log in as this role first.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
+    config: ConfigPath = None,
+    url: Url = None,
+    headed: Headed = False,
+) -> None:
+    """Print what QAgent sees on a page, each thing with the words that reach it."""
+    from qagent.cli.studio import print_inspection
+
+    raise Exit(print_inspection(where, role, config, url, as_json=as_json, headed=headed))
+
+
 @app.command("compile")
 def compile_command(
     flows: Annotated[list[str] | None, Argument(metavar="[FLOW]...", help="Compile these, even if current.")] = None,

@@ -13,11 +13,10 @@ from qagent.browser.session import Session
 from qagent.browser.signing_in import state_of
 from qagent.browser.site import Site
 from qagent.cli.common import Invocation
-from qagent.cli.init import ignore_in_git
 from qagent.cli.pause import line_typed
 from qagent.config.problems import quoted, shown_path, suggestion
 from qagent.core.errors import QAgentError
-from qagent.core.files import write_atomically
+from qagent.core.files import ignore_in_git, write_atomically
 
 
 async def _log_in_by_hand(site: Site, role: str) -> dict[str, Any]:

@@ -1,24 +1,15 @@
 """`qagent init`."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 
 from qagent.cli.pipelines import pipeline_path, write_pipeline
 from qagent.config.load import CONFIG_NAME, config_for_url, load_config
 from qagent.core.errors import QAgentError
-from qagent.core.files import write_atomically
+from qagent.core.files import ignore_in_git, write_atomically
 
 _DEFAULT_URL = "http://localhost:3000"
 _IGNORED = (".env", "qagent-reports/")
-
-
-def ignore_in_git(folder: Path, entries: Sequence[str]) -> None:
-    path = folder / ".gitignore"
-    old = path.read_bytes() if path.is_file() else b""
-    if lacking := [entry for entry in entries if entry.encode() not in old.split()]:
-        gap = b"" if old.endswith(b"\n") or not old else b"\n"
-        write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())
 
 
 def _write_config(folder: Path, url: str | None) -> None:

@@ -54,22 +54,10 @@ def _edited(flow: dict[str, Any]) -> dict[str, Any]:
     return changed if isinstance(changed, dict) else flow
 
 
-def _next(proposal: "Proposal") -> str:
-    return "" if proposal.script else " Run: qagent compile"
-
-
 def _take(config: Config, proposal: "Proposal") -> str:
-    """Apply it, and say what was done."""
-    from qagent.learn.apply import accept_proposal
-    from qagent.learn.baselines import apply_baseline
-    from qagent.learn.heals import apply_heal
+    from qagent.learn.apply import take
 
-    if proposal.type == "update-baseline":
-        return plain(f"Replaced {apply_baseline(config, proposal)}.")
-    if proposal.type == "update-script":
-        names, left = apply_heal(config, proposal)
-        return plain("\n".join([f"Healed {', '.join(names)}.", *left]))
-    return plain(f'Applied {proposal.type} "{accept_proposal(config, proposal)}".{_next(proposal)}')
+    return plain(take(config, proposal))
 
 
 def _ask_about_files(config: Config, proposal: "Proposal") -> bool:
@@ -90,7 +78,7 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
     from rich.text import Text
 
     from qagent.config.edit.flows import Edit
-    from qagent.learn.apply import accept_proposal, edit_of, free_name
+    from qagent.learn.apply import accept_proposal, edit_of, free_name, next_step
     from qagent.learn.proposals import reject
 
     if proposal.type in _QUESTIONS:
@@ -111,7 +99,7 @@ def _ask(config: Config, proposal: "Proposal") -> bool:
         flow["scope"] = choose("Is it for this feature, or general?", ["feature", "general"])
     if not edit.before and (free := free_name(config, str(flow.get("name")))) != flow.get("name"):
         flow["name"] = Prompt.ask(Text(f'"{flow.get("name")}" is taken. Name it'), default=free)
-    print(f'Wrote "{accept_proposal(config, proposal, Edit(edit.before, flow))}".{_next(proposal)}')
+    print(f'Wrote "{accept_proposal(config, proposal, Edit(edit.before, flow))}".{next_step(proposal)}')
     return True
 
 

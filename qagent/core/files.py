@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
@@ -57,3 +57,11 @@ def sole_writer(folder: Path) -> AbstractContextManager[object]:
 
     owner = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {folder.resolve()}")).hexdigest()[:16]  # noqa: PTH111
     return FileLock(Path(tempfile.gettempdir(), f"qagent-{owner}.lock"), is_singleton=True)
+
+
+def ignore_in_git(folder: Path, entries: Sequence[str]) -> None:
+    path = folder / ".gitignore"
+    old = path.read_bytes() if path.is_file() else b""
+    if lacking := [entry for entry in entries if entry.encode() not in old.split()]:
+        gap = b"" if old.endswith(b"\n") or not old else b"\n"
+        write_atomically(path, old + gap + "".join(f"{entry}\n" for entry in lacking).encode())

@@ -1,18 +1,16 @@
 """Exploring with a person or a host agent, who gives the steps. What was done can be saved as a flow."""
 
 import contextlib
-import json
+import re
 from collections.abc import AsyncIterator, Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from qagent.author.recorder import Recorded, StepRecorder, keep_secrets
 from qagent.config.load import load_config
 from qagent.config.model import Config
 from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core.errors import QAgentError
 from qagent.core.flow import Step
-from qagent.core.template import literal
 from qagent.explore.episode import STEP_ERRORS, Episode, Halt, named, open_episode
 from qagent.explore.forms import sound_value
 from qagent.explore.journeys import ONLY_THE_PAGE, as_flow, by_what_is_new, compiled
@@ -26,12 +24,6 @@ from qagent.run.discover.live import Live
 from qagent.run.options import Options
 
 _MOST_SUGGESTED = 8
-_LISTEN = """for (const type of ['click', 'change', 'keydown']) {
-  addEventListener(type, (event) => {
-    const done = event.isTrusted && window.__qagent?.byHand(event);
-    if (done) window.__qagentHeard(JSON.stringify(done));
-  }, true);
-}"""
 
 
 class SaveResult(NamedTuple):
@@ -43,35 +35,21 @@ class Interactive:
     def __init__(self, context: RunContext, episode: Episode, heard: Callable[[str], None]) -> None:
         self._context, self._episode, self._heard = context, episode, heard
         self._live = Live(episode.discovery, context.options.resolvers.for_flow())
-        self._acting = False
+        self._secrets: dict[str, str] = {}
+        self._recorder = StepRecorder(episode.session, self._noted, heard, self._secrets)
         self._before: Page | None = None
         self.steps: list[Step] = []
 
     async def begin(self) -> None:
         episode = self._episode
         await (episode.log_in() if episode.setup.role else episode.session.switch_to(""))
-        context = episode.session.page.context
-        await context.expose_function("__qagentHeard", self._on_hand)
-        await context.add_init_script(_LISTEN)
-        await episode.session.page.evaluate(_LISTEN)
+        await self._recorder.turn(True)
 
-    def _on_hand(self, said: str) -> None:
-        """A page could call this too, so it gets no more than a step in plain sight, with no placeholder."""
-        redact = self._context.site.redactor.distinctive
-        with contextlib.suppress(ValueError, KeyError, TypeError):
-            done: dict[str, Any] = json.loads(said)
-            value = done.get("value") and literal(redact(str(done["value"])))
-            action = {one: one for one in ("click", "fill", "select", "check", "uncheck", "press")}[done["action"]]
-            step = Step(action, target=f'"{literal(redact(str(done["label"])))}"', value=value)
-            step = replace(step, key="Enter", value=None) if action == "press" else step
-            # Enter is heard before the change that it commits.
-            repeated = action == "fill" and step in self.steps[-2:]
-            if not self._acting and not repeated:
-                self.steps += [replace(step, action="fill", key=None, value=value)] * (
-                    action == "press" and bool(value)
-                )
-                self.steps.append(step)
-                self._heard(step.intent)
+    def _noted(self, recorded: Recorded) -> None:
+        """Typing in a field is told of once, and not at each key."""
+        self.steps[len(self.steps) - recorded.replaces :] = [Step(recorded.sentence)]
+        if not recorded.sentence.startswith("type ") or not recorded.replaces:
+            self._heard(re.sub(r"^type .* into (?=the )", "typing into ", recorded.sentence))
 
     async def do(self, sentence: str) -> str:
         """Perform a step in plain words, and say how it went. Only one that passes is kept."""
@@ -79,14 +57,13 @@ class Interactive:
         if reaches_beyond_page(sentence):
             return f"Not done: {ONLY_THE_PAGE}"
         episode, step = self._episode, Step(sentence)
-        self._acting, self._before = True, getattr(episode, "page", None)
+        self._before = getattr(episode, "page", None)
         try:
-            done = (await self._live.step(step, None)).step
+            async with self._recorder.paused():
+                done = (await self._live.step(step, None)).step
         except STEP_ERRORS as error:
             episode.setup.action_log({"persona": "person", "step": sentence, "outcome": str(error)})
             return self._context.site.redactor.text(f"Not done: {error}")
-        finally:
-            self._acting = False
         episode.setup.action_log({"persona": "person", "step": sentence, "outcome": "done"})
         self.steps.append(step)
         return f"Done, read as: {done.interpreted}" if done.interpreted else "Done."
@@ -117,9 +94,11 @@ class Interactive:
             return SaveResult(False, 'Not saved: the flow checks nothing. Add a step such as: verify "Saved" is shown')
         config = load_config(self._context.config.path, url=self._context.site.url)
         flow = as_flow(free_name(config, name), self._episode.role, self.steps)
+        await self._recorder.catch_up()
         proposals, problems = await compiled(self._context, [flow], most=1)
         if not proposals:
             return SaveResult(False, f"Not saved, since it does not pass from the start: {problems[0]}")
+        keep_secrets(config.folder, flow, self._secrets)
         return SaveResult(True, f'Saved and compiled "{accept_proposal(config, proposals[0])}".')
 
 

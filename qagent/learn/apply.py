@@ -11,6 +11,8 @@ from qagent.config.model import Config
 from qagent.config.read.sentences import hides_in_a_sentence
 from qagent.config.read.tidy import STEP_LISTS, listed_steps
 from qagent.core.errors import QAgentError
+from qagent.learn.baselines import apply_baseline
+from qagent.learn.heals import apply_heal
 from qagent.learn.proposals import Proposal
 from qagent.learn.revise import loosens
 from qagent.script.hashing import flow_hash
@@ -73,3 +75,17 @@ def accept_proposal(config: Config, proposal: Proposal, edit: Edit | None = None
             write_scaffold(config)
             store.save(flow, {name: replace(script, flow=name, hash=flow_hash(flow))})
     return name
+
+
+def next_step(proposal: Proposal) -> str:
+    return "" if proposal.script else " Run: qagent compile"
+
+
+def take(config: Config, proposal: Proposal) -> str:
+    """Apply a proposal of any type, and say what was done."""
+    if proposal.type == "update-baseline":
+        return f"Replaced {apply_baseline(config, proposal)}."
+    if proposal.type == "update-script":
+        names, left = apply_heal(config, proposal)
+        return "\n".join([f"Healed {', '.join(names)}.", *left])
+    return f'Applied {proposal.type} "{accept_proposal(config, proposal)}".{next_step(proposal)}'

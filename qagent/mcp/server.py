@@ -39,6 +39,7 @@ class Server(MCPServer[None]):
             tools.compile,
             tools.stop_compiling,
             tools.test,
+            tools.inspect,
             tools.explore_step,
             tools.explore_end,
         ):

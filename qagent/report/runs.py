@@ -14,9 +14,10 @@ from qagent.config.model import Config, ReporterSettings
 from qagent.config.problems import shown_path
 from qagent.core.errors import QAgentError
 from qagent.core.files import write_atomically
-from qagent.core.run import RUN_FORMAT, Run
+from qagent.core.run import RUN_FORMAT, FlowResult, Run
 
 LATEST = "latest.json"
+_RUNS_RECALLED = 10
 _STAMPED = re.compile(r"(?:qagent-[a-z]+-)?(\d{4}-\d\d-\d\d-\d{6})[-.]")
 
 
@@ -62,6 +63,15 @@ def earlier_runs(folder: Path, run: Run) -> Iterator[Run]:
         with contextlib.suppress(QAgentError, OSError):
             if path.name < own.name and not (earlier := load_run(path)).shard:
                 yield earlier
+
+
+def latest_results(folder: Path) -> dict[str, FlowResult]:
+    """Of each flow, by its name, from the last few runs."""
+    results: dict[str, FlowResult] = {}
+    for path in sorted(folder.glob("qagent-plan-[0-9]*.json"))[-_RUNS_RECALLED:]:
+        with contextlib.suppress(QAgentError, OSError):
+            results |= {flow.name: flow for flow in load_run(path).flows}
+    return results
 
 
 def load_run(path: Path) -> Run:

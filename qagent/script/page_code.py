@@ -20,7 +20,8 @@ _SOURCES = (
 )
 _EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock"
 _EXPORTS_FOR_OBSERVING = (
-    "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, byHand, refuses, whyItCannotFail"
+    "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, refuses, whyItCannotFail,"
+    " record, placeAt, isDropdownAt"
 )
 
 
@@ -37,7 +38,7 @@ def picture_code() -> str:
 @cache
 def page_code(*, observing: bool = False) -> str:
     """A function expression that takes the page's settings. A spec has no use for the snapshot."""
-    names = (*_SOURCES, "snapshot", "leave", "checks/can-fail") if observing else _SOURCES
+    names = (*_SOURCES, "snapshot", "recorder", "leave", "checks/can-fail") if observing else _SOURCES
     exports = f"{_EXPORTS}, {_EXPORTS_FOR_OBSERVING}" if observing else _EXPORTS
     edges, mark = json.dumps(word_edges("prose", "javascript")), json.dumps(SHARED["clipboardMark"])
     return (

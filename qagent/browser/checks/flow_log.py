@@ -1,6 +1,6 @@
 """What a flow's pages sent, logged and copied. `runtime/spec/flow-log.ts` is its twin."""
 
-import contextlib
+import asyncio
 import re
 from collections.abc import Iterator
 from email import policy
@@ -14,6 +14,7 @@ from qagent.browser.page_events import source_of
 from qagent.browser.site import Site
 from qagent.browser.values import first_broken, flattened, parsed
 from qagent.browser.watch import READING_METHODS
+from qagent.core.errors import StepError
 from qagent.core.files import SHARED
 from qagent.script.page_code import route_source
 
@@ -37,6 +38,13 @@ def _fields(request: Request) -> dict[str, str]:
     query = dict(parse_qsl(urlsplit(request.url).query, keep_blank_values=True))
     headers = {f":header.{name}": value for name, value in request.headers.items()}
     return query | dict(flattened(data)) | headers | {":body": text}
+
+
+async def _body_of(response: Response) -> str:
+    try:
+        return (await asyncio.wait_for(response.body(), SHARED["slowestScriptMs"] / 1000)).decode(errors="replace")
+    except (Error, TimeoutError):
+        raise StepError(SHARED["answerNotKept"]) from None
 
 
 class FlowLog:
@@ -110,10 +118,8 @@ class FlowLog:
         values = _fields(request)
         if response := self._responses.get(request):
             values[":status"] = str(response.status)
-            if any(one["path"].startswith(":answer") for one in conditions) and request.timing["responseEnd"] >= 0:
-                # The browser lets go of a body when its page is left.
-                with contextlib.suppress(Error):
-                    values |= flattened(parsed((await response.body()).decode(errors="replace")), ":answer")
+            if any(one["path"].startswith(":answer") for one in conditions):
+                values |= flattened(parsed(await _body_of(response)), ":answer")
         self._site.conceal_among(values)
         broken = first_broken(values, conditions, "the request", self._site.redactor.text)
         return f"for {broken[0]}, {broken[1]}" if broken else None

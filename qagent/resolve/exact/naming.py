@@ -9,6 +9,7 @@ from qagent.core.snapshot import Collection, Node, Record
 from qagent.language.say import position, quote
 from qagent.language.words import bare, read
 from qagent.resolve.exact.elements import KINDS, Elements, is_called, labels_of
+from qagent.resolve.exact.subjects import Subjects
 from qagent.resolve.listings import key_in
 from qagent.resolve.page import Page
 from qagent.resolve.scoring import Use
@@ -38,8 +39,9 @@ class Naming:
         self.page = page
         self.elements = Elements(page)
         self.places = self.elements.places
+        self._named_places: dict[Node, str | None] = {}
 
-    def _node(self, pick: m.Pick) -> Node:
+    def node_of(self, pick: m.Pick) -> Node:
         hop, snapshot = pick.hops[-1], self.page.snapshot
         if hop.family and hop.collection is not None:
             collection = snapshot.collection_at(hop.collection)
@@ -87,15 +89,24 @@ class Naming:
             if [one.nodes[0] for one in self.places.read(read(words))] == [node]
         )
 
+    def exact_place(self, node: Node) -> str | None:
+        if node not in self._named_places:
+            self._named_places[node] = next(self._places_of(node), None)
+        return self._named_places[node]
+
     def of_place(self, node: Node) -> str:
-        return next(self._places_of(node), None) or self._roughly(node)
+        return self.exact_place(node) or self._roughly(node)
+
+    def reads_as_a_value(self, label: str) -> bool:
+        things = Subjects(self.page).read(read(f"the value of {quote(label)}"))
+        return next((thing.kind for thing in things), None) == "value"
 
     def _element_words(self, node: Node, use: Use) -> Iterator[str]:
         kind = next(word for word, fits in KINDS.items() if fits(node))
         labels = [label for label in labels_of(node) if len(label) <= _LONGEST_NAME and bare(label)][:2]
         named = [f"the {quote(label)} {kind}" for label in labels]
         yield from named
-        places = [words for one in node.ancestors() if one.parent for words in islice(self._places_of(one), 1)]
+        places = [words for one in node.ancestors() if one.parent and (words := self.exact_place(one))]
         yield from (f"{words} in {place}" for words in (*named[:1], f"the {kind}") for place in places)
         alike = [
             one for one in self.elements.usable(use) if KINDS[kind](one) and (not labels or is_called(one, labels[0]))
@@ -121,19 +132,14 @@ class Naming:
         if isinstance(target, m.Element):
             part = target.locator[-1]
             return f"{part.by}={part.value}" if part.by in ("css", "testid") else quote(part.name or part.value)
-        node = self._node(target)
+        node = self.node_of(target)
         return self.of_element(node, use_of(move)) or f"the {node.describe()}"
 
     def place(self, target: m.Target) -> str:
         if isinstance(target, m.Element):
             return self.target(target, m.Settle())
-        node = self._node(target)
-        return (
-            next(self._places_of(node), None)
-            or self._part_of(node)
-            or self.of_element(node, "any")
-            or self._roughly(node)
-        )
+        node = self.node_of(target)
+        return self.exact_place(node) or self._part_of(node) or self.of_element(node, "any") or self._roughly(node)
 
     def _part_of(self, node: Node) -> str | None:
         """A cell, which has no name but its column's."""

@@ -19,6 +19,9 @@ from qagent.resolve.exact.sentences import as_known_action
 from qagent.resolve.exact.subjects import Subjects
 from qagent.resolve.page import Page
 
+# None of these can be what a step does.
+_CLAIMING = frozenset({"is", "are", "was", "were", "should", "has", "does", "shows", "says", "contains", "matches"})
+
 
 def opens_as_a_claim(sentence: str) -> bool:
     phrase = read(sentence)
@@ -70,9 +73,7 @@ def _sentence(page: Page, ask: Ask) -> Answer:
         step = as_known_action(ask.step)
     except Declined:
         # In a list of plain sentences, a check needs no "verify".
-        if is_alone and (
-            opens_as_a_claim(ask.step.action) or set(sentence.words) & {"is", "are", "was", "were", "should"}
-        ):
+        if is_alone and (opens_as_a_claim(ask.step.action) or set(sentence.words) & _CLAIMING):
             with contextlib.suppress(Declined):
                 return expect(page, ask.step.action, waits=False)
         raise

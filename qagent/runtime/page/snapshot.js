@@ -203,17 +203,3 @@ function askedForPage() {
   pageAsked = false;
   return asked;
 }
-
-// What a person's own click, choice or Enter did, in the terms of a step. A password is never told.
-function byHand(event) {
-  const isControl = (one) => one instanceof Element && CONTROL_ROLES.has(roleOf(one));
-  const element = event.composedPath().find(isControl) ?? event.composedPath()[0];
-  const label = element instanceof Element && (nameOf(currentView(), element) || element.innerText?.trim());
-  if (!label || label.length > 80 || element.type === 'password') return null;
-  const typed = FIELD_ROLES.has(roleOf(element));
-  if (event.type === 'keydown') return typed && event.key === 'Enter' && element.localName === 'input' ? { action: 'press', label, value: element.value } : null;
-  // Enter in a field makes the browser click the form's button, with no pointer.
-  if (event.type === 'click') return typed || isTick(element) || element.control || (!event.detail && element !== focused()) ? null : { action: 'click', label };
-  if (isTick(element)) return { action: element.checked ? 'check' : 'uncheck', label };
-  return typed ? { action: element.localName === 'select' ? 'select' : 'fill', label, value: valueOf(currentView(), element) } : null;
-}

@@ -1,0 +1,1 @@
+"""`qagent studio`: a local web page on which flows are recorded, typed and edited."""
