@@ -1,9 +1,12 @@
+import json
 import re
 import runpy
 import shutil
 
 import pytest
 from support import ROOT
+
+from qagent.demo.shop import Shop
 
 PAGES = [ROOT / "README.md", ROOT / "ARCHITECTURE.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,3 +34,12 @@ def test_the_examples_committed_scripts_are_current(project):
     committed = project.script_files()
     assert project.run("compile").output.startswith("Every script is current")
     assert project.script_files() == committed, "run: qagent compile --config qagent.json.example"
+
+
+def test_the_tutorials_flow_passes_and_catches_its_bug(project):
+    tutorial = (ROOT / "docs/README.md").read_text(encoding="utf-8")
+    with Shop() as shop:
+        project.write([json.loads(tutorial.partition("```json")[2].partition("```")[0])], app={"url": shop.url})
+        assert project.run("compile").exit_code == 0
+        shop.bugs = {re.search(r"--bug (\S+)", tutorial)[1]}
+        assert "Total" in project.run("test").problem("buy a teapot")["intent"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from qagent.core.snapshot import Collection, Node
+from qagent.core.snapshot import Collection, LabelledValue, Node, Snapshot
 from qagent.language.say import quote
 from qagent.resolve.exact.elements import labels_of
 from qagent.resolve.exact.naming import Naming
@@ -79,6 +79,11 @@ def worth_naming(naming: Naming) -> Iterator[Node]:
             yield node
 
 
+def plain_values(snapshot: Snapshot) -> list[LabelledValue]:
+    """Not the bold number of "1 item left", nor all that stands under a heading."""
+    return [one for one in snapshot.values if any(map(str.isalpha, one.label)) and "\n" not in one.text]
+
+
 def message_words(node: Node) -> str:
     tone = next((one for one in _TONES if one in node.flags), "")
     return f"{'an' if tone == 'error' else 'a'} {tone} message".replace("  ", " ")
@@ -102,15 +107,16 @@ def inspect(page: Page) -> Inspection:
         else:
             unnamed += bool(action)
     lists = (_collection(naming, one) for one in snapshot.collections if not one.aside)
-    labels = [one.label.rstrip(" :") for one in snapshot.values]
+    values = list(dict.fromkeys((one.label.rstrip(" :"), one.text) for one in plain_values(snapshot)))
+    labels = [label for label, _ in values]
     return Inspection(
         snapshot.url,
         snapshot.title,
         elements,
         list(filter(None, lists)),
         [
-            SeenValue(label, one.text, f"the value of {quote(label)}")
-            for label, one in zip(labels, snapshot.values, strict=True)
+            SeenValue(label, text, f"the value of {quote(label)}")
+            for label, text in values
             if labels.count(label) == 1 and naming.reads_as_a_value(label)
         ],
         [

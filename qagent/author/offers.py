@@ -6,7 +6,7 @@ from itertools import islice
 
 from rapidfuzz import fuzz
 
-from qagent.author.inspect import message_words, usual_action, worth_naming
+from qagent.author.inspect import message_words, plain_values, usual_action, worth_naming
 from qagent.core.resolver import Declined
 from qagent.core.snapshot import Collection, Node, Snapshot
 from qagent.language.say import quote
@@ -108,7 +108,7 @@ def checks_on(naming: Naming, node: Node) -> list[str]:
     """Each says what the page shows now, the most particular first."""
     page = naming.page
     messages = [one for one in around(node) if "message" in one.flags][-1:]
-    values = [one for one in page.snapshot.values if one.node.contains(node) and _fits(one.text)]
+    values = [one for one in plain_values(page.snapshot) if one.node.contains(node) and _fits(one.text)]
     text = node.lines[0] if node.lines and (node.own_text or len(node.lines) == 1) else ""
     sentences = [
         *(f"{message_words(one)} shows {quote(text)}" for one in messages if _fits(text)),
@@ -171,7 +171,7 @@ def checks_for_change(before: Snapshot, page: Page) -> list[str]:
         *islice(_records(naming, before), 3),
         *some(
             f"the value of {quote(one.label.rstrip(' :'))} is {quote(one.text)}"
-            for one in after.values
+            for one in plain_values(after)
             if (one.label, one.text) not in old_values and _fits(one.text)
         ),
         *some(f"{quote(line)} is shown" for line in lines if not any(line in one.text for one in messages)),

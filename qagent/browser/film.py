@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.async_api import Error, Page
 
-from qagent.browser.evidence import note_session_cookies, showing_secrets
+from qagent.browser.evidence import note_session_cookies, shows_a_secret
 from qagent.browser.session import Session
 
 
@@ -34,9 +34,8 @@ class Film:
         page = self._session.page
         with contextlib.suppress(Error):
             await note_session_cookies(self._session)
-            for place in await showing_secrets(self._session):
-                if await place.filter(visible=True).count():
-                    self.obstacle = "the page showed a secret"
+            if await shows_a_secret(self._session):
+                self.obstacle = "the page showed a secret"
         if page is not self._page and not self.obstacle:
             await self._stop()
             self._page = page

@@ -120,7 +120,7 @@ function showPicked({ picked }) {
   outline(picked?.box);
   if (!picked) return;
   const none = !picked.actions.length && !picked.checks.length ? [make('p', { className: 'aside' }, 'No words reach it. Use css= or testid=.')] : [];
-  $('picked').replaceChildren(make('p', { className: 'element' }, picked.element), ...offered('Do', picked.actions), ...offered('Check', picked.checks), ...none);
+  $('picked').replaceChildren(make('p', { className: 'element' }, picked.element), ...offered('Check', picked.checks), ...offered('Do', picked.actions), ...none);
   $('picked').scrollIntoView({ block: 'nearest' });
   setPicking(false);
 }

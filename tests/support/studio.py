@@ -137,10 +137,11 @@ def studio(folder, port=None, env=None):
             writer = Writer(playwright, process, port)
             try:
                 yield writer
-            finally:
-                print(writer.page.locator("main").inner_text())
+            except Exception:
+                print(writer.page.locator("#editor").inner_text())
+                raise
             assert writer.errors == []
     finally:
         if process.poll() is None:
             process.terminate()
-            print(process.communicate(timeout=60)[0])
+            assert "Traceback" not in (said := process.communicate(timeout=60)[0]), said

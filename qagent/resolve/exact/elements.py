@@ -214,7 +214,7 @@ class Elements:
         places = [
             place
             for place in self.places.read(phrase)
-            if place.hop and not (place.record and name_in(phrase) == place.hop.showing)
+            if place.hop and not (place.hop.showing and name_in(phrase) == place.hop.showing)
         ]
         return [Found(place.nodes[0], 0, family=place.hop) for place in places]
 

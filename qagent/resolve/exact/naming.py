@@ -9,6 +9,7 @@ from qagent.core.snapshot import Collection, Node, Record
 from qagent.language.say import position, quote
 from qagent.language.words import bare, read
 from qagent.resolve.exact.elements import KINDS, Elements, is_called, labels_of
+from qagent.resolve.exact.places import nth_of
 from qagent.resolve.exact.subjects import Subjects
 from qagent.resolve.listings import key_in
 from qagent.resolve.page import Page
@@ -105,8 +106,13 @@ class Naming:
         kind = next(word for word, fits in KINDS.items() if fits(node))
         labels = [label for label in labels_of(node) if len(label) <= _LONGEST_NAME and bare(label)][:2]
         named = [f"the {quote(label)} {kind}" for label in labels]
+        # The lines under its first are details, which change sooner.
+        if "clickable" in node.flags and len(node.lines) > 1 and node.lines[0] in labels_of(node):
+            yield f"the {quote(node.lines[0])} {kind}"
         yield from named
         places = [words for one in node.ancestors() if one.parent and (words := self.exact_place(one))]
+        # A place that is known by its position is another as soon as one is added before it.
+        places.sort(key=lambda words: nth_of(read(words))[0] is not None)
         yield from (f"{words} in {place}" for words in (*named[:1], f"the {kind}") for place in places)
         alike = [
             one for one in self.elements.usable(use) if KINDS[kind](one) and (not labels or is_called(one, labels[0]))
