@@ -151,4 +151,5 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if "typing" in given.parts:
         time_typing()
-    sys.exit(not all([record(app, given.shots) for app in given.parts if app != "typing"]))
+    compiled = [record(app, given.shots) for app in given.parts if app != "typing"]
+    sys.exit(not all(compiled))
