@@ -154,6 +154,7 @@ def test(
     base: Base = None,
     pr: Pull = None,
     shard: Annotated[str | None, Option("--shard", metavar="I/N", help="Run the Ith of N parts of the suite.")] = None,
+    watch: Annotated[bool, Option("--watch", help="Stay open, and run again what each edit affects.")] = False,
     apply_proposals: Annotated[
         bool, Option("--apply-proposals", help="Apply the staged proposals, and run nothing.")
     ] = False,
@@ -180,6 +181,13 @@ def test(
     from qagent.plan.planner import PlanScope
     from qagent.plan.shards import parse_shard
 
+    if watch:
+        from qagent.cli.watch import refuse_with_watch
+
+        refuse_with_watch(
+            {"a changelog": changelog, "--affected": affected, "--base": base, "--pr": pr, "--shard": shard}
+            | {"--apply-proposals": apply_proposals, "--pause": pause, "--strict": strict}
+        )
     if where and "://" in where:
         url = where
     elif where:
@@ -200,6 +208,13 @@ def test(
     flows = select_flows(invocation.config, flow or [], tag or [], exclude_tag or []) if selecting else []
     if last_failed is not None:
         flows = failed_before(invocation.config, last_failed, flows)
+    if watch:
+        from qagent.cli.watch import Selection, watch_tests
+
+        names = (flow or [], tag or []) if last_failed is None else ([one.name for one in flows], [])
+        selection = Selection(*names, exclude_tag or [])
+        watch_tests(invocation, url, selection, heal=heal, trace=trace, video=video, repeat=repeat)
+        return
     scope = PlanScope(base, pr, affected) if affected or not chosen else None
     raise Exit(
         run_tests(

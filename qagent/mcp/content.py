@@ -60,9 +60,9 @@ def _flow_lines(flow: FlowResult, *, every_step: bool) -> Iterator[str]:
     if standing := quarantine(flow):
         yield f"  {standing}"
     for step in flow.steps:
-        if every_step or step.observation or step.interpreted:
-            yield f"  {step.id} {step.status}: {step.intent}"
         details = {"Observed": step.observation, "Read as": step.interpreted, "Screenshot": step.screenshot}
+        if every_step or any(details.values()):
+            yield f"  {step.id} {step.status}: {step.intent}"
         yield from (f"    {label}: {detail}" for label, detail in details.items() if detail)
     if flow.trace:
         yield f"  Trace: {flow.trace}"

@@ -13,7 +13,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from qagent.core.events import Acted, Event, FindingConfirmed, FlowFinished, Notice, RunStarted, StepStarted
-from qagent.core.run import FlowResult, Run, Status
+from qagent.core.run import FlowResult, Run, Status, StepResult
 from qagent.report.wording import attempts, cause, counts, heals, not_healed, plain, quarantine, stale, usage
 
 _MARKS: dict[Status, tuple[str, str]] = {
@@ -117,19 +117,12 @@ class ConsoleReporter:
         if result.observation and (result.status == "skipped" or result.observation not in self._said):
             self._said.add(result.observation)
             self._say(result.observation, indent=4)
-        if problem := result.problem:
-            self._say(f"step {problem.number}: {problem.intent}", "bold", 4)
-            facts = {"Expected": problem.expected, "Instead": problem.seen}
-            facts = facts if problem.expected else {"Why": problem.observation}
-            facts |= {"Screenshot": problem.screenshot, "Video": result.video}
-            if pictures := problem.pictures:
-                facts |= {"Baseline": pictures.baseline, "Seen": pictures.seen, "Difference": pictures.difference}
-            facts |= {"Trace": result.trace and f"playwright show-trace {shlex.quote(result.trace)}"}
-            if result.source == "config":
-                facts |= {"Rerun": f"{self._command} {shlex.quote(result.name)}"}
-            for label, fact in facts.items():
-                if fact:
-                    self._say(f"{label + ':':<12}{fact}", indent=4)
+        if problems := [step for step in result.steps if step.status in ("failed", "error")]:
+            for problem in problems if self._compiling else problems[:1]:
+                self._problem(problem)
+            trace = result.trace and f"playwright show-trace {shlex.quote(result.trace)}"
+            rerun = f"{self._command} {shlex.quote(result.name)}" if result.source == "config" else None
+            self._facts({"Video": result.video, "Trace": trace, "Rerun": rerun})
         # While compiling, a false check is as likely to be the sentence's fault as the app's.
         if not self._compiling and (why := cause(result)):
             self._say(f"{'Cause:':<12}{why}", indent=4)
@@ -138,6 +131,18 @@ class ConsoleReporter:
                 self._say(f"attempt {number}, {attempt.observation}", "dim", 4)
         for line in filter(None, [*heals(result), not_healed(result), stale(result)]):
             self._say(line, "yellow", 4)
+
+    def _problem(self, step: StepResult) -> None:
+        self._say(f"step {step.number}: {step.intent}", "bold", 4)
+        self._facts({"Expected": step.expected, "Instead": step.seen} if step.expected else {"Why": step.observation})
+        self._facts({"Screenshot": step.screenshot})
+        if pictures := step.pictures:
+            self._facts({"Baseline": pictures.baseline, "Seen": pictures.seen, "Difference": pictures.difference})
+
+    def _facts(self, facts: dict[str, str | None]) -> None:
+        for label, fact in facts.items():
+            if fact:
+                self._say(f"{label + ':':<12}{fact}", indent=4)
 
     def summarise(self, run: Run) -> None:
         issues = Counter((issue.severity, issue.observation) for flow in run.flows for issue in flow.issues)

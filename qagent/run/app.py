@@ -60,12 +60,23 @@ class App:
         self._emit = emit
         self._process: subprocess.Popen[bytes] | None = None
         self._output = bytearray()
-        self._reader = Thread(target=self._keep_tail, daemon=True)
+        self._was_up = False
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._stop()
+
+    def renew(self, site: Site, emit: Emit) -> None:
+        """Keep the app for another run."""
+        self._site, self._emit = site, emit
+
+    @property
+    def _has_ended(self) -> bool:
+        return self._process is not None and self._process.poll() is not None
+
+    def _stop(self) -> None:
         if not self._process:
             return
         if sys.platform == "win32":
@@ -83,35 +94,45 @@ class App:
     async def ensure_up(self) -> str | None:
         """Return why the app cannot be tested, or None."""
         down = await self.why_down()
-        command = self._site.config.app.start
-        if not down:
-            return None
-        if not is_local(self._site.url):
-            return await self._wait_for_remote(down)
-        if not command:
+        local = is_local(self._site.url)
+        if down and not self._has_ended and (not local or self._was_up or self._process):
+            down = await self._wait(down)
+        if down and local and (not self._process or self._has_ended):
+            down = await self._bring_up(down)
+        self._was_up |= not down
+        return down
+
+    async def _bring_up(self, down: str | None) -> str | None:
+        if not (command := self._site.config.app.start):
             return f'{down}. Start it, or name the command that does in "app.start"'
+        # An earlier start may have left children that hold the port.
+        self._stop()
         process = self._start(command)
+        reader = Thread(target=self._keep_tail, args=(process,), daemon=True)
+        reader.start()
         deadline = time.monotonic() + _START_SECONDS
         # A command that ends well may have left the app running in the background.
         while down and not process.poll() and time.monotonic() < deadline:
             await asyncio.sleep(0.1)
             down = await self.why_down()
         if process.poll():
-            await asyncio.to_thread(self._reader.join, _STOP_SECONDS)
+            await asyncio.to_thread(reader.join, _STOP_SECONDS)
         ending = f"exited with {process.returncode}" if process.poll() else f"did not bring it up in {_START_SECONDS}s"
         said = self._site.redactor.text(self._output.decode(errors="replace"))[-_LOG_TAIL:].strip()
         return down and f"{down}, and app.start {ending}{said and ': ' + said}"
 
-    async def _wait_for_remote(self, down: str | None) -> str | None:
-        """A preview deployment is often still coming up when its tests start."""
+    async def _wait(self, down: str | None) -> str | None:
+        """A preview deployment is often still coming up when its tests start, and a watched app restarts."""
         seconds = self._site.config.timeouts.app
         if not seconds:
             return down
         self._emit(Notice(f"Waiting up to {seconds:g}s (timeouts.app), because {down}"))
         deadline = time.monotonic() + seconds
-        while down and (left := deadline - time.monotonic()) > 0:
+        while down and not self._has_ended and (left := deadline - time.monotonic()) > 0:
             await asyncio.sleep(min(left, _SECONDS_BETWEEN_PROBES))
             down = await self.why_down()
+        if self._has_ended:
+            return down
         return down and f"{down}, and it did not come up in {seconds:g}s (timeouts.app)"
 
     def _start(self, command: str) -> "subprocess.Popen[bytes]":
@@ -128,9 +149,9 @@ class App:
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-        self._reader.start()
+        self._output.clear()
         return process
 
-    def _keep_tail(self) -> None:
-        for line in (self._process and self._process.stdout) or ():
+    def _keep_tail(self, process: "subprocess.Popen[bytes]") -> None:
+        for line in process.stdout or ():
             self._output[:] = (self._output + line)[-20 * _LOG_TAIL :]

@@ -9,7 +9,7 @@ from playwright.async_api import Error
 
 from qagent.browser.connect.worker import Worker
 from qagent.browser.errors import as_step_problem
-from qagent.browser.evidence import note_session_cookies
+from qagent.browser.evidence import note_session_cookies, save_screenshot
 from qagent.browser.film import Film
 from qagent.browser.session import Session, unfrozen
 from qagent.core.errors import (
@@ -27,12 +27,14 @@ from qagent.core.run import FlowResult, StepResult
 from qagent.core.script import ScriptStep
 from qagent.run.cause import first_cause
 from qagent.run.context import RunContext
+from qagent.run.discover.errors import CheckNotRead
 from qagent.run.evidence import EVIDENCE_SECONDS, keep_evidence
 from qagent.run.executors import Executor, Executors
 from qagent.run.flow_run import FlowRun
 from qagent.run.logins import LoginShare
 
 _SHARED_LOGIN = 'it went on with the login of an earlier flow. If it needs a session of its own, set "fresh_login"'
+_AFTER_UNREAD = "step {} may have failed only because a check before it was not read, and so not waited for"
 
 
 class ChainRun:
@@ -45,6 +47,7 @@ class ChainRun:
         new_session: Callable[[Worker], Session] | None = None,
         executors: Callable[[Session, FlowRun], Executor] | None = None,
         keeps_evidence: bool = True,
+        past_unread_checks: bool = False,
     ) -> None:
         self.context = context
         self.flow_runs = flow_runs
@@ -54,6 +57,7 @@ class ChainRun:
         self._new_session = new_session or self._plain_session
         self._executors = executors or Executors(context.options)
         self._keeps_evidence = keeps_evidence
+        self._past_unread_checks = past_unread_checks
 
     def _plain_session(self, worker: Worker) -> Session:
         live = any(not one.script for one in self.flow_runs)
@@ -135,18 +139,17 @@ class ChainRun:
         try:
             async with asyncio.timeout(limit):
                 await (self.session.begin_flow() if self.session.started else self._start(flow_run))
-                for place, step in enumerate(flow_run.step_results):
+                for place in range(len(flow_run.step_results)):
                     if film:
                         await film.follow()
-                    if self.share and flow_run is self.flow_runs[0] and place == self.share.place:
-                        await self._shared_login(self.share, flow_run, executor)
-                    else:
-                        flow_run.steps.append(await self._step(flow_run, step, executor.step(place, step.heals)))
+                    await self._take_step(flow_run, executor, place)
                 # The last action's write may be yet to leave, and its answer counts.
                 async with unfrozen(self.session):
                     await self.session.settled()
-            result.status = "passed"
-            result.warnings += [f"no request met the mock of {one}" for one in self.session.overrides.unused_mocks()]
+            if not flow_run.problem:
+                result.status = "passed"
+                unused = self.session.overrides.unused_mocks()
+                result.warnings += [f"no request met the mock of {one}" for one in unused]
         except TimeoutError:
             name = "flow" if limit == timeouts.flow else "session"
             await self._end(flow_run, place, StepError(f"timeouts.{name} ({getattr(timeouts, name):g}s) ran out"))
@@ -161,6 +164,21 @@ class ChainRun:
             await executor.passed()
         elif self.context.options.pause and not self.context.halted:
             await self.context.options.pause(result)
+
+    async def _take_step(self, flow_run: FlowRun, executor: Executor, place: int) -> None:
+        step = flow_run.step_results[place]
+        try:
+            if self.share and flow_run is self.flow_runs[0] and place == self.share.place:
+                await self._shared_login(self.share, flow_run, executor)
+            else:
+                flow_run.steps.append(await self._step(flow_run, step, executor.step(place, step.heals)))
+        except CheckNotRead as problem:
+            goes_on = self._past_unread_checks and flow_run.flow.source != "inferred"
+            if not goes_on or step is flow_run.step_results[-1] or await self.context.halt_if_down():
+                raise
+            await self._end(flow_run, place, problem)
+            await self._note_observed(flow_run.result, step)
+            await self._keep_screenshot(flow_run.result, step)
 
     async def _start(self, flow_run: FlowRun) -> None:
         role, share, script = flow_run.flow.starting_role, self.share, flow_run.script
@@ -210,8 +228,13 @@ class ChainRun:
             problem = EnvironmentFault("the browser crashed or was closed")
         await self._note_cookies()
         result, step = flow_run.result, flow_run.step_results[place]
+        after_unread = isinstance(flow_run.problem, CheckNotRead)
         flow_run.problem, result.cause = problem, first_cause(problem)
         result.status = step.status = "failed" if isinstance(problem, StepFailed) else "error"
+        # Every check also waits, so a walk that left one out is not the flow's own, and cannot blame the app.
+        if after_unread and isinstance(problem, StepFailed):
+            result.status, result.cause = "error", None
+            result.warnings.append(_AFTER_UNREAD.format(step.number))
         step.observation, step.lost = self.redact(str(problem)), isinstance(problem, ElementNotFound)
         # These say nothing about the app, and nobody can rewrite a flow that was inferred.
         if flow_run.flow.source == "inferred" and isinstance(problem, NotPlaced | OffLimits):
@@ -240,6 +263,15 @@ class ChainRun:
             issue = StepResult(f"{step.id}.{noted + 1}", observed.text.partition("\n")[0][:100], "issue", "observed")
             issue.observation, issue.severity = observed.text, observed.severity
             result.steps.insert(result.steps.index(step) + noted + 1, issue)
+
+    async def _keep_screenshot(self, result: FlowResult, step: StepResult) -> None:
+        """Of a page that the walk is about to leave. The rest of the evidence is kept when the flow ends."""
+        config = self.context.config
+        if self._keeps_evidence and config.checks.screenshot_on_fail:
+            path = self.context.evidence_path("screenshots", f"{result.id}-{step.id}.png")
+            with contextlib.suppress(Error, TimeoutError, OSError):
+                await asyncio.wait_for(save_screenshot(self.session, path), EVIDENCE_SECONDS)
+                step.screenshot = path.relative_to(config.folder).as_posix()
 
     async def _keep_evidence(self, flow_run: FlowRun, step: StepResult, film: Film | None) -> None:
         if self._keeps_evidence and self.session.started and not self.context.halted:

@@ -143,7 +143,14 @@ class Compilation:
                 Session, context.site, discovering=True, tracing=context.options.trace, recorder=recorder
             )
         executors = Executors(context.options, avoid)
-        await ChainRun(context, [*flow_runs, flow_run], share=share, new_session=recording, executors=executors).run()
+        await ChainRun(
+            context,
+            [*flow_runs, flow_run],
+            share=share,
+            new_session=recording,
+            executors=executors,
+            past_unread_checks=True,
+        ).run()
         for parent in flow_runs:
             if problem := parent.result.problem:
                 # A quarantined parent must not gate by way of its child.

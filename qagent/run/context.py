@@ -75,12 +75,37 @@ class RunContext:
         return path
 
 
+class Resources(contextlib.AsyncExitStack):
+    """The browser and the app. They last from one run to the next, until a setting that they began with changes."""
+
+    _open: tuple[Launcher, App] | None = None
+    _settings: object = None
+
+    async def for_run(self, site: Site, options: Options) -> tuple[Launcher, App]:
+        config = site.config
+        settings = config.browser, config.app, config.environment.variables()
+        if self._open and settings == self._settings:
+            launcher, app = self._open
+            await launcher.renew(config)
+            app.renew(site, options.emit)
+        else:
+            await self.aclose()
+            launcher = await self.enter_async_context(Launcher(config, headed=options.headed))
+            app = await self.enter_async_context(App(site, options.emit))
+            self._open, self._settings = (launcher, app), settings
+        return launcher, app
+
+
 @contextlib.asynccontextmanager
-async def open_context(config: Config, options: Options) -> AsyncIterator[RunContext]:
-    """Start the browser and make sure of the app, at the same time. Then run the `before` hook."""
+async def open_context(config: Config, options: Options, kept: Resources | None = None) -> AsyncIterator[RunContext]:
+    """Start the browser and make sure of the app, at the same time. Then run the `before` hook.
+
+    With `kept`, the two stay open afterwards.
+    """
     site = Site(config, options.resolvers.models)
     hooks = Hooks(site, options.emit)
-    async with Launcher(config, headed=options.headed) as launcher, App(site, options.emit) as app:
+    async with Resources() as own:
+        launcher, app = await (kept or own).for_run(site, options)
         context = RunContext(config, options, site, launcher, app, hooks)
         checking = asyncio.ensure_future(app.ensure_up())
         try:

@@ -15,7 +15,7 @@ from qagent.core.flow import Flow
 from qagent.core.run import FlowResult, Run
 from qagent.core.script import Script
 from qagent.run.chain_run import ChainRun
-from qagent.run.context import RunContext, open_context
+from qagent.run.context import Resources, RunContext, open_context
 from qagent.run.flow_run import FlowRun
 from qagent.run.logins import LoginShare, shareable_step
 from qagent.run.needs import require_values
@@ -176,6 +176,7 @@ async def run_suite(
     *,
     live: Collection[str] = (),
     first: Mapping[str, str] | None = None,
+    kept: Resources | None = None,
 ) -> SuiteResult:
     """Run these flows and their parents. Those named in `live` are run live, whatever script they have.
 
@@ -186,6 +187,6 @@ async def run_suite(
     store = Store(config)
     flows = store.chains.with_parents(flows)
     require_values(config, flows, reporting=True)
-    async with open_context(config, options) as context:
+    async with open_context(config, options, kept) as context:
         suite = Suite(context, store, flows, live)
         return SuiteResult(await suite.run(), suite.healed)

@@ -3,9 +3,10 @@
 import hashlib
 import itertools
 import json
+import re
 
 import pytest
-from support import add_login, click, fill, flow, go, shown
+from support import add_login, click, fill, flow, go, shown, verify
 
 from qagent.core.moves import Shows
 from qagent.core.script import ScriptStep
@@ -204,3 +205,30 @@ def test_a_deleted_child_leaves_its_roots_spec(project):
 
     assert project.run("compile").exit_code == 0
     assert "child" not in project.script_files()["root.spec.ts"]
+
+
+def test_compile_goes_on_past_checks_that_it_cannot_read(project, server):
+    server.page("/", "<h1>Home</h1><a href='/next'>Next</a>")
+    server.page("/next", "<h1>Second page</h1>")
+    vague, vaguer = verify("the mood is cheerful"), click("Next", expect="everything feels snappy")
+    project.write(
+        [
+            flow("unread", vague, vaguer, shown("Second page")),
+            flow("false", vague, shown("Goodbye"), go("/after-false")),
+            flow("lost", vague, click("the purple unicorn"), go("/after-lost")),
+        ]
+    )
+
+    result = project.run("compile")
+
+    assert result.exit_code == 2
+    _, *parts = re.split(r"^! (\w+) \(error.*", result.output, flags=re.MULTILINE)
+    said = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert {name: re.findall(r"step (\d):.*\n +(\w+):", text) for name, text in said.items()} == {
+        "unread": [("1", "Why"), ("2", "Why")],
+        "false": [("1", "Why"), ("2", "Expected")],
+        "lost": [("1", "Why"), ("2", "Why")],
+    }
+    assert "false: step 2 may have failed only because a check before it was not read" in result.output
+    assert not server.requests_to("/after-false") + server.requests_to("/after-lost")
+    assert not list(project.scripts.glob("*.script.json"))

@@ -88,6 +88,13 @@ class Launcher:
             if spare:
                 await spare.page.context.close()
 
+    async def renew(self, config: Config) -> None:
+        """Keep the browsers for another run, but none of the pages, caches and logins of the last one."""
+        with contextlib.suppress(Error):
+            await self.drop_spare_pages()
+        self.config = config
+        self._idle = [Worker(config, worker.browser, self) for worker in self._idle]
+
     @contextlib.asynccontextmanager
     async def worker(self) -> AsyncIterator[Worker]:
         worker = await self.take()

@@ -13,7 +13,7 @@ from qagent.plan.impact.evidence import Flows, Match
 from qagent.script.store import Store
 
 # Keys that change no verdict.
-_HARMLESS = {"flows", "$schema", "reporters", "changelog", "inference", "limits", "learning", "trigger", "model"}
+HARMLESS_KEYS = {"flows", "$schema", "reporters", "changelog", "inference", "limits", "learning", "trigger", "model"}
 
 
 def _named(document: dict[str, Any]) -> dict[str, Any]:
@@ -68,7 +68,7 @@ class OwnFiles:
         everything = Match(self._all, edit.first_line, "settings that all flows share changed")
         try:
             old, new = json.loads(edit.old_text.lstrip("\ufeff") or "{}"), json.loads(Path(place).read_bytes())
-            if any(old.get(key) != new.get(key) for key in {*old, *new} - _HARMLESS):
+            if any(old.get(key) != new.get(key) for key in {*old, *new} - HARMLESS_KEYS):
                 return everything
             before = _named(old)
             changed = [name for name, flow in _named(new).items() if before.get(name) != flow]

@@ -26,6 +26,7 @@ from qagent.resolve.exact.unseen import click_if_it_comes, text_to_scroll_for
 from qagent.resolve.remembered import Remembered
 from qagent.resolve.safety import danger_of
 from qagent.run.discover.discovery import Discovery
+from qagent.run.discover.errors import CheckNotRead
 from qagent.run.discover.signing_in import own_steps, with_evidence, without_a_form
 
 Goal = Literal["act", "check"]
@@ -87,13 +88,15 @@ class Live:
         switched = len(self.discovery.moves)
         happened, result = True, None
         try:
-            result = await self._perform(step, following)
+            result = await self._perform(step, following, unread=CheckNotRead)
         except (NotPlaced, StepFailed) as problem:
             if isinstance(problem, StepFailed) and self.discovery.by_model:
                 problem.read_as = self.discovery.finish().interpreted
             # Once its action is done, an optional step is a step like any other.
             acted = any(isinstance(move, m.BaseAction) for move in self.discovery.moves[switched:])
             if not step.optional or self.session.watch.fatal or acted:
+                if isinstance(problem, CheckNotRead):
+                    self._before.append(self.discovery.finish().intent)
                 raise
             happened = bool(switched)
             self.discovery.drop(range(switched, len(self.discovery.moves)))
@@ -103,7 +106,8 @@ class Live:
         self._before.append(compiled.intent)
         return StepOutcome(compiled, happened, result)
 
-    async def _perform(self, step: Step, following: Step | None = None) -> MoveResult:
+    async def _perform(self, step: Step, following: Step | None, *, unread: type[NotPlaced] = NotPlaced) -> MoveResult:
+        """`unread` is raised for the expectation. One amid a role's own login steps leaves the login half done."""
         step = step.with_claim_apart()
         if step.action == "login":
             await self._log_in(step)
@@ -116,7 +120,10 @@ class Live:
         if step.expectation and step.judge:
             return await self.discovery.apply([m.Judged(step.expectation)])
         if step.expectation:
-            await self._resolve(step, "check")
+            try:
+                await self._resolve(step, "check")
+            except NotPlaced as problem:
+                raise unread(str(problem)) from None
         return None
 
     async def _act(self, step: Step, following: Step | None) -> None:
