@@ -1,21 +1,23 @@
 """Screenshots and traces, with the secrets taken out."""
 
 import asyncio
+import contextlib
 import io
 import json
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from playwright.async_api import Locator
+from playwright.async_api import Error, Locator
 
 from qagent.browser.session import Session
 from qagent.browser.watch import SESSION_HEADERS
 from qagent.config.sensitive import is_secret_header
+from qagent.core.errors import FailureSpot
 from qagent.core.files import write_atomically
 from qagent.core.redaction import DISTINCTIVE_LENGTH, Redactor
 
@@ -78,8 +80,25 @@ async def take_screenshot(session: Session, seconds: float = 5, **framing: Any) 
     return await session.page.screenshot(mask=await showing_secrets(session), timeout=seconds * 1000, **framing)
 
 
-async def save_screenshot(session: Session, path: Path) -> None:
-    write_atomically(path, await take_screenshot(session))
+@contextlib.asynccontextmanager
+async def _marked(session: Session, spot: FailureSpot) -> AsyncIterator[None]:
+    # A check of two elements holds the other's locator, which cannot be sent to a page.
+    check = spot.check and json.loads(json.dumps(spot.check, default=lambda _: None))
+    # A picture with no mark is better than none.
+    with contextlib.suppress(Error):
+        if spot.elements:
+            await spot.elements.evaluate_all("(all, check) => window.__qagent?.markSpot(all, check)", check)
+        else:
+            await session.page.evaluate("check => window.__qagent?.markSpot(null, check)", check)
+    yield
+    unmarking = (frame.evaluate("window.__qagent?.unmarkSpot()") for frame in session.page.frames if frame.url)
+    await asyncio.gather(*unmarking, return_exceptions=True)
+
+
+async def save_screenshot(session: Session, path: Path, spot: FailureSpot | None = None) -> None:
+    """Scrolls to the `spot` and marks it."""
+    async with _marked(session, spot) if spot else contextlib.nullcontext():
+        write_atomically(path, await take_screenshot(session))
 
 
 def _session_values(network_log: bytes) -> Iterator[tuple[str, str]]:

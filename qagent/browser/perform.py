@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from playwright.async_api import Error, Locator, TimeoutError
@@ -12,7 +13,7 @@ from qagent.browser.checks.judge import judge
 from qagent.browser.checks.pictures import keep_baseline
 from qagent.browser.errors import as_step_problem, is_navigating
 from qagent.browser.session import Session, unfrozen
-from qagent.core.errors import ElementNotFound, Hindered
+from qagent.core.errors import ElementNotFound, FailureSpot, Hindered, StepFailed
 from qagent.core.moves import Assert, LooksLike, Move
 from qagent.core.outcome import HttpReply, MoveResult, Opinion
 from qagent.core.script import ScriptStep
@@ -55,8 +56,21 @@ def locator_for(session: Session, chain: Chain) -> Locator:
     return found  # type: ignore[no-any-return]
 
 
+def _chains(call: Call) -> list[Chain]:
+    return [part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)]
+
+
+@contextlib.contextmanager
+def _failing_at(spot: FailureSpot | None) -> Iterator[None]:
+    try:
+        yield
+    except StepFailed as failure:
+        failure.spot = spot
+        raise
+
+
 async def _explain(session: Session, call: Call, error: Error) -> Exception:
-    chains = [part for part in (call.receiver, *call.query.args) if isinstance(part, Chain)]
+    chains = _chains(call)
     if not chains or not (isinstance(error, TimeoutError) or "strict mode violation" in error.message):
         return as_step_problem(error)
     if _LOADING.search(error.message):
@@ -105,9 +119,12 @@ async def perform(session: Session, move: Move, step: ScriptStep) -> MoveResult:
             if isinstance(lowered, Assertion):
                 subject = locator_for(session, lowered.subject) if lowered.subject else None
                 args = _value(session, [*lowered.args, lowered.options] if lowered.options else lowered.args)
-                await judge(session, subject, lowered.matcher, args)
+                with _failing_at(FailureSpot(subject, {"matcher": lowered.matcher, "args": args})):
+                    await judge(session, subject, lowered.matcher, args)
             else:
-                returned = await _execute(session, lowered)
+                chains = _chains(lowered)
+                with _failing_at(FailureSpot(locator_for(session, chains[0])) if chains else None):
+                    returned = await _execute(session, lowered)
     return returned if isinstance(returned, HttpReply | Opinion) else None
 
 

@@ -2,9 +2,11 @@
 
 from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
+    from playwright.async_api import Locator as PageLocator
+
     from qagent.core.moves import Locator
 
 
@@ -18,6 +20,15 @@ class QAgentError(Exception):
     """Something kept a command from testing. The message is for the user: the place, the value and the next step."""
 
 
+class FailureSpot(NamedTuple):
+    """What a step was about when it failed."""
+
+    # None for the whole page.
+    elements: "PageLocator | None"
+    # The matcher and arguments of a check.
+    check: dict[str, Any] | None = None
+
+
 class StepFailed(Exception):
     """The app did not do what the step says. The flow is `failed`."""
 
@@ -25,6 +36,7 @@ class StepFailed(Exception):
     not_healed: str | None = None
     # What a model had made of the step.
     read_as: str | None = None
+    spot: FailureSpot | None = None
 
     def __init__(self, expected: str, seen: str, *, wrong_value: bool = True) -> None:
         """`wrong_value` is False when the step got as far as no value, so that the app may not be to blame."""

@@ -74,7 +74,7 @@ def _cut_short(pieces: list[str]) -> str:
     pattern = ""
     for at in reversed(range(1, min(len(pieces), 2 * _MOST_WORDS_QUOTED) - 1, 2)):
         pattern = f"(?:{_spelled(pieces[at])}{_spelled(pieces[at + 1])}{pattern})?"
-    return rf"(?<!\w){_spelled(pieces[0])}{pattern}(?=\s?…)"
+    return rf"{_spelled(pieces[0])}{pattern}(?=\s?…)"
 
 
 class _Form(NamedTuple):

@@ -10,6 +10,7 @@ from qagent.core.errors import ExitCode
 RUN_FORMAT = 1
 
 Status = Literal["passed", "failed", "error", "skipped"]
+Group = Status | Literal["quarantined", "advisory"]
 Severity = Literal["critical", "high", "medium", "low"]
 Cause = Literal["app", "page-changed", "environment", "flaky"]
 _BEST_TO_WORST: tuple[Status, ...] = ("passed", "skipped", "error", "failed")
@@ -75,6 +76,8 @@ class Attempt(Struct):
     duration: float = 0
     # Why it did not pass.
     observation: str | None = None
+    # Of the step that did not pass.
+    screenshot: str | None = None
 
 
 class Usage(Struct):
@@ -126,6 +129,18 @@ class FlowResult(Struct):
     @property
     def problem(self) -> StepResult | None:
         return next((step for step in self.steps if step.status in ("failed", "error")), None)
+
+    @property
+    def unsteady(self) -> bool:
+        """It both passed and did not in this run, which reports call flaky. `flaky` is only for one that passed."""
+        return self.flaky or self.cause == "flaky" or {"passed", "failed"} <= {one.status for one in self.attempts}
+
+    @property
+    def group(self) -> Group:
+        """The one number of a run's counts that it adds to."""
+        if self.status in ("failed", "error") and (self.quarantine or self.advisory):
+            return "quarantined" if self.quarantine else "advisory"
+        return self.status
 
     @property
     def model_readings(self) -> list[StepResult]:

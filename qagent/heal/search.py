@@ -190,8 +190,10 @@ class Comparison:
     @property
     def why(self) -> str:
         old, new = self.old.label, self.new.label
-        same = [*self.kept, *(name for name, value in self.features.items() if value >= 0.9 and name != "identity")]
         relabelled = f'"{old}" now reads "{new}"; ' if old and bare(old) != bare(new) else ""
+        # A label scores in full even when a count in it has changed.
+        unsaid = ("identity", "label") if relabelled else ("identity",)
+        same = [*self.kept, *(name for name, value in self.features.items() if value == 1 and name not in unsaid)]
         return f"{relabelled}it has the same {', '.join(same[:5]) or 'surroundings'}"
 
 

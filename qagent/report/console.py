@@ -95,7 +95,7 @@ class ConsoleReporter:
         mark, colour = _MARKS[result.status]
         notes: list[str] = [] if result.status == "passed" else [result.status]
         notes += ["stale script"] if result.stale else []
-        notes += ["flaky"] if result.flaky else []
+        notes += ["flaky"] if result.unsteady else []
         notes += ["live"] if result.mode == "live" and result.duration and not self._compiling else []
         notes += [f"{result.duration:.1f}s"] if result.duration else []
         notes += filter(None, [attempts(result)])
@@ -129,6 +129,8 @@ class ConsoleReporter:
         for number, attempt in enumerate(result.attempts if result.flaky else (), 1):
             if attempt.status in ("failed", "error"):
                 self._say(f"attempt {number}, {attempt.observation}", "dim", 4)
+                if attempt.screenshot:
+                    self._say(f"{'Screenshot:':<12}{attempt.screenshot}", "dim", 4)
         for line in filter(None, [*heals(result), not_healed(result), stale(result)]):
             self._say(line, "yellow", 4)
 

@@ -88,6 +88,7 @@ def _failure(flows: list[FlowResult], longest: int) -> Failure:
     names = ", ".join(clipped(flow.name, longest // (_NAMED_FLOWS + 1)) for flow in flows[:_NAMED_FLOWS])
     more = f" and {len(flows) - _NAMED_FLOWS} more" if len(flows) > _NAMED_FLOWS else ""
     outcome = "failed" if first.status == "failed" else "could not be tested"
+    outcome += {"quarantined": " in quarantine", "advisory": " (advisory)"}.get(first.group, "")
     title = f"{len(flows)} flows {outcome}: {names}{more}" if flows[1:] else f"{first.name} {outcome}"
     return Failure(flows, clipped(title, longest), [clipped(line, longest) for line in lines])
 
@@ -98,7 +99,7 @@ def _failures(run: Run, longest: int) -> list[Failure]:
         if flow.status in ("failed", "error"):
             # An app that is down stops each flow at another step, or before its first.
             step = flow.problem.intent if flow.problem and flow.status == "failed" else None
-            alike.setdefault((flow.status, is_excused(flow), step, *reason(flow)), []).append(flow)
+            alike.setdefault((flow.status, flow.group, step, *reason(flow)), []).append(flow)
     widest_first = sorted(alike.values(), key=lambda flows: (is_excused(flows[0]), -len(flows)))
     return [_failure(flows, longest) for flows in widest_first]
 

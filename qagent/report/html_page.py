@@ -1,12 +1,14 @@
-"""The `html` reporter: one page that holds its own pictures, traces, styles and script."""
+"""The `html` reporter: one page that holds its own pictures, films, traces, styles and script."""
 
 import hashlib
+import re
 import shlex
 from base64 import b64encode
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -14,58 +16,59 @@ from qagent.config.model import Config, ReporterSettings
 from qagent.core.files import shipped, write_atomically
 from qagent.core.run import FlowResult, Run
 from qagent.report import wording
+from qagent.report.embedding import Embedder
 from qagent.report.history import histories
+from qagent.report.next_steps import awaits_acceptance, flags_for, next_steps
 from qagent.report.runs import destination
 
 SCREENSHOT_BUDGET = 20_000_000
 TRACE_BUDGET = 10_000_000
+VIDEO_BUDGET = 15_000_000
 
 _TEMPLATES = shipped("templates/report")
 _WORST_FIRST = ("failed", "error", "skipped", "passed")
 
 
-@dataclass
-class _Embedder:
-    """Turns one kind of file into data URLs while its budget, in bytes of the page, lasts."""
-
-    config: Config
-    media_type: str
-    signature: bytes
-    budget: int
-    spent: int = 0
-    left_out: int = 0
-
-    def embed(self, name: str) -> dict[str, str]:
-        """Gives a `url`, or else `why` there is none."""
-        try:
-            path = (self.config.folder / name).resolve()
-            # The run may have come from another machine, and the page is passed around.
-            if not path.is_relative_to(self.config.reports_folder.resolve()):
-                return {"why": "it is outside the reports folder"}
-            if not path.is_file():
-                return {"why": "the file is missing"}
-            if self.spent + (path.stat().st_size + 2) // 3 * 4 > self.budget:
-                self.left_out += 1
-                return {"why": "it is over the size budget"}
-            content = path.read_bytes()
-        except (OSError, ValueError, RuntimeError):
-            return {"why": "the file cannot be read"}
-        if not content.startswith(self.signature):
-            return {"why": "the file is of another kind"}
-        encoded = b64encode(content).decode()
-        self.spent += len(encoded)
-        return {"url": f"data:{self.media_type};base64,{encoded}"}
-
-
 def _rank(flow: FlowResult) -> tuple[int, bool, int]:
     failing = flow.status in ("failed", "error")
-    excused = failing and bool(flow.quarantine or flow.advisory)
+    excused = flow.group != flow.status
     notable = flow.flaky or bool(wording.heals(flow))
     return 0 if failing else 1 if notable else 2, excused, _WORST_FIRST.index(flow.status)
 
 
-def _traces(flow: FlowResult) -> list[str]:
-    return list(dict.fromkeys(filter(None, [flow.trace, *(attempt.trace for attempt in flow.attempts)])))
+def _traces(flow: FlowResult) -> dict[str, int | None]:
+    """Each with the number of its attempt, when there were several."""
+    numbered = {one.trace: number for number, one in enumerate(flow.attempts, 1) if one.trace and flow.attempts[1:]}
+    return {**numbered, flow.trace: numbered.get(flow.trace)} if flow.trace else {**numbered}
+
+
+def _pictures(flow: FlowResult) -> Iterator[str | None]:
+    """Those that show what went wrong."""
+    for step in (step for step in flow.steps if step.status != "passed"):
+        if pictures := step.pictures:
+            yield from (pictures.expected, pictures.seen, pictures.difference)
+        yield step.screenshot
+    if not flow.problem:
+        yield next((attempt.screenshot for attempt in flow.attempts if attempt.screenshot), None)
+
+
+def _other_pictures(flow: FlowResult) -> list[str | None]:
+    return [*(attempt.screenshot for attempt in flow.attempts), *(step.screenshot for step in flow.steps)]
+
+
+def _words(flow: FlowResult) -> str:
+    """What a search looks through, which leaves out durations, step numbers and the page's own labels."""
+    texts = [flow.name, flow.role, flow.observation, flow.quarantine, flow.reasoning, *flow.warnings]
+    for step in flow.steps:
+        texts += [step.intent, step.expected, step.seen, step.observation, step.interpreted, step.not_healed]
+        texts += [text for heal in step.heals for text in (heal.old, heal.new)]
+    texts += [re.sub(r"^step \d+: ", "", attempt.observation or "") for attempt in flow.attempts]
+    return " ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _anchor(flow: FlowResult) -> str:
+    """By its name, so that a link also holds in the report of the next run."""
+    return f"flow={quote(flow.name, safe='', errors='replace')}"
 
 
 def _duration(seconds: float) -> str:
@@ -89,10 +92,26 @@ def _inlined(name: str) -> dict[str, str]:
 
 def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
     flows = sorted(run.flows, key=_rank)
-    pictures = _Embedder(config, "image/png", b"\x89PNG", SCREENSHOT_BUDGET)
-    archives = _Embedder(config, "application/zip", b"PK", TRACE_BUDGET)
-    # The steps that went wrong have the first claim on the budget.
-    steps = sorted((step for flow in flows for step in flow.steps), key=lambda step: step.status == "passed")
+    embedders = {
+        "screenshot": Embedder(config, "image", SCREENSHOT_BUDGET),
+        "trace": Embedder(config, "application/zip", TRACE_BUDGET),
+        "video": Embedder(config, "video", VIDEO_BUDGET),
+    }
+    # By flow, since a file that several of them name is in the page each time.
+    files: dict[tuple[int, str, str], dict[str, str]] = {}
+
+    def embed(kind: str, names_of: Callable[[FlowResult], Iterable[str | None]]) -> None:
+        for flow in flows:
+            for name in filter(None, names_of(flow)):
+                if (id(flow), kind, name) not in files:
+                    files[id(flow), kind, name] = embedders[kind].embed(name)
+
+    # What went wrong has the first claim on the budget.
+    embed("screenshot", _pictures)
+    embed("screenshot", _other_pictures)
+    embed("trace", _traces)
+    embed("video", lambda flow: [flow.video])
+    flags = flags_for(run, config)
     templates = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -100,18 +119,19 @@ def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(duration=_duration, moment=_moment, quoted=shlex.quote)
-    # By step and by flow, since a file that several of them name is in the page each time.
-    screenshots = {id(step): pictures.embed(step.screenshot) for step in steps if step.screenshot}
-    traces = {id(flow): {name: archives.embed(name) for name in _traces(flow)} for flow in flows}
+    templates.filters.update(duration=_duration, moment=_moment, quoted=shlex.quote, words=_words, anchor=_anchor)
+    history = histories(config.reports_folder, run)
     page = templates.get_template("page.html").render(
         run=run,
         flows=flows,
-        statuses=Counter(flow.status for flow in flows),
-        histories=histories(config.reports_folder, run),
-        screenshot_of=lambda step: screenshots[id(step)],
-        traces_of=lambda flow: traces[id(flow)],
-        embedders={"screenshot": pictures, "trace": archives},
+        groups=Counter(flow.group for flow in flows),
+        histories=history,
+        flaky_lately=sum(history[flow.name].flaky and not flow.unsteady for flow in flows),
+        file_of=lambda flow, kind, name: files[id(flow), kind, name],
+        traces_of=_traces,
+        next_steps=lambda flow: next_steps(flow, flags),
+        awaits_acceptance=awaits_acceptance,
+        embedders=embedders,
         wording=wording,
         style=_inlined("page.css"),
         script=_inlined("page.js"),

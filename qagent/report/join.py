@@ -75,6 +75,7 @@ def _bring_evidence(config: Config, part: ShardRun, prefix: str) -> None:
         flow.trace, flow.video = brought(flow.trace, "traces"), brought(flow.video, "videos")
         for attempt in flow.attempts:
             attempt.trace = brought(attempt.trace, "traces")
+            attempt.screenshot = brought(attempt.screenshot, "screenshots")
         for step in flow.steps:
             step.screenshot = brought(step.screenshot, "screenshots")
             if old := step.pictures:

@@ -8,7 +8,6 @@ from qagent.config.model import Config, ReporterSettings
 from qagent.core.files import write_atomically
 from qagent.core.run import RUN_FORMAT, Run
 from qagent.report.runs import as_json, destination, stamped_path
-from qagent.report.wording import excused
 
 
 def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
@@ -27,7 +26,7 @@ def report(run: Run, settings: ReporterSettings, config: Config) -> Path:
         "passed": run.count("passed"),
         "failed": run.gating("failed"),
         "errors": run.gating("error"),
-        "quarantined": excused(run),
+        "quarantined": sum(flow.group == "quarantined" for flow in run.flows),
         "skipped": run.count("skipped"),
         "issues": len(issues),
         "duration": run.duration,

@@ -35,10 +35,10 @@ def _add_outcome(case: Element, tag: str, message: str, details: list[str]) -> N
 
 
 def _output(flow: FlowResult, config: Config) -> str:
-    lines = [f"Flaky: {attempts(flow) or 'it did not pass in every attempt'}"] if flow.flaky else []
+    lines = [f"Flaky: {attempts(flow) or 'it did not pass in every attempt'}"] if flow.unsteady else []
     lines += [
         f"Attempt {number}, {attempt.observation}"
-        for number, attempt in enumerate(flow.attempts if flow.flaky else (), 1)
+        for number, attempt in enumerate(flow.attempts if flow.unsteady else (), 1)
         if attempt.observation
     ]
     lines += [f"{step.id} {step.status}: {step.intent}" for step in flow.steps]

@@ -2,11 +2,19 @@
 
 import re
 
-from qagent.core.run import FlowResult, Run, Usage
+from qagent.core.run import FlowResult, Group, Run, Usage
 
 _CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # Up to the middle of a "::" that no word comes before, since spaces and invisible characters do not count.
 _LINE_COMMAND = re.compile(r"^[^\w\n]*?:(?=:)", re.MULTILINE)
+_GROUPS: dict[Group, str] = {
+    "passed": "passed",
+    "failed": "failed",
+    "error": "could not be tested",
+    "quarantined": "in quarantine",
+    "advisory": "advisory, not passed",
+    "skipped": "skipped",
+}
 
 
 def legible(text: str) -> str:
@@ -20,8 +28,10 @@ def plain(text: str) -> str:
 
 
 def attempts(flow: FlowResult) -> str | None:
-    passed = sum(attempt.status == "passed" for attempt in flow.attempts)
-    return f"{passed} of {len(flow.attempts)} attempts passed" if len(flow.attempts) > 1 else None
+    tried = [attempt.status for attempt in flow.attempts if attempt.status != "skipped"]
+    if len(tried) < 2 or flow.status == "skipped":
+        return None
+    return f"{tried.count('passed')} of {len(tried)} attempts passed"
 
 
 def cause(flow: FlowResult) -> str | None:
@@ -73,26 +83,18 @@ def quarantine(flow: FlowResult) -> str | None:
     return flow.quarantine and f"in quarantine, so it does not gate: {flow.quarantine}"
 
 
-def excused(run: Run) -> int:
-    """How many flows would gate, but for their quarantine."""
-    return sum(flow.status in ("failed", "error") for flow in run.flows if flow.quarantine)
-
-
 def usage(used: Usage) -> str:
     tokens = f"{used.input_tokens:,} tokens in ({used.cached_tokens:,} cached), {used.output_tokens:,} out"
     return f"Model calls: {used.calls}, with {tokens}"
 
 
 def counts(run: Run) -> str:
-    numbers = {
-        "passed": run.count("passed"),
-        "of them flaky": sum(flow.flaky for flow in run.flows),
-        "failed": run.gating("failed"),
-        "could not be tested": run.gating("error"),
-        "in quarantine": excused(run),
-        "advisory, not passed": sum(flow.advisory and flow.status in ("failed", "error") for flow in run.flows),
-        "skipped": run.count("skipped"),
-        "on a stale script": sum(flow.stale for flow in run.flows),
-        "with a step judged by a model": sum(bool(flow.judged) for flow in run.flows),
-    }
-    return ", ".join(f"{number} {label}" for label, number in numbers.items() if number) or "no flows ran"
+    numbers = []
+    for group, label in _GROUPS.items():
+        flows = [flow for flow in run.flows if flow.group == group]
+        numbers += [(len(flows), label), (sum(flow.unsteady for flow in flows), "of them flaky")]
+    numbers += [
+        (sum(flow.stale for flow in run.flows), "on a stale script"),
+        (sum(bool(flow.judged) for flow in run.flows), "with a step judged by a model"),
+    ]
+    return ", ".join(f"{number} {label}" for number, label in numbers if number) or "no flows ran"

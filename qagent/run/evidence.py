@@ -9,7 +9,7 @@ from playwright.async_api import Error
 from qagent.browser.evidence import save_screenshot, save_trace, stop_loading
 from qagent.browser.film import Film
 from qagent.browser.session import Session
-from qagent.core.errors import PictureDiffers
+from qagent.core.errors import PictureDiffers, StepFailed
 from qagent.core.files import write_atomically
 from qagent.core.run import FlowResult, Pictures, StepResult
 from qagent.run.context import RunContext
@@ -56,7 +56,8 @@ async def keep_evidence(
                 await _keep_film(context, result, film)
             if checks.screenshot_on_pass if passed else checks.screenshot_on_fail:
                 path = context.evidence_path("screenshots", f"{result.id}-{step.id}.png")
-                await save_screenshot(session, path)
+                spot = flow_run.problem.spot if isinstance(flow_run.problem, StepFailed) else None
+                await save_screenshot(session, path, spot)
                 step.screenshot = _shown(context, path)
             if not passed:
                 path = context.evidence_path("traces", f"{result.id}.zip")

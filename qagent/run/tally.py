@@ -42,7 +42,7 @@ def empty_run(config: Config) -> Run:
 def _attempt(result: FlowResult) -> Attempt:
     step = result.problem
     why = f"step {step.number}: {step.observation}" if step else result.observation
-    return Attempt(result.status, result.unique, result.trace, result.duration, why)
+    return Attempt(result.status, result.unique, result.trace, result.duration, why, step.screenshot if step else None)
 
 
 class Tally:

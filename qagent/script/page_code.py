@@ -11,6 +11,7 @@ SELECTOR_ENGINE = "qagent"
 _MODEL = ("text", "dom", "view", "covers", "roles", "fields", "values", "collections", "regions", "messages", "states")
 _CHECKS = (
     "properties", "subjects", "browser-state", "claims", "shorthands", "evidence", "checks", "accessibility", "defects",
+    "spot",
 )  # fmt: skip
 _SOURCES = (
     "vendor/accessible-name",
@@ -18,7 +19,10 @@ _SOURCES = (
     *("clock", "requests", "activity", "overrides", "hosts", "handlers", "scrolling", "controls", "input", "locators"),
     *(f"checks/{name}" for name in _CHECKS),
 )
-_EXPORTS = "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock"
+_EXPORTS = (
+    "judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock,"
+    " markSpot, unmarkSpot"
+)
 _EXPORTS_FOR_OBSERVING = (
     "snapshot, placesOf, needsStandIn, askedForPage, leave, isEnding, defects, refuses, whyItCannotFail,"
     " record, placeAt, isDropdownAt"

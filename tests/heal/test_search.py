@@ -3,9 +3,10 @@
 import pytest
 from support.snapshots import APP_PAGES, saved
 
+from qagent.core.fingerprint import Fingerprint
 from qagent.core.moves import Pick
 from qagent.heal.fingerprints import take
-from qagent.heal.search import NoHeal, find_again
+from qagent.heal.search import Comparison, NoHeal, find_again
 from qagent.resolve.page import Page
 
 
@@ -49,3 +50,10 @@ def test_on_an_unchanged_page_each_control_is_found_as_itself(name):
     for node in (one for one in controls if one.tag != "option"):
         found = find_again(page, take(page, Pick.of(node.ref))).node
         assert found is node or found.does_the_same_as(node), node.describe()
+
+
+@pytest.mark.parametrize(("old", "new"), [("Log in", "Sign in"), ("Cart (2)", "Cart (3)")])
+def test_the_reason_does_not_call_a_new_label_the_same(old, new):
+    why = Comparison(Fingerprint("a", label=old), Fingerprint("a", label=new), frozenset()).why
+    assert why.startswith(f'"{old}" now reads "{new}"; it has the same ')
+    assert "label" not in why

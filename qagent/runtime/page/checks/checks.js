@@ -58,6 +58,9 @@ async function sweep(look, claim) {
   return outcome && outcome.value;
 }
 
+/** The innermost element that shows a text, at its last occurrence. @param {View} view @param {Element} root @param {string} text */
+const placeOfText = (view, root, text) => view.find(root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text)).at(-1);
+
 /** @param {Reading[]} readings @returns {Reading} */
 const asOne = (readings) => ({ ...readings[0], text: readings.map(({ text }) => text).join('\n'), wholes: readings.flatMap(({ wholes }) => wholes ?? []) });
 
@@ -172,7 +175,7 @@ const MATCHERS = {
       return { ...verdict, holds: true, early: true };
     }
     const key = `reach ${text}`;
-    const place = view.find(view.root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text)).at(-1);
+    const place = placeOfText(view, view.root, text);
     if (place && search?.key !== key) {
       place.scrollIntoView({ block: 'center', behavior: 'instant' });
       return { ...verdict, holds: true };

@@ -23,11 +23,22 @@ const folded = (text) => oneLine(text).toLowerCase();
 const bare = (text) => folded(text).replace(/^(?:[^\p{L}\p{N}\p{Sc}@#(+-]|[+-](?![\d\p{Sc}]))+|[^\p{L}\p{N}\p{M}\p{Sc})%+#]+$/gu, '') || folded(text);
 /** @param {string} label */
 const withoutCounts = (label) => label.replace(/\s*([([]\s*(\d+|optional|required|(ctrl|alt|shift|cmd|⌘)[^)\]]{1,12})\s*[)\]]|\[\w\])/gi, '');
-/** @param {string} text */
+
+const LONGEST_WORD_DROPPED = 30;
+const LONGEST_WORD_QUOTED = 5000;
+/**
+ * Cuts only between words, since half a secret would escape redaction. So a URL, or a sentence of a script that has no
+ * spaces, is quoted to its end.
+ * @param {string} text
+ */
 const quoted = (text, limit = 120) => {
   const line = text.replace(/\s*\u2060/g, '').replace(/\s+/g, ' ').trim();
-  // Cut between words, since half a secret would escape redaction.
-  return `"${line.length > limit ? line.slice(0, line.lastIndexOf(' ', limit) + 1) + '…' : line}"`;
+  if (line.length <= limit) return `"${line}"`;
+  const start = line.lastIndexOf(' ', limit) + 1;
+  const end = `${line} `.indexOf(' ', start);
+  if (end - start > LONGEST_WORD_QUOTED) return `"${line.slice(0, start)}…" (${end - start} characters with no space)`;
+  const cut = end - start > LONGEST_WORD_DROPPED ? end + 1 : start;
+  return `"${line.slice(0, cut)}${cut < line.length ? '…' : ''}"`;
 };
 
 const [WORD_START, WORD_END] = WORD_EDGES.map((source) => new RegExp(source, 'uy'));
