@@ -55,11 +55,22 @@ const folded = (text) => oneLine(text).toLowerCase();
 const bare = (text) => folded(text).replace(/^(?:[^\p{L}\p{N}\p{Sc}@#(+-]|[+-](?![\d\p{Sc}]))+|[^\p{L}\p{N}\p{M}\p{Sc})%+#]+$/gu, '') || folded(text);
 /** @param {string} label */
 const withoutCounts = (label) => label.replace(/\s*([([]\s*(\d+|optional|required|(ctrl|alt|shift|cmd|⌘)[^)\]]{1,12})\s*[)\]]|\[\w\])/gi, '');
-/** @param {string} text */
+
+const LONGEST_WORD_DROPPED = 30;
+const LONGEST_WORD_QUOTED = 5000;
+/**
+ * Cuts only between words, since half a secret would escape redaction. So a URL, or a sentence of a script that has no
+ * spaces, is quoted to its end.
+ * @param {string} text
+ */
 const quoted = (text, limit = 120) => {
   const line = text.replace(/\s*\u2060/g, '').replace(/\s+/g, ' ').trim();
-  // Cut between words, since half a secret would escape redaction.
-  return `"${line.length > limit ? line.slice(0, line.lastIndexOf(' ', limit) + 1) + '…' : line}"`;
+  if (line.length <= limit) return `"${line}"`;
+  const start = line.lastIndexOf(' ', limit) + 1;
+  const end = `${line} `.indexOf(' ', start);
+  if (end - start > LONGEST_WORD_QUOTED) return `"${line.slice(0, start)}…" (${end - start} characters with no space)`;
+  const cut = end - start > LONGEST_WORD_DROPPED ? end + 1 : start;
+  return `"${line.slice(0, cut)}${cut < line.length ? '…' : ''}"`;
 };
 
 const [WORD_START, WORD_END] = WORD_EDGES.map((source) => new RegExp(source, 'uy'));
@@ -3870,6 +3881,9 @@ async function sweep(look, claim) {
   return outcome && outcome.value;
 }
 
+/** The innermost element that shows a text, at its last occurrence. @param {View} view @param {Element} root @param {string} text */
+const placeOfText = (view, root, text) => view.find(root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text)).at(-1);
+
 /** @param {Reading[]} readings @returns {Reading} */
 const asOne = (readings) => ({ ...readings[0], text: readings.map(({ text }) => text).join('\n'), wholes: readings.flatMap(({ wholes }) => wholes ?? []) });
 
@@ -3984,7 +3998,7 @@ const MATCHERS = {
       return { ...verdict, holds: true, early: true };
     }
     const key = `reach ${text}`;
-    const place = view.find(view.root, (one) => view.runsIn(one).length < 20 && hasWords(view.text(one), text)).at(-1);
+    const place = placeOfText(view, view.root, text);
     if (place && search?.key !== key) {
       place.scrollIntoView({ block: 'center', behavior: 'instant' });
       return { ...verdict, holds: true };
@@ -4283,5 +4297,60 @@ MATCHERS.toBeFreeOf = async ({ natives }, kind, { subject = '', unique }) => {
   return { holds: !found, early: true, final: !!found, expected, seen: found?.text };
 };
 
-Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock } });
+// @ts-check
+// Shows, in the screenshot of a failure, what the step was about.
+
+const MOST_MARKS = 10;
+/** @type {HTMLElement[]} */
+let spotMarks = [];
+
+/**
+ * What a check names, or the text that it found wrongly there or nearest, or else the step's own elements.
+ * @param {Element[] | null} elements null for the whole page
+ * @param {{ matcher: string, args: any[] } | null} check
+ */
+function spotsOf(elements, check) {
+  const view = new View();
+  const own = (elements ?? []).filter((element) => view.shows(element));
+  const claim = check && claimOf(check.matcher, check.args, !!elements);
+  const root = elements ? own.length === 1 && own[0] : view.root;
+  if (!claim || !root || OUTSIDE_THE_PAGE.has(claim.subject ?? '')) return own;
+  const text = claim.name ?? [claim.has ?? claim.whole ?? []].flat()[0];
+  if (!text) return own;
+  // A wanted text that is there all the same stands in another place than the one that the check is about.
+  const line = hasWords(view.text(root), text) ? (claim.name || isDenial(claim)) && text : !isDenial(claim) && nearestLine(view.text(root), text);
+  const place = line && placeOfText(view, root, line);
+  if (!place) return own;
+  return [(claim.subject === 'records' && place.closest('tr, li, [role=row], [role=listitem]')) || place];
+}
+
+/** @param {Element} element */
+function bringIntoView(element) {
+  const { top, height } = element.getBoundingClientRect();
+  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  // At the very edge, a sticky bar could lie over it.
+  if (element.getBoundingClientRect().top !== top) element.scrollIntoView({ block: height < innerHeight ? 'center' : 'start', behavior: 'instant' });
+}
+
+/** @type {(...given: Parameters<typeof spotsOf>) => void} */
+const markSpot = (elements, check) => {
+  const spots = spotsOf(elements, check).slice(0, MOST_MARKS);
+  if (spots.length) bringIntoView(spots[0]);
+  spotMarks = spots.map((spot) => {
+    const { left, top, width, height } = spot.getBoundingClientRect();
+    // A popover is drawn over dialogs too, and nothing clips it.
+    const mark = Object.assign(document.createElement('qagent-mark'), { popover: 'manual' });
+    mark.style.cssText = `all: initial; position: fixed; left: ${left - 6}px; top: ${top - 6}px; width: ${width + 6}px; height: ${height + 6}px;
+      border: 3px solid #e6007e; border-radius: 6px; box-shadow: 0 0 0 2px #fff; pointer-events: none`;
+    document.documentElement.append(mark);
+    mark.showPopover();
+    return mark;
+  });
+};
+
+function unmarkSpot() {
+  for (const mark of spotMarks.splice(0)) mark.remove();
+}
+
+Object.defineProperty(window, '__qagent', { value: { judge, rest, stay, frameReport, wired, nextKey, query, operate, holdsTyped, override, skewFor, advanceClock, markSpot, unmarkSpot } });
 }

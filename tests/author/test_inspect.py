@@ -21,7 +21,8 @@ PAGES = APP_PAGES | {path.name.split(".")[0]: path for path in sorted(ROOT.glob(
 PASSWORD = "correct-horse-battery"
 BOATS = """<title>Boats</title><h1>Boats</h1><p role=status id=note class=success></p>
 <label>Name <input value=Ada></label>
-<table><tr><th>Boat<th>Crew<th><tr><td>Tern<td>4<td><button>Edit</button><tr><td>Skua<td>9<td><button>Edit</button></table>
+<table><tr><th>Boat<th>Crew<th><tr><td>Tern<td>4<td><button>Edit</button>
+<tr><td>Skua<td>9<td><button>Edit</button></table>
 <p>Total: $24.00</p><button onclick="note.textContent = 'Saved'">Save</button>"""
 
 

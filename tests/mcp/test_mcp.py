@@ -33,7 +33,7 @@ TEAM = """<h1>Team</h1><p>Key: %s</p><ul>
     <li><span>Ada</span> <b>viewer</b> <button>Promote</button></li></ul>
     <script>onclick = ({target}) => target.parentNode.querySelector('b').textContent = 'editor'</script>"""
 OWN_TOOLS = {"list_flows", "plan", "compile", "next_step", "stop_compiling", "test", "last_failure"}
-OWN_TOOLS |= {"explore_step", "explore_end"}
+OWN_TOOLS |= {"explore_step", "explore_end", "inspect"}
 
 
 class Host:
