@@ -101,6 +101,7 @@ class ReporterSettings(Struct, frozen=True):
     webhook: str | None = None
     bot_token: str | None = None
     chat_id: str | None = None
+    topic_id: str | None = None
     channel: str | None = None
     base_url: str | None = None
     on: Literal["always", "failure", "change"] = "always"

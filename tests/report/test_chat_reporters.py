@@ -140,10 +140,20 @@ def test_no_secret_is_logged_or_shown(kind, status, send, server, caplog, capsys
         ("webhook", {"webhook": "hookSecretValue"}, "not an http"),
         ("telegram", {"bot_token": "two words"}, "not a token"),
         ("telegram", {"chat_id": "5"}, "chat 5: Refused"),
+        ("telegram", {"chat_id": "5", "topic_id": 7}, 'chat 5, topic 7: Refused.*"topic_id"'),
+        ("telegram", {"topic_id": "Builds"}, '"topic_id" is "Builds".*link'),
+        ("telegram", {"topic_id": 0}, '"topic_id" is "0"'),
     ],
 )
 def test_a_wrong_setting_is_named(kind, settings, said, send):
     assert re.match(f"Warning: .*{said}", send(kind, [failed("Checkout")], settings))
+
+
+@pytest.mark.parametrize(("topic", "sent"), [(42, "42"), ("${TOPIC}", "7"), ("${NO_TOPIC:-}", None), (None, None)])
+def test_telegram_posts_in_a_topic(topic, sent, send, chats, monkeypatch):
+    monkeypatch.setenv("TOPIC", "7")
+    assert send("telegram", [failed("Checkout")], topic and {"topic_id": topic}) == "Sent to telegram."
+    assert [request.form.get("message_thread_id") for request in chats.requests("telegram")] == [sent]
 
 
 def test_a_bot_uploads_the_first_screenshots_and_no_other_file(send, project, server):
