@@ -1,6 +1,7 @@
 """Finds a folder's repository, its branch and its base. GitPython is imported only where there is a repository."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ _TARGET_VARIABLES = (
     "SYSTEM_PULLREQUEST_TARGETBRANCH",
     "CHANGE_TARGET",
 )
+_USUAL_DEFAULTS = ("main", "master")
 _BRANCH_VARIABLES = (
     "GITHUB_HEAD_REF",
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
@@ -54,12 +56,39 @@ def ask(repo: "Repo", *arguments: str) -> str | None:
         return None
 
 
+def refusal(repo: "Repo") -> str | None:
+    """Why git will not work here at all. To `ask`, that looks like a repository with nothing in it."""
+    status, _, said = repo.git.execute(
+        ["git", "rev-parse", "--git-dir"], with_extended_output=True, with_exceptions=False
+    )
+    if not status:
+        return None
+    root = str(repo.working_dir)
+    # The setting's name is in this message in every language and version.
+    if "safe.directory" in said:
+        return (
+            f'git refuses {root} for "dubious ownership": it belongs to another user, as is usual in a container.'
+            f" If you trust it, run: git config --global --add safe.directory {shlex.quote(root)}"
+        )
+    return f'git cannot read {root} ({" ".join(said.split())}). Mend it so that "git status" works there.'
+
+
 def commit_of(repo: "Repo", name: str) -> str | None:
     return None if name.startswith("-") else ask(repo, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
 
 
 def _from_ci(variables: tuple[str, ...]) -> str | None:
     return next((value.removeprefix("refs/heads/") for name in variables if (value := os.environ.get(name))), None)
+
+
+def _origin_head(repo: "Repo") -> str | None:
+    return ask(repo, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+
+
+def default_branches(repo: "Repo | None") -> list[str]:
+    """The remote's, or the usual names where that is not known."""
+    head = _origin_head(repo) if repo else None
+    return [head.removeprefix("origin/")] if head else list(_USUAL_DEFAULTS)
 
 
 def _candidates(repo: "Repo", given: str | None) -> Iterator[str]:
@@ -69,7 +98,7 @@ def _candidates(repo: "Repo", given: str | None) -> Iterator[str]:
         # No other branch may stand in for a target that was not fetched.
         yield from (f"origin/{target}", target, os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA", ""))
     else:
-        yield ask(repo, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD") or ""
+        yield _origin_head(repo) or ""
         yield from ("main", "origin/main", "master", "origin/master")
 
 
@@ -91,3 +120,10 @@ def current_branch(folder: Path) -> str | None:
     """With a detached head, the branch that CI says it has checked out."""
     repo = open_repository(folder)
     return branch_of(repo) if repo else None
+
+
+def feature_branch(folder: Path) -> str | None:
+    """The current branch, unless it is one that features are merged into."""
+    repo = open_repository(folder)
+    branch = branch_of(repo) if repo else None
+    return None if branch in (*_USUAL_DEFAULTS, *default_branches(repo)) else branch

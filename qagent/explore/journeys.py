@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from qagent.config.model import Config
 from qagent.config.read.sentences import reaches_beyond_page
 from qagent.core.flow import Flow, Step
+from qagent.core.git import feature_branch
 from qagent.core.snapshot import Node
 from qagent.explore.episode import Episode
 from qagent.language.words import has_words
@@ -71,8 +72,9 @@ def as_flow(name: str, role: str, steps: Iterable[Step]) -> Flow:
     return Flow(name, steps, as_written(steps), role=role or None)
 
 
-def written(flow: Flow) -> dict[str, Any]:
-    origin = {"scope": "general", "discovered_by": "explore-session", "discovered_at": now()}
+def written(flow: Flow, branch: str | None = None) -> dict[str, Any]:
+    scope = {"scope": "feature", "branch": branch} if branch else {"scope": "general"}
+    origin = scope | {"discovered_by": "explore-session", "discovered_at": now()}
     return {"name": flow.name} | ({"role": flow.role} if flow.role else {}) | {"steps": flow.written} | origin
 
 
@@ -101,7 +103,7 @@ async def compiled(
     compilation = Compilation(context, Store(config), flows, force=True)
     proposals: list[Proposal] = []
     problems: list[str] = []
-
+    branch = feature_branch(config.folder)
     deadline = time.monotonic() + seconds
 
     async def attempt(flow: Flow) -> None:
@@ -112,7 +114,7 @@ async def compiled(
             return
         result = await compilation.script_for(flow)
         if result.status == "passed" and not (most > 1 and IDLE_CHECKS_WARNING in result.warnings):
-            proposal = propose("new-flow", None, written(flow), "It worked while exploring.", "passed")
+            proposal = propose("new-flow", None, written(flow, branch), "It worked while exploring.", "passed")
             proposals.append(replace(proposal, script=compilation.fresh[flow.name]))
         else:
             problems.append(result.problem.observation or "" if result.problem else result.observation or "")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 
 import pytest
@@ -117,10 +118,25 @@ def test_a_folder_in_an_unrelated_repository_has_no_changes(repo):
 
 
 @pytest.mark.no_browser
+@pytest.mark.parametrize("inside", [".", "web"])
+def test_a_repository_of_another_user_is_named_as_that(repo, inside, monkeypatch):
+    (repo / "web").mkdir()
+    commit(repo, "Add a config", {"web/qagent.json": (repo / "qagent.json").read_text()})
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    changes = changes_in(repo / inside)
+    [warning] = changes.warnings
+    assert changes.base is None and "dubious ownership" in warning
+    assert warning.endswith(f"git config --global --add safe.directory {shlex.quote(str(repo))}")
+
+
+@pytest.mark.no_browser
 def test_a_pull_request(repo, server, monkeypatch):
     api = "/api/v3/repos/o/r/pulls/1"
     files = [{"filename": "a.txt", "status": "modified", "patch": "@@ -1,2 +1,2 @@\n 1\n-2\n+3"}]
-    for rest, data in {"": {"title": "T", "base": {"ref": "main"}}, "/files": files, "/commits": []}.items():
+    start = {"sha": (repo / ".git/refs/heads/main").read_text().strip()}
+    pull = {"title": "T", "base": {"ref": "main"} | start, "head": start}
+    for rest, data in {"": pull, "/files": files, "/commits": []}.items():
         server.page(api + rest, json.dumps(data), headers={"Content-Type": "application/json"})
     monkeypatch.setenv("GITHUB_TOKEN", "made-up")
     assert changes_in(repo, pr=f"{server.url}/o/r/pull/1").files[0].hunks == (Hunk(2, ("2",), 2, ("3",)),)

@@ -5,7 +5,7 @@ from pathlib import Path
 from qagent.config.model import ChangelogSource, Config
 from qagent.core.changes import Changes
 from qagent.core.errors import QAgentError
-from qagent.core.git import find_base, open_repository
+from qagent.core.git import find_base, open_repository, refusal
 from qagent.plan.changes.git import NoBase, belongs, read_repository, root_of
 
 
@@ -23,8 +23,10 @@ def folder_of(config: Config, source: ChangelogSource) -> Path:
 def _read_git(config: Config, source: ChangelogSource, base: str | None, read: set[Path]) -> Changes | None:
     folder = folder_of(config, source)
     repo = open_repository(folder)
+    problem = NoBase if source.path == "." else QAgentError
+    if repo and (refused := refusal(repo)):
+        raise problem(refused)
     if not repo or not (base or source.path != "." or belongs(repo, folder)):
-        problem = NoBase if source.path == "." else QAgentError
         raise problem("git tracks nothing in this folder, or is not installed.")
     if root_of(repo) in read:
         return None

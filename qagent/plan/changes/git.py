@@ -53,6 +53,11 @@ def _is_shallow(repo: "Repo") -> bool:
     return ask(repo, "rev-parse", "--is-shallow-repository") == "true"
 
 
+def merge_base(repo: "Repo", one: str, other: str) -> str | None:
+    """None also in a shallow clone, where the nearest common commit may be hidden and an older one in sight."""
+    return None if _is_shallow(repo) else ask(repo, "merge-base", "--", one, other)
+
+
 def _start(repo: "Repo", given: str | None) -> tuple[str, str | None]:
     """What to call the base, and the commit that the changes follow. None stands before the first commit."""
     head = commit_of(repo, "HEAD")
