@@ -52,16 +52,32 @@ runs:
         QAGENT_INPUT_EXTRAS: ${{ inputs.extras }}
       run: |
         venv="$RUNNER_TEMP/qagent/venv"
+        # In a container job, Python lies elsewhere than where it was built, and cannot find its own library.
+        library="${QAGENT_INPUT_PYTHON%/bin/*}/lib"
+        export LD_LIBRARY_PATH="$library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$QAGENT_INPUT_PYTHON" -m venv "$venv"
         "$venv/bin/pip" install --quiet "$QAGENT_INPUT_SOURCE${QAGENT_INPUT_EXTRAS:+[$QAGENT_INPUT_EXTRAS]}"
-        version="$("$venv/bin/playwright" --version)"
-        echo "playwright=${version##* }" >> "$GITHUB_OUTPUT"
+        # Once Python has started, the path is put back, so that the app's own Python does not load this library.
+        start='import os, runpy, sys
+        if rest := os.environ.pop("LD_LIBRARY_PATH").partition(":")[2]:
+            os.environ["LD_LIBRARY_PATH"] = rest
+        del sys.argv[0]
+        runpy.run_path(sys.argv[0], run_name="__main__")'
         mkdir -p "$RUNNER_TEMP/qagent/bin"
-        ln -sf "$venv/bin/qagent" "$RUNNER_TEMP/qagent/bin/qagent"
+        for launcher in "$RUNNER_TEMP"/qagent/{bin/qagent,playwright}; do
+          {
+            echo '#!/usr/bin/env bash'
+            printf 'export LD_LIBRARY_PATH=%q%s\n' "$library" '"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"'
+            printf 'exec %q -P -c %q %q "$@"\n' "$venv/bin/python" "$start" "$venv/bin/${launcher##*/}"
+          } > "$launcher"
+          chmod +x "$launcher"
+        done
+        version="$("$RUNNER_TEMP/qagent/playwright" --version)"
+        echo "playwright=${version##* }" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/qagent/bin" >> "$GITHUB_PATH"
     - name: Cache the browser
       if: inputs.join == '' && inputs.browser != 'none'
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: ~/.cache/ms-playwright
         key: qagent-${{ inputs.browser }}-${{ runner.os }}-${{ runner.arch }}-${{ steps.install.outputs.playwright }}
@@ -71,7 +87,7 @@ runs:
       env:
         QAGENT_INPUT_BROWSER: ${{ inputs.browser }}
       run: |
-        "$RUNNER_TEMP/qagent/venv/bin/playwright" install --with-deps "$QAGENT_INPUT_BROWSER"
+        "$RUNNER_TEMP/qagent/playwright" install --with-deps "$QAGENT_INPUT_BROWSER"
     - id: run
       name: Run QAgent
       shell: bash

@@ -14,6 +14,7 @@ from urllib.parse import quote, urlsplit
 import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from qagent.cli.gitlab_rules import MERGE_REQUEST_RULE, Needs, needs_of
 from qagent.config.environment import APP_URL_VARIABLE
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
@@ -21,7 +22,7 @@ from qagent.config.read.json_text import parse_json, read_text
 from qagent.core.errors import QAgentError
 from qagent.core.files import shipped, write_atomically
 from qagent.core.flow import texts_in
-from qagent.core.git import ask, open_repository
+from qagent.core.git import default_branches, open_repository
 from qagent.core.template import credential_name, placeholders
 from qagent.report.runs import destination
 
@@ -95,12 +96,6 @@ def _variables(config: Config) -> list[Variable]:
     return [Variable(name, secret) for name, secret in is_secret.items()]
 
 
-def _default_branches(folder: Path) -> list[str]:
-    repo = open_repository(folder)
-    head = ask(repo, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD") if repo else None
-    return [head.removeprefix("origin/")] if head else ["main", "master"]
-
-
 def _report_file(config: Config, channel: str, name: str) -> Path:
     for settings in config.reporters:
         if settings.type == channel:
@@ -129,7 +124,7 @@ def _paths(config: Config) -> dict[str, Any]:
     }
 
 
-def _render(config: Config, service: str, source: str | None, variables: list[Variable]) -> str:
+def _render(config: Config, service: str, source: str | None, variables: list[Variable], needs: Needs) -> str:
     # The usual delimiters are GitHub's too.
     templates = Environment(
         loader=FileSystemLoader(shipped("templates/ci")),
@@ -154,7 +149,8 @@ def _render(config: Config, service: str, source: str | None, variables: list[Va
         install_script=templates.get_template("install.sh.j2").render(extra=extra).strip(),
         browser=browser if config.browser.provider == "playwright-local" else None,
         variables=variables,
-        branches=_default_branches(config.folder),
+        branches=default_branches(open_repository(config.folder)),
+        rule=MERGE_REQUEST_RULE if needs.rule else None,
         shards=_SHARDS,
         minutes=math.ceil(config.timeouts.session / 60) + _MINUTES_TO_SET_UP,
         configured={reporter.type for reporter in config.reporters},
@@ -164,11 +160,18 @@ def _render(config: Config, service: str, source: str | None, variables: list[Va
 def write_pipeline(config: Config, service: str) -> list[str]:
     """Returns the lines to print: what was written, and what is left for the team to do."""
     path, source, variables = pipeline_path(config.folder, service), _installed_from(), _variables(config)
-    write_atomically(path, _render(config, service, source, variables))
+    needs = needs_of(_git_root(config.folder) / _GITLAB_FILE) if service == "gitlab" else Needs()
+    write_atomically(path, _render(config, service, source, variables, needs))
     lines = [f"Wrote {shown_path(path)}."]
     if service == "gitlab" and path.name != _GITLAB_FILE:
         lines.append(f"Its jobs are in the stage test. Add this to {_GITLAB_FILE}:")
         lines.append(f"  include:\n    - local: .gitlab/{path.name}")
+    if needs.doubt:
+        lines.append(f"The jobs have no rules, since it is not clear which pipelines the project runs: {needs.doubt}")
+        lines.append(
+            "If every merge request gets a merge request pipeline, and there are no workflow:rules,"
+            f" add this to .{_name(config.folder)} in {shown_path(path)}:\n  rules:\n    - if: {MERGE_REQUEST_RULE}"
+        )
     if source:
         lines.append(f"It installs QAgent from {source}, unless the CI variable QAGENT_SOURCE names another source.")
     else:

@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -109,7 +110,7 @@ def test_the_github_workflow_joins_its_shards_into_one_verdict(suite, tmp_path):
 
 def test_the_gitlab_pipeline_joins_its_shards_into_one_verdict(suite, tmp_path):
     _, shard, join = read(suite.folder.parents[1] / ".gitlab-ci.yml").values()
-    assert shard["allow_failure"] and shard["artifacts"]["when"] == join["rules"][0]["when"] == "always"
+    assert shard["allow_failure"] and shard["artifacts"]["when"] == join["when"] == "always"
     joining = checkout(suite, tmp_path / "join")
     script = "\n".join(line for line in shard["script"] if "playwright" not in line)
     for number in range(1, shard["parallel"] + 1):
@@ -141,6 +142,40 @@ def test_the_action_runs_a_shard_and_a_join_and_takes_its_inputs_as_text(suite, 
     assert run("join", join=str(tmp_path / "the $(shards)")) == 0
     assert run("unknown", arguments="--flow\nno such flow") == 2
     assert output.read_text().split() == ["exit-code=0", "exit-code=0", "exit-code=2"]
+
+
+@pytest.mark.no_browser
+@pytest.mark.parametrize("jobs_own", ["", "/the/app/lib"])
+def test_the_actions_python_finds_its_library_and_the_app_does_not(project, tmp_path, jobs_own):
+    """The stand-in starts only as a Python does that lies elsewhere than where it was built."""
+    home, temp, made = tmp_path / "tool cache", tmp_path / "the $temp", tmp_path / "made"
+    loader = f"""case ":$LD_LIBRARY_PATH:" in *":{home}/lib:"*) ;; *) echo "no libpython"; exit 127 ;; esac\n"""
+    home.mkdir()
+    on_path(home / "bin", python=loader + f'mkdir -p "$3" && cp -r "{made}" "$3/bin"')
+    on_path(made, python=loader + f'exec "{sys.executable}" "$@"', pip=loader)
+    (made / "playwright").write_text("import sys; print('Version', *sys.argv[2:], '1.2')")
+    child = 'echo "$0 [$LD_LIBRARY_PATH]"; exit 3'
+    (made / "qagent").write_text(f"import os, sys; os.execvp('sh', ['sh', '-c', {child!r}, sys.argv[1]])")
+    env = {"RUNNER_TEMP": str(temp), "LD_LIBRARY_PATH": jobs_own, "QAGENT_INPUT_PYTHON": str(home / "bin/python")}
+    env |= {name: str(tmp_path / name) for name in ("GITHUB_OUTPUT", "GITHUB_PATH")} | {
+        "QAGENT_INPUT_BROWSER": "webkit"
+    }
+    action = read(ROOT / "action.yml")["runs"]
+
+    assert bash(project, named(action, "Install QAgent")["run"], tmp_path, env).returncode == 0
+
+    assert (tmp_path / "GITHUB_OUTPUT").read_text() == "playwright=1.2\n"
+    assert "--with-deps webkit" in bash(project, named(action, "Install the browser")["run"], tmp_path, env).stdout
+    later = bash(project, 'PATH="$(cat "$GITHUB_PATH"):$PATH"; qagent "a b"', tmp_path, env)
+    assert (later.returncode, later.stdout) == (3, f"a b [{jobs_own}]\n")
+
+
+@pytest.mark.no_browser
+@pytest.mark.parametrize("file", ["action.yml", "templates/ci/github.yml.j2", "docs/ci.md"])
+def test_every_action_runs_on_node_24(file):
+    first = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6, "download-artifact": 7}
+    used = re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", (ROOT / file).read_text())
+    assert used and [(name, major) for name, major in used if int(major) < first[name]] == []
 
 
 def test_the_hook_fails_once_a_script_is_stale(suite, tmp_path):
