@@ -231,7 +231,7 @@ def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> No
     config = invocation.config
     if not config.learning.enabled:
         return
-    from qagent.core.git import current_branch
+    from qagent.core.git import feature_branch
     from qagent.learn.lessons import learn
 
     try:
@@ -239,14 +239,10 @@ def learn_from(invocation: Invocation, run: Run, inferred: Sequence[Flow]) -> No
             options = invocation.options(reporter)
             model = next(reversed(options.resolvers.models()), None)
             proposals = asyncio.run(
-                learn(config, run, inferred, options, branch=_feature(current_branch(config.folder)), model=model)
+                learn(config, run, inferred, options, branch=feature_branch(config.folder), model=model)
             )
         if (usage := options.resolvers.usage).calls:
             print(f"Model calls for learning: {usage.calls}, with {usage.input_tokens:,} tokens in")
         offer(invocation, proposals, run, config.learning.mode)
     except QAgentError as error:
         print(f"Nothing was learnt: {error}")
-
-
-def _feature(branch: str | None) -> str | None:
-    return None if branch in ("main", "master") else branch

@@ -18,7 +18,7 @@ from qagent.config.read.flow_file import SUFFIXES
 from qagent.config.read.json_text import read_text
 from qagent.config.read.tidy import listed_flows
 from qagent.core.errors import QAgentError
-from qagent.core.git import branch_of, find_base, open_repository
+from qagent.core.git import branch_of, find_base, open_repository, refusal
 
 if TYPE_CHECKING:
     from git import Commit
@@ -53,6 +53,8 @@ class Branches:
             raise QAgentError(
                 f"{shown_path(config.path)} is not in a git repository, or git is not installed, so it has no branches."
             )
+        if refused := refusal(repo):
+            raise QAgentError(refused)
         self._repo = repo
         self._config = config
         self.root = Path(self._repo.working_dir).resolve()

@@ -43,7 +43,7 @@ def test_the_examples_of_the_manual_load():
     ]
     assert config.warnings == () and config.flows[1].steps[-1].body == {"sku": "007", "count": 2}
     write("cart.js", "() => 1")
-    sentences = re.findall(r"^\| `(.+?)` \|", page.partition("## Sentences")[2], re.MULTILINE)
+    sentences = re.findall(r"^\| ``?(.+?)``? \|", page.partition("## Sentences")[2], re.MULTILINE)
     [one] = load(flow("all", *sentences), include=["flows/products.yaml"]).flows[:1]
     assert len(sentences) == 11 and not {step.action for step in one.steps} & set(sentences)
     matrix = (ROOT / "docs/config.md").read_text(encoding="utf-8").partition("## A flow's browser")[2]

@@ -125,7 +125,7 @@ def test_an_evaluated_file_is_relative_to_the_config():
 @pytest.mark.parametrize(
     "sentence",
     [
-        "RUN the\ncommand 'id'",
+        "RUN the\ncommand `id`",
         "request GET /a",
         "request GET /a or so",
         "evaluate a.js",

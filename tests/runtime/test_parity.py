@@ -657,7 +657,7 @@ def both_ways(module_project, module_server):
     server.page("/broken", "Oops", status=500)
     server.page("/slow", "", method="POST", delay=60)
     server.page("/field", "<input>")
-    server.page("/echo", '{"boat": "Tern"}', method="POST")
+    server.page("/echo", '{"boat": "Tern"}', method="POST", headers={"Content-Type": "application/json"})
     wiring = f"document.forms[0].onsubmit = () => ({DONE}, false)"
     server.page("/wiring.js", wiring, headers={"Content-Type": "text/javascript"}, delay=1)
     scripts = {}

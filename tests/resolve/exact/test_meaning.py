@@ -149,8 +149,8 @@ DROPPED = {
     "the sold Tern is listed": "sold",
     "Tern is shown in green": "green",
     "exactly three boats are open": "open",
-    'there is no cookie called "visit"': "cookie",
-    'the console shows "Tern"': "console",
+    "there is no cookie for the visit": "cookie",
+    "the console is tidy": "console",
 }
 
 

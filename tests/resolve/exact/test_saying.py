@@ -75,7 +75,7 @@ PAIRS = [
     ("GET /api/likes was not sent", "no request to /api/likes was sent"),
 ]
 ACTIONS = [
-    "right-click the Like button", "triple-click Name", "shift-click Help", "click Help at 9% 5px holding Alt",
+    "right-click the Like button", "triple-click Help", "shift-click Help", "click Help at 9% 5px holding Alt",
     "hover over Help at 1px 1px", "focus Name", 'append " King" to Name', 'type "x" at the cursor', "paste into Email",
     'select "Red" and "Blue" from Tags', "scroll down by 300 pixels", "scroll the table left by 20px", "go offline",
     "resize the window to 390x800", 'set the clock to "2031-03-04 09:00"', "advance the clock by 1 hour and 30 minutes",
@@ -92,7 +92,9 @@ EXACTLY = [BuiltinResolver(guessing=False)]
 @pytest.fixture(scope="module")
 def walker(module_project, module_server):
     module_server.page("/yard", PAGE)
-    module_server.page("/api/likes", '{"count": 42}', method="POST", status=201)
+    module_server.page(
+        "/api/likes", '{"count": 42}', method="POST", status=201, headers={"Content-Type": "application/json"}
+    )
     with Walker(module_project) as walker:
         yield walker
 
