@@ -196,7 +196,7 @@ def test_a_host_explores_and_what_is_done_in_the_page_is_noted(project, server):
 
     assert "Saved and compiled" in asyncio.run(converse())[0].text
     [saved] = load_config(project.config_path).flows
-    assert [step.intent for step in saved.steps[:2]] == ['fill "Note" with "Tea"', 'click "Add"']
+    assert [step.intent for step in saved.steps[:2]] == ['type "Tea" into the "Note" field', 'click the "Add" button']
 
 
 def test_a_memory_in_a_newer_format_is_refused(project):
