@@ -7,10 +7,8 @@ from pathlib import Path
 
 from impact_apps import KINDS, App
 from impact_changes import Change, seeded
-from msgspec.structs import replace
 
 from qagent.config.load import load_config
-from qagent.config.model import Changelog, ChangelogSource
 from qagent.plan.changes.changelog import read_changes
 from qagent.plan.impact.assess import assess
 
@@ -29,7 +27,6 @@ class Outcome:
 def outcome(app: App, change: Change) -> Outcome:
     broken = set(app.broken_by(change))
     config = load_config(app.project / "qagent.json", url="http://127.0.0.1/")
-    config = replace(config, changelog=Changelog((ChangelogSource("git", str(app.repository)),)))
     with app.changed(change):
         changes = read_changes(config, "main")
         assert [file.path for file in changes.files] == [change.path], change.path
@@ -48,33 +45,35 @@ def summarise(name: str, outcomes: list[Outcome]) -> bool:
     caught = sum(len(one.broken & one.selected) for one in outcomes)
     fell_back = 1 - len(attributed) / len(outcomes)
     least = statistics.fmean([len(one.broken) / one.suite for one in attributed] or [0])
+    breaking = [one.change.kind in ("server", "node") for one in outcomes if one.broken]
     print(
-        f"{name}: {len(outcomes)} changes, {sum(bool(one.broken) for one in outcomes)} breaking;"
+        f"{name}: {len(outcomes)} changes, {len(breaking)} breaking, {sum(breaking)} of them in server code;"
         f" recall {caught}/{broken}; selected {share(attributed):.1%}"
         f" ({share([one for one in attributed if not one.ignored]):.1%} without prose and comments;"
         f" {least:.1%} break); fell back {fell_back:.1%}"
     )
-    return caught == broken and share(attributed) <= 0.4 and fell_back <= 0.4
+    return caught == broken and share(attributed) <= 0.35 and fell_back <= 0.15
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="keeps the copies, the scripts and the truth between runs")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--record", action="store_true", help="compile the flows again, for new evidence")
+    parser.add_argument("--record", action="store_true", help="record the flows again, for new evidence")
+    parser.add_argument("--apps", nargs="+", choices=list(KINDS), default=list(KINDS))
     arguments = parser.parse_args()
     outcomes: dict[str, list[Outcome]] = {}
-    for name, kinds in KINDS.items():
+    for name in arguments.apps:
         app = App(name, arguments.out.resolve() / name)
         # On the base branch itself, the changelog would be its last commits.
         app.git("switch", "-qC", "change")
         if not app.project.exists():
-            app.compile(None)
+            app.compile()
             if failing := app.failing(app.flows):
                 raise SystemExit(f"These fail with no change: {', '.join(failing)}")
         elif arguments.record:
             app.record()
-        outcomes[name] = [outcome(app, change) for change in seeded(app.repository, kinds, arguments.seed)]
+        outcomes[name] = [outcome(app, change) for change in seeded(app.repository, KINDS[name], arguments.seed)]
         for one in outcomes[name]:
             change, missed = one.change, sorted(one.broken - one.selected)
             chosen = "all" if one.fell_back else len(one.selected)

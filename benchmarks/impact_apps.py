@@ -1,4 +1,4 @@
-"""Copies of two corpus apps under git, and the truth about a change: which flows fail with it."""
+"""Copies of corpus apps under git, and the truth about a change: which flows fail with it."""
 
 import json
 import os
@@ -7,10 +7,10 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from shlex import quote
 
 from impact_changes import Change
 
@@ -22,26 +22,31 @@ SETTINGS = {
     "checks": {"screenshotOnFail": False},
     "execution": {"concurrency": 3},
 }
+_ADMIN = "django/contrib/admin"
 # How many changes of each kind, and in which files.
 KINDS = {
     "django-admin": {
-        "template": (8, ["django/contrib/*/templates/**/*.html"]),
-        "view": (7, ["django/contrib/admin/*.py", "django/contrib/admin/views/*.py", "django/contrib/auth/*.py"]),
-        "script": (4, ["django/contrib/admin/static/admin/js/*.js", "django/contrib/admin/static/admin/js/admin/*.js"]),
-        "style": (2, ["django/contrib/admin/static/admin/css/*.css"]),
-        "doc": (1, ["django/contrib/admin/static/admin/img/README.txt"]),
+        "server": (26, [f"{_ADMIN}/*.py", f"{_ADMIN}/views/*.py", f"{_ADMIN}/templatetags/*.py"]),
+        "template": (22, [f"{_ADMIN}/templates/**/*.html"]),
+        "script": (6, [f"{_ADMIN}/static/admin/js/*.js", f"{_ADMIN}/static/admin/js/admin/*.js"]),
+        "style": (2, [f"{_ADMIN}/static/admin/css/*.css"]),
+        "doc": (1, [f"{_ADMIN}/static/admin/img/README.txt"]),
     },
-    "todomvc": {
-        "script": (26, ["js/*.js", "bower_components/todomvc-common/*.js"]),
-        "template": (6, ["index.html"]),
-        "style": (6, ["bower_components/todomvc-common/*.css"]),
-        "doc": (2, ["readme.md"]),
+    "wagtail": {
+        "server": (16, [f"wagtail/admin/views/pages/{name}.py" for name in ("create", "edit", "listing", "search")]),
+        "template": (12, ["wagtail/admin/templates/wagtailadmin/shared/*.html"]),
     },
+    "verdaccio": {"node": (30, ["verdaccio/build/api/web/**/*.js", "middleware/build/middlewares/web/**/*.js"])},
 }
-# The standard library's server, with a queue long enough for several browsers.
-_STATIC = "import sys, http.server as h; h.HTTPServer.request_queue_size = 128; " + (
-    "h.ThreadingHTTPServer(('127.0.0.1', int(sys.argv[1])), h.SimpleHTTPRequestHandler).serve_forever()"
-)
+_INSTALLED = {"django-admin": "django-admin-4.2.30", "wagtail": "wagtail-5.2.8", "verdaccio": "verdaccio-5.26.3"}
+_CONFIRMED = 2
+
+
+def _link_all_but(source: Path, target: Path, left_out: Sequence[str]) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for path in source.iterdir():
+        if path.name not in left_out:
+            (target / path.name).symlink_to(path)
 
 
 class App:
@@ -57,47 +62,38 @@ class App:
         identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.test"]
         return subprocess.check_output(["git", *identity, *arguments], cwd=self.repository, text=True)
 
+    def _copy_python(self, installed: Path) -> None:
+        packages = next(installed.glob("venv/lib/*/site-packages"))
+        if self.name == "django-admin":
+            _link_all_but(packages / "django", self.repository / "django", ["contrib"])
+            _link_all_but(packages / "django/contrib", self.repository / "django/contrib", ["admin"])
+        own = _ADMIN if self.name == "django-admin" else "wagtail"
+        shutil.copytree(packages / own, self.repository / own, ignore=shutil.ignore_patterns("locale", "tests", "test"))
+        # By hash, since a change may keep a file's size and second.
+        options = ["-qq", "-f", "--invalidation-mode", "checked-hash"]
+        subprocess.run([installed / "venv/bin/python", "-m", "compileall", *options, self.repository / own])
+
+    def _copy_node(self, installed: Path) -> None:
+        """The app's `start` finds the copies in a cache of their own."""
+        modules, own = installed / "node_modules", self.folder / "node_modules"
+        _link_all_but(modules, own, ["verdaccio", "@verdaccio"])
+        _link_all_but(modules / "@verdaccio", own / "@verdaccio", ["middleware"])
+        for package in ("verdaccio", "@verdaccio/middleware"):
+            copy = self.repository / Path(package).name
+            shutil.copytree(modules / package, copy, symlinks=True)
+            (own / package).symlink_to(copy)
+        cache = self.folder / installed.name
+        _link_all_but(installed, cache, ["node_modules", "lock"])
+        (cache / "node_modules").symlink_to(own)
+
     def _copy_source(self) -> None:
-        installed = next(CACHE.glob(f"{self.name}-{'0.1.1' if self.name == 'todomvc' else '4.2.30'}"), None)
-        if not installed:
+        if not (installed := CACHE / _INSTALLED[self.name]).exists():
             sys.exit(f"Install the app first: benchmarks/corpus/score apps/{self.name} --parts untrue")
-        if self.name == "todomvc":
-            shutil.copytree(installed / "package/examples/vanillajs", self.repository)
-        else:
-            django = next(installed.glob("venv/lib/*/site-packages/django"))
-            (self.repository / "django/contrib").mkdir(parents=True)
-            for path in [*django.iterdir(), *(django / "contrib").iterdir()]:
-                copy = self.repository / path.relative_to(django.parent)
-                if path.name in ("admin", "auth"):
-                    shutil.copytree(path, copy, ignore=shutil.ignore_patterns("locale", "__pycache__"))
-                elif not copy.exists():
-                    copy.symlink_to(path)
+        (self._copy_node if self.name == "verdaccio" else self._copy_python)(installed)
+        (self.repository / ".gitignore").write_text("__pycache__\nnode_modules\n")
         self.git("init", "-q", "-b", "main")
         self.git("add", ".")
         self.git("commit", "-qm", "Add the app")
-
-    @contextmanager
-    def serving(self) -> Iterator[None]:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        self.env["APP_URL"] = f"http://127.0.0.1:{port}"
-        env = self.env | {"PYTHONPATH": str(self.repository), "PYTHONDONTWRITEBYTECODE": "1"}
-        with tempfile.TemporaryDirectory() as data, (self.folder / "app.log").open("w") as log:
-            static = [sys.executable, "-I", "-c", _STATIC, str(port)]
-            command = static if self.name == "todomvc" else [str(CORPUS / self.name / "start"), str(port), data]
-            server = subprocess.Popen(command, cwd=self.repository, env=env, stdout=log, stderr=log)
-            try:
-                # A change may keep the app from starting, which breaks every flow.
-                while server.poll() is None:
-                    with socket.socket() as probe:
-                        if probe.connect_ex(("127.0.0.1", port)) == 0:
-                            break
-                    time.sleep(0.1)
-                yield
-            finally:
-                server.terminate()
-                server.wait()
 
     @contextmanager
     def changed(self, change: Change) -> Iterator[None]:
@@ -110,26 +106,37 @@ class App:
             path.write_bytes(before)
 
     def _qagent(self, *arguments: str) -> None:
-        with self.serving(), (self.folder / "qagent.log").open("w") as log:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        with tempfile.TemporaryDirectory() as data, (self.folder / "qagent.log").open("w") as log:
+            env = self.env | {"APP_URL": f"http://127.0.0.1:{port}", "APP_PORT": str(port), "APP_DATA": data}
             command = [sys.executable, "-m", "qagent", *arguments]
-            subprocess.run(command, cwd=self.project, env=self.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            subprocess.run(command, cwd=self.project, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
-    def compile(self, scripts: Path | None) -> None:
-        """Compile the corpus flows, or take their scripts from a folder, and keep only the flows that have one."""
+    def compile(self) -> None:
+        """Compile the corpus flows, and keep only those that get a script."""
         config = json.loads((CORPUS / self.name / "qagent.json").read_text()) | SETTINGS
-        del config["inference"]
+        config["changelog"] = {"sources": [{"type": "git", "path": str(self.repository)}]}
+        config["flows"] = [flow for flow in config["flows"] if "goal" not in flow["tags"]]
+        is_node = self.name == "verdaccio"
+        source = (
+            f"QAGENT_CORPUS_CACHE={quote(str(self.folder))}"
+            if is_node
+            else f'PYTHONDONTWRITEBYTECODE=1 PYTHONPATH={quote(str(self.repository))}:"$PYTHONPATH"'
+        )
+        start = f'{source} {quote(str(CORPUS / self.name / "start"))} "$APP_PORT" "$APP_DATA"'
+        config["app"] |= {"start": start, "coverage": "node" if is_node else "python"}
         self.project.mkdir()
         path = self.project / "qagent.json"
         path.write_text(json.dumps(config))
-        if scripts:
-            shutil.copytree(scripts, self.project / "qagent-scripts")
-        else:
-            self._qagent("compile")
+        self._qagent("compile")
+        shutil.copy(self.folder / "qagent.log", self.folder / "compile.log")
         compiled = {one.name.removesuffix(".script.json") for one in self.project.glob("qagent-scripts/*")}
         path.write_text(json.dumps(config | {"flows": [one for one in config["flows"] if one["name"] in compiled]}))
 
     def record(self) -> None:
-        self._qagent("compile", "--force")
+        self._qagent("test", "--record-impact")
 
     @property
     def flows(self) -> list[str]:
@@ -144,12 +151,13 @@ class App:
         return [flow["name"] for flow in json.loads(report.read_text())["flows"] if flow["status"] != "passed"]
 
     def broken_by(self, change: Change) -> list[str]:
-        """The flows that fail twice, since once may be the machine's load. Kept on disk."""
+        """A failure may come from load, so some are tried again, and all if one of those passes. Kept on disk."""
         kept = self.folder / "truth" / f"{change.key}.json"
         if not kept.exists():
             with self.changed(change):
                 failing = self.failing(self.flows)
-                failing = failing and self.failing(failing)
+                if (some := failing[:_CONFIRMED]) and set(self.failing(some)) != set(some):
+                    failing = self.failing(failing)
             kept.parent.mkdir(exist_ok=True)
             kept.write_text(json.dumps(failing))
         return list(json.loads(kept.read_text()))

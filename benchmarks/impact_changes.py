@@ -37,6 +37,16 @@ def _delete(line: str, _: str) -> str | None:
     return "" if re.search(r"\w", line) and balanced and not _COMMENT.match(line) else None
 
 
+def _crash(line: str, suffix: str) -> str | None:
+    """A fault that shows if this place is reached, whatever the flows check."""
+    if suffix == ".py":
+        statement = re.match(r"( {8,})(?:return\b|if .*:$|[\w.]+ = )", line)
+        return statement and f"{statement[1]}raise RuntimeError\n{line}"
+    if suffix == ".js":
+        return f"throw new Error();\n{line}" if re.match(r"\s+(?:const|return|if) ", line) else None
+    return f"{{% url 'missing' %}}{line}" if re.match(r"\s*<[a-z]", line) else None
+
+
 def _remark(line: str, suffix: str) -> str | None:
     return f"{_REMARKS.get(suffix, 'A note.')}\n{line}" if line.strip() else None
 
@@ -50,12 +60,14 @@ EDITS: dict[str, Callable[[str, str], str | None]] = {
     "hide": _swap(r"^([^@]*\S\s*)\{\s*$", r"\1{ display: none !important;\n"),
     "value": _swap(r"\b\d+px", "3px"),
     "delete": _delete,
+    "crash": _crash,
     "remark": _remark,
 }
 EDITS_BY_KIND = {
-    "template": ["text", "delete", "name", "condition", "remark"],
-    "script": ["delete", "negation", "name", "text", "delete", "remark"],
-    "view": ["condition", "text", "delete", "condition", "remark"],
+    "template": ["crash", "crash", "delete", "crash", "crash", "condition", "crash", "text", "crash", "name"],
+    "script": ["crash", "negation", "crash", "delete"],
+    "server": ["crash", "condition", "crash", "delete", "crash", "condition", "crash", "text"],
+    "node": ["crash", "negation", "crash", "delete", "crash", "name"],
     "style": ["hide", "value", "delete", "hide"],
     "doc": ["remark", "delete"],
 }

@@ -154,6 +154,9 @@ def test(
     base: Base = None,
     pr: Pull = None,
     shard: Annotated[str | None, Option("--shard", metavar="I/N", help="Run the Ith of N parts of the suite.")] = None,
+    record_impact: Annotated[
+        bool, Option("--record-impact", help="Then record anew what each flow that passed touches, for --affected.")
+    ] = False,
     watch: Annotated[bool, Option("--watch", help="Stay open, and run again what each edit affects.")] = False,
     apply_proposals: Annotated[
         bool, Option("--apply-proposals", help="Apply the staged proposals, and run nothing.")
@@ -187,6 +190,7 @@ def test(
         refuse_with_watch(
             {"a changelog": changelog, "--affected": affected, "--base": base, "--pr": pr, "--shard": shard}
             | {"--apply-proposals": apply_proposals, "--pause": pause, "--strict": strict}
+            | {"--record-impact": record_impact}
         )
     if where and "://" in where:
         url = where
@@ -228,6 +232,7 @@ def test(
             pause=pause,
             scope=scope,
             picked=chosen,
+            record=record_impact,
             shard=None if shard is None else parse_shard(shard),
         )
     )

@@ -97,6 +97,7 @@ def run_tests(
     scope: PlanScope | None = None,
     picked: bool = False,
     shard: Shard | None = None,
+    record: bool = False,
 ) -> ExitCode:
     """With no `scope`, the changelog is not read. `picked` says that the flows were named, so none is inferred."""
     config = invocation.config
@@ -137,6 +138,12 @@ def run_tests(
             if not so_far:
                 raise
             run, stopping = so_far[0], signalled
+        if record and not stopping:
+            from qagent.run.record_impact import record_impact
+
+            passed = {result.name for result in run.flows if result.status == "passed"} - healed.keys()
+            recording = record_impact(config, [flow for flow in own if flow.name in passed], options, renew=True)
+            run.warnings += run_until_stopped(recording)
     run.usage, run.unaffected = resolvers.usage, bool(flows and not plan.flows)
     run.partial, run.shard, run.branch, run.ci_url = picked, shard, current_branch(config.folder), ci_url()
     run.warnings += map(redact, plan.changes.warnings)

@@ -1,5 +1,6 @@
 """Fill a config's placeholders, and know which of their values are secret."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -35,6 +36,7 @@ class Environment:
         self._folder = folder
         self._document = document
         self._variables = Variables(folder)
+        self._added: Mapping[str, str] = _NOTHING
         self._credentials: dict[str, str] = {
             templating.credential_name(role, field): account[field]
             for role, account in document.get("auth", {}).items()
@@ -121,6 +123,12 @@ class Environment:
         """For every secret of the config, however short. A run's own is `Site.redactor`, which also learns new ones."""
         return Redactor(self.secrets())
 
+    def adding(self, variables: Mapping[str, str]) -> "Environment":
+        """The same, with more in the environment of the app and of commands."""
+        other = copy.copy(self)
+        other._added = variables
+        return other
+
     def variables(self) -> dict[str, str]:
         """What a Playwright Test process needs added to its environment. What cannot be read is left out."""
         added = {name: self._variables.get(name) or "" for name in self._variables.from_file}
@@ -133,6 +141,7 @@ class Environment:
         for name, template in templates.items():
             with suppress(QAgentError):
                 added[name] = self.fill(template, _UNIQUE_KEPT)
+        added |= self._added
         # No process can be started with these in its environment.
         return {name: value for name, value in added.items() if "=" not in name and "\0" not in name + value}
 

@@ -12,6 +12,10 @@ from qagent.core.errors import QAgentError
 from qagent.core.flow import Flow, Geolocation, Step, Viewport
 
 
+class CoverageCommand(Struct, frozen=True):
+    command: tuple[str, ...]
+
+
 class AppSettings(Struct, frozen=True):
     url: str
     name: str = ""
@@ -19,6 +23,7 @@ class AppSettings(Struct, frozen=True):
     start: str | None = None
     # Besides the host of `url`, which is always allowed.
     allowed_hosts: tuple[str, ...] = ()
+    coverage: Literal["python", "node"] | CoverageCommand | None = None
 
 
 class Account(Struct, frozen=True):

@@ -64,3 +64,7 @@ class Impact(Struct):
     uncovered: list[str] = []
     # Changed source files of which nothing is known, so that any flow may depend on them.
     unattributed: list[str] = []
+    # Changed functions of the server that no flow runs.
+    unreached: list[Reason] = []
+    # The day of the oldest recording.
+    recorded: str | None = None

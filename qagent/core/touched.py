@@ -9,7 +9,7 @@ TOUCHED_FORMAT = 1
 
 
 class Source(Struct, frozen=True, omit_defaults=True):
-    """A script that the page loaded, or a file that its source map names."""
+    """A script that the page loaded, a file that its source map names, or a file of the server."""
 
     # Of the text that `idle` counts lines in.
     digest: str = ""
@@ -28,6 +28,10 @@ class Touched(Struct, frozen=True, omit_defaults=True):
     sources: dict[str, Source] = {}
     # The `mark` of each text, id, class and test id that a page held, with spaces between.
     marks: str = ""
+    # The files that the server ran or opened, by their paths in the repository. Empty when it was not followed.
+    server: dict[str, Source] = {}
+    # The day, where that is not the one on which the script was compiled.
+    recorded: str = ""
 
 
 def text_digest(text: str) -> str:

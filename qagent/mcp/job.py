@@ -15,7 +15,7 @@ from qagent.mcp.host import HostModel, Question
 from qagent.mcp.rules import Rules
 from qagent.mcp.tasks import outcome
 from qagent.report.publish import publish
-from qagent.run.compile import Compilation
+from qagent.run.compile import Compilation, with_server_recorded
 from qagent.run.context import open_context
 from qagent.run.needs import require_values
 from qagent.run.options import Options, Resolvers
@@ -87,7 +87,8 @@ def start_compiling(config: Config, flows: Sequence[Flow], *, force: bool, heade
         # Not through `compile_flows`, which would write the lifted time limits into the specs' settings.
         write_scaffold(config)
         async with open_context(_at_the_hosts_pace(config), options) as context:
-            return await Compilation(context, Store(config), flows, force=force).run()
+            run = await Compilation(context, Store(config), flows, force=force).run()
+        return await with_server_recorded(config, run, options)
 
     return Job(config, _COMPILING, work, asks=True, headed=headed)
 

@@ -1,6 +1,7 @@
 """A plan as `qagent plan` shows it and saves it."""
 
 from collections.abc import Iterator
+from datetime import UTC, date, datetime
 from typing import Any
 
 import msgspec
@@ -38,6 +39,9 @@ class Draft(msgspec.Struct, kw_only=True):
     flows: list[PlannedFlow]
     uncovered: list[str]
     unattributed: list[str]
+    unreached: list[Reason]
+    # The day of the oldest recording.
+    recorded: str | None
     warnings: list[str]
 
 
@@ -65,6 +69,8 @@ def save_draft(config: Config, plan: Plan) -> tuple[Draft, str]:
         flows=flows,
         uncovered=plan.impact.uncovered,
         unattributed=plan.impact.unattributed,
+        unreached=plan.impact.unreached,
+        recorded=plan.impact.recorded,
         warnings=[*config.warnings, *plan.changes.warnings],
     )
     redactor = config.environment.redactor()
@@ -89,6 +95,14 @@ def _some(items: list[str], most: int, indent: str) -> Iterator[str]:
         yield f"{indent}and {len(items) - most} more"
 
 
+def _age(day: str) -> str:
+    try:
+        days = (datetime.now(UTC).date() - date.fromisoformat(day)).days
+    except ValueError:
+        return "of an unknown day"
+    return "from today" if days < 1 else f"{days} day{'s' * (days > 1)} old ({day})"
+
+
 def lines_of(draft: Draft) -> Iterator[str]:
     if draft.base:
         yield f"Compared with {draft.base}. Changed files: {draft.changed_files}. Commits: {draft.commits}."
@@ -108,10 +122,16 @@ def lines_of(draft: Draft) -> Iterator[str]:
     for flow in inferred:
         yield f"  {flow.name}: {flow.reasoning}"
         yield from (f"    {msgspec.json.encode(step).decode()}" for step in flow.steps)
-    for title, files in (("Changes that no flow covers", draft.uncovered), ("Not attributed", draft.unattributed)):
+    for title, files in (
+        ("Changes that no flow covers", draft.uncovered),
+        ("Changed server code that no flow reaches", list(map(worded, draft.unreached))),
+        ("Not attributed", draft.unattributed),
+    ):
         if files:
             yield f"{title} ({len(files)}):"
             yield from _some(files, _MOST_FILES, "  ")
+    if draft.recorded:
+        yield f"The oldest evidence is {_age(draft.recorded)}. To renew it, run: qagent test --record-impact"
     if draft.runs_everything:
         yield f"--affected would run every flow: {draft.runs_everything}."
     yield from (f"Warning: {warning}" for warning in draft.warnings)

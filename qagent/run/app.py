@@ -73,6 +73,11 @@ class App:
         self._site, self._emit = site, emit
 
     @property
+    def is_own(self) -> bool:
+        """Whether it was started here."""
+        return self._process is not None
+
+    @property
     def _has_ended(self) -> bool:
         return self._process is not None and self._process.poll() is not None
 

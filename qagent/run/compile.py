@@ -279,4 +279,15 @@ async def compile_flows(config: Config, flows: Sequence[Flow], options: Options,
     require_values(config, flows)
     write_scaffold(config)
     async with open_context(config, options) as context:
-        return await Compilation(context, store, flows, force=force).run()
+        run = await Compilation(context, store, flows, force=force).run()
+    return await with_server_recorded(config, run, options)
+
+
+async def with_server_recorded(config: Config, run: Run, options: Options) -> Run:
+    """For a compilation whose app has been stopped again."""
+    if config.app.coverage:
+        from qagent.run.record_impact import record_impact
+
+        passed = {result.name for result in run.flows if result.status == "passed"}
+        run.warnings += await record_impact(config, [flow for flow in config.flows if flow.name in passed], options)
+    return run

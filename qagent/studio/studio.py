@@ -45,8 +45,9 @@ def _verdict(tried: Tried) -> dict[str, Any]:
 
 
 def _outcome(result: FlowResult) -> str:
-    problem = result.problem
-    return f"step {problem.number} ({problem.intent}): {problem.observation}" if problem else result.observation or ""
+    problems = (step for step in result.steps if step.status in ("failed", "error"))
+    said = "; ".join(f"step {step.number} ({step.intent}): {step.observation}" for step in problems)
+    return said or result.observation or ""
 
 
 class Studio:

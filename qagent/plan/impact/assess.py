@@ -1,9 +1,10 @@
 """Says which flows a set of changes can break. In doubt, a file is unattributed."""
 
 import os
-import re
 from collections import defaultdict
 from functools import cache
+
+from msgspec.structs import replace
 
 from qagent.config.model import Config
 from qagent.core.changes import Changes, Impact, Reason
@@ -13,22 +14,16 @@ from qagent.plan.impact.edits import FileEdit
 from qagent.plan.impact.evidence import Evidence, Flows, Match, members
 from qagent.plan.impact.globs import Globs
 from qagent.plan.impact.own_files import OwnFiles
+from qagent.plan.impact.server import unreached
+from qagent.plan.impact.side_files import SideFiles
 from qagent.script.store import Store
 
 # More would be read by nobody, and would grow with flows times files.
 _MOST_REASONS = 5
-# Prose anywhere else may be the content of a site.
-_NOT_SOURCE = re.compile(
-    r"(?:.*/)?(?:readme|changelog|changes|history|licen[sc]e|notice|authors|contributing|codeowners)"
-    r"(?:\.(?:md|rst|txt|adoc))?"
-    r"|[^/]*\.(?:md|rst|adoc)|docs?/.*\.(?:md|rst|txt|adoc|png|jpe?g|gif|svg|pdf)|\.(?:github|vscode|idea)/.*"
-    r"|(?:.*/)?(?:\.gitignore|\.editorconfig|test_\w+\.py|[^/]+(?:\.(?:test|spec)\.[cm]?[jt]sx?|_test\.go|_spec\.rb))",
-    re.IGNORECASE,
-)
 
 
 class _Assessment:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, changes: Changes) -> None:
         self.config = config
         self.store = Store(config)
         self.impact = Impact()
@@ -45,13 +40,16 @@ class _Assessment:
             standing = self.store.standing(flow)
             script = standing.script if standing.state == "current" and not standing.edited else None
             if script and (touched := self.store.touched(flow, script)):
-                self.evidence.add(bit, touched)
+                self.evidence.add(bit, touched if config.app.coverage else replace(touched, server={}))
+                day = touched.recorded or script.compiled_at[:10]
+                self.impact.recorded = min(self.impact.recorded or day, day)
                 moves = (move for step in (*script.steps, *script.after) for move in step.moves)
                 self.unseen |= bit if any(isinstance(move, Request | RunCommand) for move in moves) else 0
             else:
                 why = "nothing is recorded of what it touches" if script else "it has no current script"
                 self._note(f"{self.store.folder.name}/{self.store.script_path(flow).name}", Match(bit, None, why))
         self.globs = Globs(self.by_glob)
+        self.side_files = SideFiles(changes.files, self.evidence, self.unseen)
 
     def _note(self, path: str, match: Match) -> None:
         for index in members(match.flows & ~self.full):
@@ -67,10 +65,10 @@ class _Assessment:
             for glob in self.globs.matching(one)
         ]
         found = self.own.matches(edit, os.path.normpath(f"{repository}/{path}"))
-        is_prose = (
-            _NOT_SOURCE.fullmatch(path) and _NOT_SOURCE.fullmatch(edit.path) and not self.evidence.served_as(path)
-        )
-        if found is None and not is_prose and not edit.only_comments():
+        if found is None:
+            found = self.side_files.matches(edit)
+        if found is None and not edit.only_comments():
+            self.impact.unreached += unreached(edit, self.evidence)
             found = attribute(edit, self.evidence, self.unseen) if self.evidence.recorded else None
             if not declared and found is None:
                 self.impact.unattributed.append(path)
@@ -93,7 +91,7 @@ class _Assessment:
 
 
 def assess(config: Config, changes: Changes) -> Impact:
-    assessment, resolved = _Assessment(config), cache(os.path.realpath)
+    assessment, resolved = _Assessment(config, changes), cache(os.path.realpath)
     for file in changes.files:
         assessment.add(FileEdit(file), resolved(str(file.repository)))
     return assessment.finish()

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from qagent.core.touched import Source, mark
-from qagent.plan.impact.edits import STRING, FileEdit
-from qagent.plan.impact.evidence import Evidence, Match, Served
+from qagent.core.touched import mark
+from qagent.plan.impact.edits import FileEdit
+from qagent.plan.impact.evidence import Evidence, Flows, Match, Served, is_idle
 from qagent.plan.impact.markup import TEMPLATES, regions
+from qagent.plan.impact.server import has_neighbours, never_imported, used_in_server
 
 # Fewer texts and names than this do not tell one template from another.
 _TELLING = 3
@@ -14,24 +15,26 @@ _MOST_COMPARED = 40
 # A folder from which this many files were requested is served file by file, and is no bundler's input.
 _NEIGHBOURS = 3
 _RULE = re.compile(r"(?<![^{};])([^{};]*)\{[^{}]*\}")
-_PHRASE = re.compile(r"[A-Z][a-z]*(?: [^\W\d_]+,?)+[.!?:]?")
-
-
-def _is_idle(source: Source, lines: range) -> bool:
-    spans = (span.partition("-") for span in source.idle.split())
-    return any(int(first) <= lines[0] and lines[-1] <= int(last) for first, _, last in spans)
 
 
 def _script(edit: FileEdit, served: Served) -> Iterator[Match]:
     measured = 0
     for source, flows in served.sources.items():
-        if source.idle and source.digest in edit.digests and not edit.may_not_parse:
+        if source.idle and source.digest in edit.digests and edit.blocks is not None:
             measured |= flows
-            if ran := next(
-                (one for one in edit.hunks if not _is_idle(source, edit.span(one.old_start, one.removed))), None
-            ):
-                yield Match(flows, max(ran.new_start, 1), f"ran this part of {served.path}")
+            if ran := next((block for block in edit.blocks if not is_idle(source, block.lines)), None):
+                yield Match(flows, edit.line_in(ran.lines), f"ran this part of {served.path}")
     yield Match(served.flows & ~measured, edit.first_line, f"loaded {served.path}")
+
+
+def _may_swallow_rules(edit: FileEdit) -> bool:
+    """A bracket, a quote or a comment that is left open takes the rules after it along."""
+
+    def balance(text: str) -> list[int]:
+        pairs = [("(", ")"), ("[", "]"), ("{", "}"), ("/*", "*/")]
+        return [text.count(left) - text.count(right) for left, right in pairs] + [text.count(one) % 2 for one in "'\""]
+
+    return any(balance("".join(hunk.removed)) != balance("".join(hunk.added)) for hunk in edit.hunks)
 
 
 def _selectors(text: str, spans: Sequence[range]) -> list[tuple[int, str]] | None:
@@ -54,7 +57,7 @@ def _selectors(text: str, spans: Sequence[range]) -> list[tuple[int, str]] | Non
 def _style(edit: FileEdit, served: Served, evidence: Evidence) -> Iterator[Match]:
     old = _selectors(edit.old_text, [range(one.old_start, one.old_start + len(one.removed)) for one in edit.hunks])
     new = _selectors(edit.new_text, [range(one.new_start, one.new_start + len(one.added)) for one in edit.hunks])
-    if old is None or new is None or not old + new or edit.may_not_parse:
+    if old is None or new is None or not old + new or _may_swallow_rules(edit):
         yield Match(served.flows, edit.first_line, f"loaded {served.path}")
         return
     for line, selectors in new + old:
@@ -103,34 +106,37 @@ def _as_template(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
     return matches
 
 
-def _as_wording(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
-    """Nothing changed but phrases in quotes, and each was seen on a page."""
-    matches = []
-    for hunk in edit.hunks if edit.in_place else ():
-        old, new = "\n".join(hunk.removed), "\n".join(hunk.added)
-        if STRING.sub('""', old) != STRING.sub('""', new) or re.search(
-            r"[=!]=|\b(?:if|case|in)\b", STRING.sub("", old)
-        ):
-            return None
-        for before, after in zip(STRING.findall(old), STRING.findall(new), strict=True):
-            if before != after:
-                flows = evidence.saw(before[1:-1])
-                if not flows or not _PHRASE.fullmatch(before[1:-1]):
-                    return None
-                matches.append(Match(flows, hunk.new_start, f"saw {before}"))
-    return matches or None
-
-
 def _as_never_loaded(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
     is_asset = edit.suffix in (".js", ".css")
     return [] if is_asset and edit.in_place and evidence.neighbours(edit.path) >= _NEIGHBOURS else None
 
 
-def attribute(edit: FileEdit, evidence: Evidence, unseen: int) -> list[Match] | None:
-    """`unseen` are the flows that also reach the app outside the browser, where no markup is recorded."""
+def _as_unread_template(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
+    """The server opens other templates in this part of the repository, and never opened this one."""
+    is_template = edit.suffix in TEMPLATES and edit.in_place and "{%" in edit.old_text
+    return [] if is_template and has_neighbours(edit, evidence) else None
+
+
+def _in_browser(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] | None:
     if (matches := _as_served(edit, evidence)) is not None:
         return matches
-    for rule in (_as_template, _as_wording):
-        if (matches := rule(edit, evidence)) is not None:
-            return [*matches, Match(unseen, edit.first_line, "sends requests or runs commands, which may use it")]
+    if (matches := _as_template(edit, evidence)) is not None:
+        return [*matches, Match(unseen, edit.first_line, "sends requests or runs commands, which may use it")]
     return _as_never_loaded(edit, evidence)
+
+
+def attribute(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] | None:
+    """`unseen` are the flows that also reach the app outside the browser, where no markup is recorded."""
+    served = _as_served(edit, evidence)
+    in_server = used_in_server(edit, evidence)
+    if in_server is None and served is None:
+        in_server = never_imported(edit, evidence)
+    if in_server is None and served is None and (in_server := _as_unread_template(edit, evidence)) is not None:
+        # A cache of compiled templates on disk keeps the server from opening it.
+        in_server = _as_template(edit, evidence) or []
+    if in_server is None:
+        return _in_browser(edit, evidence, unseen)
+    unfollowed = Match(
+        evidence.recorded & ~evidence.followed, edit.first_line, "what it runs in the server is not known"
+    )
+    return [*(served or ()), *in_server, unfollowed]

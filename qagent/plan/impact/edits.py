@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from qagent.core.changes import ChangedFile, Hunk
+from qagent.core.syntax import Scope, changed_scopes, has_grammar
 from qagent.core.touched import text_digest
 
 SCRIPTS = frozenset([".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx"])
-STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
 _BLOCK_COMMENT = r"/\*(?![!#@])(?:(?!\*/).)*\*/"
 # Without those that instruct a compiler.
 _COMMENTS = {
@@ -17,13 +17,6 @@ _COMMENTS = {
     **dict.fromkeys([*SCRIPTS, ".java", ".kt", ".cs", ".rs"], rf"//(?:\s(?!\s*@).*)?|{_BLOCK_COMMENT}"),
     **dict.fromkeys([".css", ".scss", ".less"], _BLOCK_COMMENT),
 }
-_OPEN_ENDED = re.compile(r"(?:[,=*/%&|?:.<>(\[]|(?<![+-])[+-]|\belse|^\s*(?:if|for|while)\b.*\))\s*$")
-
-
-def _shape(lines: Sequence[str]) -> tuple[int, ...]:
-    code = re.sub(r"//.*", "", STRING.sub("", "\n".join(lines)))
-    nesting = (code.count(left) - code.count(right) for left, right in ("()", "[]", "{}", ("/*", "*/")))
-    return (*nesting, *(code.count(quote) % 2 for quote in "'\"`"))
 
 
 class FileEdit:
@@ -71,22 +64,26 @@ class FileEdit:
         changed = (line.strip() for hunk in self.hunks for line in (*hunk.removed, *hunk.added))
         if not (self.in_place and comment and all(not line or re.fullmatch(comment, line) for line in changed)):
             return False
+        if has_grammar(self.suffix):
+            return self.functions == []
         # Inside a string of several lines, it is no comment.
-        quotes = ("`", '"""') if self.suffix != ".py" else ('"""', "'''")
         before = ("\n".join(self.old_lines[: self.lines_before(hunk)]) for hunk in self.hunks)
         return not any(
             text.endswith("\\") or (self.suffix == ".rb" and re.search("<<[~-]", text)) or text.count(quote) % 2
             for text in before
-            for quote in quotes
+            for quote in ("`", '"""')
         )
 
     @cached_property
-    def may_not_parse(self) -> bool:
-        """A file that no longer parses, or that imports something else, fails wherever it is loaded."""
-        return any(map(self._changes_syntax, self.hunks))
+    def functions(self) -> list[Scope] | None:
+        """Those that changed. None when the change reaches whoever loads the file."""
+        return changed_scopes(self.old_text, self.new_text, self.suffix) if self.in_place else None
 
-    def _changes_syntax(self, hunk: Hunk) -> bool:
-        before = self.old_lines[: self.lines_before(hunk)][-1:]
-        ends = {bool(_OPEN_ENDED.search(["", *before, *side][-1])) for side in (hunk.removed, hunk.added)}
-        links = any(re.match(r"\s*@?(import|export)\b", line) for line in (*hunk.removed, *hunk.added))
-        return links or len(ends) > 1 or _shape(hunk.removed) != _shape(hunk.added)
+    @cached_property
+    def blocks(self) -> list[Scope] | None:
+        """The same, down to single blocks."""
+        return changed_scopes(self.old_text, self.new_text, self.suffix, blocks=True) if self.in_place else None
+
+    def line_in(self, lines: range) -> int | None:
+        """Of the first change within these old lines, in the new text."""
+        return next((max(one.new_start, 1) for one in self.hunks if one.old_start + 1 >= lines[0]), self.first_line)

@@ -32,6 +32,11 @@ def members(flows: Flows) -> Iterator[int]:
         flows ^= lowest
 
 
+def is_idle(source: Source, lines: range) -> bool:
+    spans = (span.partition("-") for span in source.idle.split())
+    return any(int(first) <= lines[0] and lines[-1] <= int(last) for first, _, last in spans)
+
+
 def _tail(path: str) -> str:
     return "/".join(path.strip("/").split("/")[-2:])
 
@@ -43,9 +48,17 @@ class Evidence:
         self._folders: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._marks: dict[str, Flows] = defaultdict(int)
         self.recorded: Flows = 0
+        # By the path of each file that a server ran or opened.
+        self.server: dict[str, dict[Source, Flows]] = {}
+        # The flows whose server was followed.
+        self.followed: Flows = 0
 
     def add(self, flow: Flows, touched: Touched) -> None:
         self.recorded |= flow
+        self.followed |= flow if touched.server else 0
+        for path, source in touched.server.items():
+            sources = self.server.setdefault(path, {})
+            sources[source] = sources.get(source, 0) | flow
         for one in touched.marks.split():
             self._marks[one] |= flow
         for path in touched.routes:
