@@ -63,8 +63,11 @@ class _Recording:
         ask = partial(ask_command, self._config, command, self.repositories)
         async with open_context(self._config, self._options) as context:
             if not context.app.is_own:
+                before = await ask()
+                # The first report holds whatever anybody did since the last recording.
+                if self._shared:
+                    self._shared.add(before)
                 self._shared = self._shared or Activity()
-                self._shared.add(await ask())
             await self._replay(context, flow)
             activity = await ask()
             if not any(activity.ran.values()):

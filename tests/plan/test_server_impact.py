@@ -174,7 +174,7 @@ def test_evidence_is_renewed_with_no_script_changed(project):
     (project.folder / "web/shop.py").write_text(PYTHON.replace("refunded", "returned"))
 
     planned = project.run("plan").output
-    assert "Changed server code that no flow reaches (1):\n  web/shop.py:31 (refund)" in planned
+    assert "Changed server code that no flow reaches (1):\n  web/shop.py:30 (refund)" in planned
     assert "days old (2020-01-01)" in planned
 
     before = project.script_files()

@@ -76,7 +76,8 @@ def _as_served(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
         found = [top] if any(source.digest in edit.digests for source in top.sources) else []
     if edit.suffix in TEMPLATES:
         # A template that is named like a route may be part of other pages as well.
-        found = [one for one in found if one.path == "/" + edit.path and not re.search(r"\{[{%]|<[%?]", edit.old_text)]
+        is_plain = (edit.old_text or not edit.file.old_path) and not re.search(r"\{[{%]|<[%?]", edit.old_text)
+        found = [one for one in found if one.path == "/" + edit.path and is_plain]
     matches: list[Match] = []
     for served in found:
         if edit.in_place and served.sources:
