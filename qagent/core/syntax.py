@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 import tree_sitter_javascript
 import tree_sitter_python
 import tree_sitter_typescript
-from playwright._impl._driver import compute_driver_executable
 from tree_sitter import Language, Node, Parser
 
 _GRAMMARS = {
@@ -119,6 +118,9 @@ def _accepted_as(text: str, suffix: str) -> frozenset[str] | None:
         except (SyntaxError, ValueError, RecursionError):
             return frozenset()
         return frozenset(["module"])
+    # Playwright brings a Node of its own, so the user needs none.
+    from playwright._impl._driver import compute_driver_executable
+
     command = [compute_driver_executable()[0], "--experimental-vm-modules", "--eval", _ASK_V8]
     try:
         done = subprocess.run(command, input=text.encode(errors="replace"), capture_output=True, timeout=30, check=True)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from qagent.core.changes import Reason
 from qagent.core.syntax import has_grammar
 from qagent.core.touched import Source
-from qagent.plan.impact.edits import FileEdit
+from qagent.plan.impact.edits import SCRIPTS, FileEdit
 from qagent.plan.impact.evidence import Evidence, Match, is_idle
+
+_BUILT = SCRIPTS | {".vue", ".svelte", ".astro", ".css", ".scss", ".sass", ".less"}
 
 
 def _parts(edit: FileEdit) -> list[tuple[str, range]] | None:
@@ -26,12 +28,13 @@ def used_in_server(edit: FileEdit, evidence: Evidence) -> list[Match] | None:
     # Under its new name it may be found by code that lists a folder.
     if not sources or edit.file.new_path not in (None, edit.path):
         return None
-    if "/" not in edit.path and not has_grammar(edit.suffix) and not any(source.digest for source in sources):
-        # Such as a list of dependencies, which also decides what is installed.
-        return None
     requested = 0
     for served in evidence.served_as(edit.path):
         requested |= served.flows
+    # A build tool reads its input for one flow and keeps the result on disk. A manifest decides what is installed.
+    is_input = edit.suffix in _BUILT or "/" not in edit.path
+    if is_input and not requested and not any(source.digest for source in sources):
+        return None
     matches = []
     for source, flows in sources.items():
         if not source.digest:
