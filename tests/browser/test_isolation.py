@@ -1,16 +1,10 @@
 """A worker's flows share a page and a login, and nothing else."""
 
-import asyncio
 import itertools
 import json
 
 import pytest
 from support import Reply, click, flow, go, redirect, shown, verify
-
-from qagent.browser.connect.launch import Launcher
-from qagent.browser.session import Session
-from qagent.browser.site import Site
-from qagent.config.load import load_config
 
 ONE_WORKER = {"strategy": "sequential"}
 
@@ -88,25 +82,20 @@ def test_nothing_carries_over_to_the_next_flow(project, server, extra):
     assert [attempt["status"] for attempt in result.flow("visit")["attempts"]] == ["passed"] * 4
 
 
-def test_a_permission_does_not_carry_over(project, server):
-    project.write([])
-    config, granted = load_config(project.config_path), []
+def test_the_configs_permissions_last_and_a_flows_own_do_not(project, server):
+    server.page(
+        "/",
+        """<h1 id=said>Granted:</h1><script>(async () => { for (const name of ['camera', 'microphone'])
+        said.append(` ${name} ${(await navigator.permissions.query({name})).state == 'granted'}`)
+        })()</script>""",
+    )
+    usual = shown("camera true microphone false")
+    own = flow("own", shown("microphone true"), browser={"permissions": ["microphone"]})
+    flows = [flow("first", usual), own, flow("second", usual), flow("third", usual)]
+    project.write(flows, execution=ONE_WORKER, browser={"permissions": ["camera"]})
 
-    async def visit_twice():
-        async with Launcher(config) as launcher, launcher.worker() as worker:
-            for first in (True, False):
-                session = Session(Site(config), worker)
-                await session.switch_to("")
-                # A page cannot grant itself one.
-                if first:
-                    await session.page.context.grant_permissions(["geolocation"])
-                asked = "navigator.permissions.query({name: 'geolocation'}).then(({state}) => state === 'granted')"
-                granted.append((session.page, await session.page.evaluate(asked)))
-                await session.close(sound=True)
-
-    asyncio.run(visit_twice())
-
-    assert granted == [(granted[0][0], True), (granted[0][0], False)]
+    assert project.run("compile").exit_code == 0
+    assert project.run("test").exit_code == 0
 
 
 def test_static_files_are_fetched_once_for_a_worker(project, server):
