@@ -27,7 +27,7 @@ QAGENT = [sys.executable, "-m", "qagent"]
 NODE_MODULES = Path(sys.prefix, "playwright-test/node_modules")
 # A false check costs all of `expect`. The others are long enough for a busy machine.
 TIMEOUTS = {"expect": 0.5, "step": 15, "flow": 60}
-LONGEST_COMMAND = 300
+LONGEST_COMMAND = 600
 
 
 @dataclass
