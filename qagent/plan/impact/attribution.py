@@ -132,9 +132,8 @@ def attribute(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] 
     in_server = used_in_server(edit, evidence)
     if in_server is None and served is None:
         in_server = never_imported(edit, evidence)
-    if in_server is None and served is None and (in_server := _as_unread_template(edit, evidence)) is not None:
-        # A cache of compiled templates on disk keeps the server from opening it.
-        in_server = _as_template(edit, evidence) or []
+    if in_server is None and served is None:
+        in_server = _as_unread_template(edit, evidence)
     if in_server is None:
         return _in_browser(edit, evidence, unseen)
     unfollowed = Match(
