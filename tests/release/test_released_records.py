@@ -46,7 +46,7 @@ def test_a_script_goes_stale_with_its_flow(project, file, old, new, stale):
     [
         ("static/sums.js", "30 + 12", "30 + 13", {FEES}),
         ("static/sums.js", "return 1", "return 2", set()),
-        ("server/texts.py", "borrow a boat", "hire a boat", {"roll", "join", "leave"}),
+        ("INTRODUCTION.md", "borrow a boat", "hire a boat", {"roll", "join", "leave"}),
         ("server/roll.py", "1", "2", {"roll"}),
     ],
     ids=["a line that ran", "a line that never ran", "a text that was seen", "a flow's paths"],
@@ -54,7 +54,7 @@ def test_a_script_goes_stale_with_its_flow(project, file, old, new, stale):
 def test_the_recordings_tell_which_flows_a_change_affects(project, file, old, new, affected):
     sources = {
         "static/sums.js": SUMS_JS,
-        "server/texts.py": 'INTRODUCTION = "Everyone who may borrow a boat"\n',
+        "INTRODUCTION.md": "Everyone who may borrow a boat\n",
         "server/roll.py": "PAGES = 1\n",
     }
     for name, text in sources.items():
