@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shlex
 import shutil
@@ -13,6 +14,7 @@ from qagent.config.load import load_config
 from qagent.plan.changes.changelog import read_changes
 from qagent.plan.impact.assess import assess
 from qagent.run.server.activity import NotCollected, Repositories
+from qagent.run.server.injected import InjectedCollector
 from qagent.run.server.reported import read_report
 
 PYTHON = (Path(__file__).parents[1] / "support/servers/shop.py").read_text()
@@ -181,6 +183,23 @@ def test_evidence_is_renewed_with_no_script_changed(project):
     assert project.run("test", "--record-impact").exit_code == 0
     assert [name for name, text in project.script_files().items() if before[name] != text] == [recording.name]
     assert json.loads(recording.read_text())["recorded"] > "2020-01-01"
+
+
+@pytest.mark.no_browser
+def test_a_worker_that_is_signalled_as_it_leaves_still_reports(project, tmp_path_factory):
+    pools = """import multiprocessing
+for number in range(20):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        pool.apply(eval, [f"open('{number}.txt').read()"])
+"""
+    pages = {f"{number}.txt": "" for number in range(20)}
+    project_with(project.folder, pages | {"pools.py": pools})
+    project.write(FLOWS, app={"coverage": "python"})
+    config = load_config(project.config_path)
+    repositories = Repositories(config)
+    collector = InjectedCollector(config, repositories, tmp_path_factory.mktemp("reports"))
+    assert project.execute([sys.executable, "pools.py"], project.folder, collector.variables()).returncode == 0
+    assert set(repositories.sources(asyncio.run(collector.collect()))) == {*pages, "pools.py"}
 
 
 def test_a_collector_that_fails_is_a_warning_and_attributes_nothing(project, server):

@@ -54,7 +54,9 @@ class _Collector:
             signal.signal(signal.SIGTERM, self._report_and_end)
 
     def _begin(self) -> None:
-        self._name, self._reporting = uuid.uuid4().hex, threading.RLock()
+        self._name, self._lock = uuid.uuid4().hex, threading.Lock()
+        self._reporters: set[int] = set()
+        self._is_ending = False
         threading.Thread(target=self._report_when_asked, daemon=True).start()
 
     def _announce(self) -> None:
@@ -77,21 +79,29 @@ class _Collector:
             self._report()
 
     def _report(self) -> None:
-        with self._reporting, contextlib.suppress(Exception):
+        self._reporters.add(threading.get_ident())
+        # So that a report which fails is missed.
+        self._announce()
+        with self._lock, contextlib.suppress(Exception):
             data = self._coverage.get_data()
             lines = {path: data.lines(path) for path in data.measured_files()}
             part = _FOLDER / f"{self._name}.part"
             part.write_text(json.dumps({"lines": lines, "opened": list(self._opened)}))
             part.replace(part.with_suffix(".json"))
+        self._reporters.discard(threading.get_ident())
+        if self._is_ending:
+            os.kill(os.getpid(), signal.SIGTERM)
 
     def _report_and_exit(self, status: int) -> None:
         self._report()
         self._exit(status)
 
     def _report_and_end(self, number: int, _: object) -> None:
-        self._report()
+        self._is_ending = True
         signal.signal(number, signal.SIG_DFL)
-        os.kill(os.getpid(), number)
+        # A pool signals a worker that is already leaving, and the report that this interrupts must go on.
+        if threading.get_ident() not in self._reporters:
+            self._report()
 
 
 def _run_the_hidden_one() -> None:
