@@ -73,6 +73,12 @@ def refusal(repo: "Repo") -> str | None:
     return f'git cannot read {root} ({" ".join(said.split())}). Mend it so that "git status" works there.'
 
 
+def files_in(repo: "Repo") -> list[str]:
+    """Those that git tracks, and new ones that it does not ignore."""
+    listed = ask(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
+    return [name for name in listed.split("\0") if name]
+
+
 def commit_of(repo: "Repo", name: str) -> str | None:
     return None if name.startswith("-") else ask(repo, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
 

@@ -118,9 +118,7 @@ def _as_unread_template(edit: FileEdit, evidence: Evidence) -> list[Match] | Non
     return [] if is_template and has_neighbours(edit, evidence) else None
 
 
-def _in_browser(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] | None:
-    if (matches := _as_served(edit, evidence)) is not None:
-        return matches
+def _as_not_served(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] | None:
     if (matches := _as_template(edit, evidence)) is not None:
         return [*matches, Match(unseen, edit.first_line, "sends requests or runs commands, which may use it")]
     return _as_never_loaded(edit, evidence)
@@ -135,7 +133,7 @@ def attribute(edit: FileEdit, evidence: Evidence, unseen: Flows) -> list[Match] 
     if in_server is None and served is None:
         in_server = _as_unread_template(edit, evidence)
     if in_server is None:
-        return _in_browser(edit, evidence, unseen)
+        return _as_not_served(edit, evidence, unseen) if served is None else served
     unfollowed = Match(
         evidence.recorded & ~evidence.followed, edit.first_line, "what it runs in the server is not known"
     )

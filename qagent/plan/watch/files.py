@@ -12,7 +12,7 @@ from watchfiles import Change, DefaultFilter, awatch
 
 from qagent.config.model import Config
 from qagent.core.errors import QAgentError
-from qagent.core.git import ask, open_repository
+from qagent.core.git import files_in, open_repository
 from qagent.plan.changes.changelog import folder_of, sources_of
 from qagent.plan.changes.git import belongs, root_of
 from qagent.plan.changes.patch import MAX_FILE_BYTES, MAX_TOTAL_BYTES
@@ -77,8 +77,7 @@ class WatchedFiles:
 
     def _paths_in(self, root: Path) -> Iterator[Path]:
         if repo := self.repositories[root]:
-            names = ask(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-            yield from (root / name for name in names.split("\0") if name)
+            yield from (root / name for name in files_in(repo))
             return
         for folder, folders, files in os.walk(root):
             folders[:] = [name for name in folders if self._counts(Path(folder, name), root)]

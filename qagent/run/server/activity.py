@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qagent.browser.record.coverage import ranges
 from qagent.config.model import Config
-from qagent.core.git import ask, open_repository
+from qagent.core.git import files_in, open_repository
 from qagent.core.syntax import outline
 from qagent.core.touched import Source, text_digest
 
@@ -52,8 +52,7 @@ class Repositories:
             root = Path(repo.working_dir).resolve()
             if root.as_posix() not in self.roots:
                 self.roots.append(root.as_posix())
-                listed = ask(repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-                self.names |= {str(root / name): name for name in listed.split("\0") if name}
+                self.names |= {str(root / name): name for name in files_in(repo)}
 
     def _known(self, paths: Iterable[str]) -> Iterable[tuple[str, str]]:
         for path in paths:
