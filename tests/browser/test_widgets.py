@@ -65,6 +65,9 @@ PAGES = {
         <label><input type=checkbox role=switch hidden>
         <i style="display: inline-block; width: 30px; height: 14px; background: #555"></i> Gift wrap</label>
         <label><input type=checkbox class=unseen onclick="return false">Delivery</label>""",
+    "editable code": """<div class=box role=textbox aria-label=Formula contenteditable id=editor></div><script>
+        editor.editContext = new EditContext();
+        editor.editContext.ontextupdate = () => { editor.textContent = editor.editContext.text }</script>""",
     "code": """<div>Formula</div><div class=box style="position: relative; height: 80px" onclick="keys.focus()">
         <textarea id=keys aria-label=Formula style="position: absolute; width: 1px; height: 1px; opacity: 0"></textarea>
         <pre id=lines style="margin: 0">water(60)</pre></div>
@@ -139,6 +142,7 @@ CASES = [
     ("ticks", [check("Gift wrap")], "'Gift wrap' is checked", "'Gift wrap' is not checked"),
     ("code", [fill("Formula", "salt(2)"), click("Mix")], "'Mixed salt(2)' is shown", holds("Formula", "water(60)")),
     ("code", [fill("Formula", "25")], holds("Formula", "25"), "the Formula field is empty"),
+    ("editable code", [fill("Formula", "salt")], holds("Formula", "salt"), "the Formula field is empty"),
     ("rich text", [fill("Method", "Fold"), click("Keep")], "'Kept [Fold]' is shown", "the Method field is empty"),
     ("tags", [select("Toppings", "Poppy")], "'Topped with Poppy' is shown", "the Toppings field is empty"),
     (

@@ -159,7 +159,8 @@ function chosenIn(view, field) {
 /** @param {View} view @param {Element} field @returns {string} */
 function valueOf(view, field) {
   if (field instanceof HTMLSelectElement) return Array.from(field.selectedOptions, (option) => option.label).join(', ');
-  if (isEditorInput(view, field)) return codeIn(view, fieldBox(view, field));
+  // What is typed into rich text is no text of the page, and so is not among the runs.
+  if (isEditorInput(view, field) && !isRichText(field)) return codeIn(view, fieldBox(view, field));
   if (field instanceof HTMLIFrameElement) return field.contentDocument?.body?.innerText.trim() ?? '';
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     const typed = field.value;
