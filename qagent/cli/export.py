@@ -5,6 +5,7 @@ import shlex
 from qagent.cli.common import Invocation, say
 from qagent.config.problems import shown_path
 from qagent.config.selection import select_flows
+from qagent.core.chains import Chains, FlowPath
 from qagent.core.errors import ExitCode, QAgentError
 from qagent.core.flow import Flow
 from qagent.core.moves import Judged, LooksLike
@@ -47,6 +48,12 @@ def _sorted_out(store: Store, flows: list[Flow]) -> tuple[dict[str, Script], dic
     return scripts, reasons
 
 
+def _paths(chains: Chains, flows: list[Flow]) -> list[FlowPath]:
+    """A flow that gates has a path with no quarantine on it, so that it still runs when those are left out."""
+    gating = (flow for flow in flows if not any(one.quarantine for one in chains.lineage(flow)))
+    return list({path[-1].name: path for path in (*chains.paths(flows), *chains.paths(gating))}.values())
+
+
 def _file_name(store: Store, flow: Flow) -> str:
     stem = store.script_path(flow).name.removesuffix(".script.json")
     # CodeceptJS silently passes over any file with this in its name.
@@ -55,6 +62,8 @@ def _file_name(store: Store, flow: Flow) -> str:
 
 def export_codeceptjs(invocation: Invocation, *, force: bool) -> ExitCode:
     config = invocation.config
+    if config.browser.profile:
+        raise QAgentError("The flows need browser.profile, which CodeceptJS would not open. Run them with: qagent test")
     store, flows = Store(config), select_flows(config)
     scripts, reasons = _sorted_out(store, flows)
     for name, reason in reasons.items():
@@ -63,11 +72,11 @@ def export_codeceptjs(invocation: Invocation, *, force: bool) -> ExitCode:
         raise QAgentError("No flow can be exported, so nothing was written. The reasons are above.")
 
     tests = {_file_name(store, store.chains.by_name[name]): render_skipped(name, why) for name, why in reasons.items()}
-    for path in store.chains.paths(flow for flow in flows if flow.name in scripts):
+    for path in _paths(store.chains, [flow for flow in flows if flow.name in scripts]):
         tags = [tag for flow in path for tag in (*flow.tags, *(["quarantine"] if flow.quarantine else []))]
         code = render_scenario([scripts[flow.name] for flow in path], list(dict.fromkeys(tags)))
         tests[_file_name(store, path[-1])] = code
-    edited = write_project(config, tests, force=force)
+    edited = write_project(config, tests, [_file_name(store, flow) for flow in flows], force=force)
 
     for file in edited:
         say(f"edited    {shown_path(file)} was not replaced. To replace it: qagent export codeceptjs --force")

@@ -163,3 +163,44 @@ def test_the_versions_that_are_exported_are_those_that_are_tested():
     assert {
         name: json.loads((MODULES / name / "package.json").read_bytes())["version"] for name in PACKAGES
     } == PACKAGES
+
+
+@pytest.mark.no_browser
+def test_a_parent_that_gates_runs_without_its_quarantined_child(project):
+    project.write([flow("up", shown("Home")), flow("down", shown("Home"), depends_on="up", quarantine="It is slow")])
+    project.store({"up": LOOK, "down": LOOK})
+
+    project.run("export", "codeceptjs")
+
+    tests = (project.folder / FOLDER_NAME).glob("*_test.js")
+    assert {path.name: "quarantine" in path.read_text() for path in tests} == {
+        "up_test.js": False,
+        "down_test.js": True,
+    }
+
+
+@pytest.mark.no_browser
+def test_an_edited_test_is_named_when_its_flow_gains_a_child(project):
+    flows = [flow("up", shown("Home")), flow("down", shown("Home"), depends_on="up")]
+    project.write(flows[:1])
+    project.store({"up": LOOK})
+    project.run("export", "codeceptjs")
+    with (edited := project.folder / FOLDER_NAME / "up_test.js").open("a") as file:
+        file.write("// Edited\n")
+    project.write(flows)
+    project.store({"up": LOOK, "down": LOOK})
+
+    result = project.run("export", "codeceptjs")
+    assert (result.exit_code, "up_test.js was not replaced" in result.output, edited.exists()) == (2, True, True)
+    assert (project.run("export", "codeceptjs", "--force").exit_code, edited.exists()) == (0, False)
+
+
+@pytest.mark.no_browser
+def test_flows_that_need_a_profile_are_not_exported(project):
+    project.write([flow("home", shown("Home"))], browser={"profile": ".profile"})
+    project.store({"home": LOOK})
+
+    result = project.run("export", "codeceptjs")
+
+    assert (result.exit_code, "browser.profile" in result.output) == (2, True)
+    assert not (project.folder / FOLDER_NAME).exists()

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from qagent.config.model import Config
@@ -47,8 +47,11 @@ def _surroundings(config: Config) -> dict[str, str]:
     }
 
 
-def write_project(config: Config, tests: Mapping[str, str], *, force: bool) -> list[Path]:
-    """`tests` has the code of each by its file's name. Returns those that were edited, and so were not replaced."""
+def write_project(config: Config, tests: Mapping[str, str], of_flows: Iterable[str], *, force: bool) -> list[Path]:
+    """Returns the tests that were edited, and so were not replaced.
+
+    `tests` has the code of each by its file's name. `of_flows` also has the names of parents, which need no file.
+    """
     folder = config.folder / FOLDER_NAME
     texts = {
         folder / name: text
@@ -57,11 +60,12 @@ def write_project(config: Config, tests: Mapping[str, str], *, force: bool) -> l
     }
     with sole_writer(config.folder):
         fresh = {folder / name: _signed(code) for name, code in tests.items()}
-        edited = [path for path in fresh if not force and path.exists() and not _is_untouched(path)]
+        ours = [folder / name for name in of_flows]
+        edited = [path for path in ours if not force and path.exists() and not _is_untouched(path)]
         texts |= {path: text for path, text in fresh.items() if path not in edited}
         # First, since a file system may take a renamed flow's new file for its old one.
         for path in list(folder.glob(f"*{TEST_ENDING}")):
-            if path not in fresh and _is_untouched(path):
+            if path not in fresh and ((force and path in ours) or _is_untouched(path)):
                 path.unlink()
         write_together({path: text for path, text in texts.items() if read_text(path) != text})
     return edited
