@@ -55,7 +55,8 @@ def tester(asked):
     if 'link "Cart"' in task:
         return call("act", do="click", ref=ref(asked, 'link "Cart"'))
     if "TRY: Look at" in task:
-        return [expecting(asked, "$0.00"), call("finish", outcome="It starts at nothing")]
+        expect, add = expecting(asked, "$0.00"), call("act", do="click", ref=ref(asked, 'button "Add Tea"'))
+        return [[add, expect], [expect, add, call("finish", outcome="It starts at nothing")]][asked.turn]
     if "FALSE" in task or ": true" in task:
         return call("finish", outcome="The sum was checked")
     if 'click the \\"Add Tea\\" button' in task:
@@ -121,6 +122,11 @@ def test_the_model_draws_on_what_the_team_gave_it(pursued, api):
     assert ("Tea costs $4.00" in price, "Round half up" in skill, "no such text file" in outside) == (True,) * 3
     assert "prices__drop_prices" not in api.asked[0].tools
     assert any("What worked on this page before" in asked.first_text for asked in api.asked[-2:])
+
+
+def test_an_expectation_may_come_before_an_action_and_not_after(pursued, api, module_project):
+    assert any("Expect in your next reply" in result for result in api.asked[-2].results + api.asked[-1].results)
+    assert "0 confirmed" in pursued[1].output
 
 
 def test_a_mission_keeps_to_the_guard(pursued, api, module_server):

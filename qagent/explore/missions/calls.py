@@ -9,7 +9,7 @@ from qagent.core.template import literal, placeholders
 from qagent.explore.episode import Episode, named, visit
 from qagent.explore.missions.prompt import Conclude, Expect, KeepNote, MakeRemark, PlanScenarios, SearchMemory
 from qagent.explore.site_map import link_of
-from qagent.language.say import say
+from qagent.language.say import quote, say
 from qagent.models.tools import Arguments
 from qagent.resolve.exact.naming import Naming, use_of
 from qagent.resolve.model.conditions import checks_of
@@ -22,8 +22,9 @@ from qagent.resolve.scoring import Use
 
 @dataclass
 class Decision:
-    acts: list[tuple[Step, m.Action]] = field(default_factory=list)
+    # Of the page as it stands, and so checked before the acts.
     expectations: list[tuple[Expect, list[m.Check]]] = field(default_factory=list)
+    acts: list[tuple[Step, m.Action]] = field(default_factory=list)
     scenarios: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
@@ -93,7 +94,12 @@ async def decide(episode: Episode, calls: list[Arguments]) -> Decision:
         if isinstance(call, Act):
             decision.acts.append(_action(episode, call))
         elif isinstance(call, Expect):
-            decision.expectations.append((call, _checks(episode, call)))
+            if decision.acts:
+                raise Refused("Expect in your next reply, on the page that the actions lead to.")
+            try:
+                decision.expectations.append((call, _checks(episode, call)))
+            except Refused as refusal:
+                raise Refused(f"Of the expectation {quote(call.sentence)}: {refusal}") from None
         elif isinstance(call, PlanScenarios):
             decision.scenarios += filter(str.strip, call.scenarios)
         elif isinstance(call, KeepNote):
@@ -104,6 +110,4 @@ async def decide(episode: Episode, calls: list[Arguments]) -> Decision:
             decision.remarks.append(call.text)
         elif isinstance(call, Conclude):
             decision.outcome = call.outcome
-    if decision.acts and decision.expectations:
-        raise Refused("Act first. Expect in your next reply, on the page that the actions lead to.")
     return decision

@@ -21,7 +21,8 @@ For a PLAN task, call plan with a few short scenarios that together serve the mi
 Prefer those that change something and then look at every place that should follow. recall searches earlier runs.
 
 For a TRY task, carry the scenario out with act. Send several calls in one reply only when the page will not change
-between them. Put {{{{unique}}}} in the name of what you create. Never log out, delete or pay unless the task allows it.
+between them. An expect is about the page that you see, so it may come before an act in a reply, but not after one.
+Put {{{{unique}}}} in the name of what you create. Never log out, delete or pay unless the task allows it.
 You will not see this page again, only the lines under "So far". So note each figure that you will need, such as a
 price, a count or a balance, in the same reply as the actions that change or leave it.
 

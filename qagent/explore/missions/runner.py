@@ -109,9 +109,7 @@ class MissionRunner:
         except Hindered:
             raise
         except StepFailed as failure:
-            text = (
-                f"{self._clipped(call.sentence)}, since {self._clipped(call.because).rstrip('.')}. But {failure.seen}"
-            )
+            text = f"{self._clipped(call.sentence)} ({self._clipped(call.because).rstrip('.')}). But {failure.seen}"
             # What is right depends on every step before it, so none may be cut.
             key = f"{route_of(episode.url)} {self._clipped(call.sentence)}"
             episode.suspect("unexpected", text, check, key=key, essential=len(episode.trail) + 1)
@@ -126,17 +124,17 @@ class MissionRunner:
         while True:
             decision, page = await self._ask(episode, scenario, story), episode.page
             try:
+                for call, checks in decision.expectations:
+                    so_far = Journey.of("try", scenario, episode, call.sentence)
+                    failure = await self._expect(episode, call, checks)
+                    story.append(f"expect {call.sentence}: " + (f"FALSE, {failure.seen}" if failure else "true"))
+                    journey = journey if failure else so_far
                 for place, (words, move) in enumerate(decision.acts, 1):
                     # An error made the episode look again, which numbers the elements anew.
                     if episode.page is page:
                         await episode.do(words, move, looking=place == len(decision.acts))
                         story.append(words.intent)
                         by_route[route_of(page.snapshot.url)].append(words.intent)
-                for call, checks in decision.expectations:
-                    so_far = Journey.of("try", scenario, episode, call.sentence)
-                    failure = await self._expect(episode, call, checks)
-                    story.append(f"expect {call.sentence}: " + (f"FALSE, {failure.seen}" if failure else "true"))
-                    journey = journey if failure else so_far
             except (StepFailed, Unlocatable) as error:
                 story.append(f"This could not be carried out: {error}")
                 await episode.look()
