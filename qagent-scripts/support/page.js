@@ -928,7 +928,8 @@ function chosenIn(view, field) {
 /** @param {View} view @param {Element} field @returns {string} */
 function valueOf(view, field) {
   if (field instanceof HTMLSelectElement) return Array.from(field.selectedOptions, (option) => option.label).join(', ');
-  if (isEditorInput(view, field)) return codeIn(view, fieldBox(view, field));
+  // What is typed into rich text is no text of the page, and so is not among the runs.
+  if (isEditorInput(view, field) && !isRichText(field)) return codeIn(view, fieldBox(view, field));
   if (field instanceof HTMLIFrameElement) return field.contentDocument?.body?.innerText.trim() ?? '';
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     const typed = field.value;
@@ -4221,6 +4222,12 @@ function distinctValues(view, list, column) {
   return new Set(values).size === values.length && values.every((one) => /[\p{L}\p{N}]/u.test(one) && !RELATIVE_TIME.test(one)) ? values : [];
 }
 
+/** Only the direction has changed, as from `order=asc` to `order=desc`, or from `o=name` to `o=-name`. @param {string} before @param {string} after */
+function isTurnedRound(before, after) {
+  const [one, other] = [before, after].map((look) => look.replace(/(?<![a-z])desc|(?<==)-/gi, (sign) => (sign === '-' ? '' : 'asc')).toLowerCase());
+  return before !== after && one === other;
+}
+
 /** Some collations leave punctuation out. @param {string[]} values @param {'ascending' | 'descending'} sorted */
 const areSorted = (values, sorted) =>
   [values, values.map((one) => one.replace(/[^\p{L}\p{N}]/gu, '')), values.map(folded)].some((texts) => judgeOrder(texts.map((text) => ({ text })), { sorted }).holds);
@@ -4231,12 +4238,15 @@ function* againstItsHeaders(view, list) {
     const column = list.columns.find(({ name }) => hasWords(view.text(header), name))?.name;
     const values = column ? distinctValues(view, list, column) : [];
     const way = header.ariaSort ?? '';
-    const wasAsked = sorting.started < activity.requests.begun || sorting.look !== `${header.ariaSort} ${location.href}`;
+    const look = `${header.ariaSort} ${location.href}`;
+    const wasAsked = sorting.started < activity.requests.begun || sorting.look !== look;
+    // A header may also have a state with no order, which can look like one of the two.
+    const earlier = isTurnedRound(sorting.look, look) ? sorting.rows.slice(-1) : sorting.rows;
     const pressedTwice = sorting.rows.length > 1 && sorting.name === oneLine(header.textContent ?? '') && wasAsked;
     if (column && (way === 'ascending' || way === 'descending') && values.length >= LEAST_VALUES_IN_AN_ORDER && !areSorted(values, way)) {
       yield { subject: column, text: `${quoted(column)} is marked as ${way}, and has ${listed(values, 5)}` };
-    } else if (column && pressedTwice && values.length > 1 && sorting.rows.every((rows) => rows && rows === rowsUnder(header))) {
-      yield { subject: column, text: `two clicks on ${quoted(column)} leave the order as it was: ${listed(values, 5)}` };
+    } else if (column && pressedTwice && values.length > 1 && earlier.every((rows) => rows && rows === rowsUnder(header))) {
+      yield { subject: column, text: `two clicks on ${quoted(column)} give the same order: ${listed(values, 5)}` };
     }
   }
 }

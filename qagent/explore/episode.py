@@ -219,6 +219,12 @@ class Episode:
             return named(node)
         return Naming(self.page).of_element(node, use) or named(node)
 
+    async def click_in_passing(self, node: Node) -> None:
+        """What it brings up, such as an open list or another order, is no place to explore from."""
+        known = len(self.visited)
+        await self.click(node)
+        del self.visited[known:]
+
     async def click(self, node: Node, *, double: bool = False, looking: bool = True) -> None:
         words = Step("double-click" if double else "click", target=self.words_for(node, "click"))
         await self.do(words, m.Click(m.Pick.of(node.ref), double=double), looking=looking)

@@ -1,10 +1,8 @@
 """The browser session of an exploration. It holds requests to the guard, and may serve one episode after another."""
 
 import contextlib
-import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error, Response, Route
 
@@ -13,6 +11,7 @@ from qagent.browser.session import Session, new_unique
 from qagent.browser.watch import READING_METHODS
 from qagent.config.sensitive import is_secret_header
 from qagent.explore.guard import Guard, only_if_reading
+from qagent.explore.site_map import path_of, route_of
 
 # A page that was made to be a pop-up rightly fails when it is opened by its address, with no window behind it.
 _NOTE_MISSING_OPENER = """(() => {
@@ -115,7 +114,7 @@ class ExploringSession(Session):
         super()._on_response_seen(response)
         request = response.request
         if request.method not in READING_METHODS and response.status < 400 and self.site.allows(request.url):
-            key = f"{request.method} {re.sub(r'[^/]*[0-9][^/]*', '*', urlsplit(request.url).path)}"
+            key = f"{request.method} {path_of(route_of(request.url))}"
             if self.arriving and not self.logging_in:
                 self.habits.reading_posts.add(key)
             self.writes += key not in self.habits.reading_posts and not self.logging_in

@@ -132,7 +132,11 @@ def is_picker(node: Node) -> bool:
 def popped_up(page: Page) -> list[Node]:
     """The open menus and lists of options, which are often drawn outside the dialog that they belong to."""
     lists = [one.container for one in page.snapshot.collections if one.kind == "options"]
-    candidates = (one for one in (*page.snapshot.with_role("menu", "listbox"), *lists) if one.shown and one.text)
+    # A list of no size may speak to screen readers, with the options that a person sees drawn beside it.
+    unseen = (one.parent for one in page.snapshot.nodes if one.role == "listbox" and not one.shown and one.parent)
+    drawn = (one for one in unseen if not any("control" in part.flags and part.shown for part in one.descendants()))
+    marked = (*page.snapshot.with_role("menu", "listbox"), *lists)
+    candidates = (one for one in (*marked, *drawn) if one.shown and one.text)
     return outermost(one for one in candidates if any("floating" in up.flags for up in around(one)[:5]))
 
 

@@ -16,10 +16,11 @@ from qagent.explore.finding_store import FindingStore
 from qagent.explore.findings import Trail
 from qagent.explore.forms import UNIQUE
 from qagent.explore.personas.ideas import PlaceSurvey
-from qagent.explore.personas.scenarios import SCENARIOS, Task, edits
+from qagent.explore.personas.scenarios import SCENARIOS
 from qagent.explore.personas.shortcuts import open_link
 from qagent.explore.personas.submitting import forms_on
 from qagent.explore.personas.supervisor import Supervisor
+from qagent.explore.personas.task import Task, edits
 from qagent.explore.site_map import Control, Place, controls_of, path_of, route_of, shape_of, title_of
 from qagent.resolve.page import Page
 from qagent.run.schedule import concurrency

@@ -12,27 +12,20 @@ from qagent.core.snapshot import Node
 from qagent.explore.episode import Episode, Halt, named
 from qagent.explore.findings import Kind
 from qagent.explore.forms import UNIQUE, is_free_text
+from qagent.explore.personas.lists import may_list_more
 from qagent.explore.personas.submitting import Submission, form_on, forms_on
 from qagent.explore.site_map import label_of, link_of, route_of
-from qagent.language.words import bare, fold, has_words, senses, terms
+from qagent.language.words import bare, fold, has_words
 from qagent.resolve.exact.elements import Elements
 from qagent.resolve.listings import content_listings
-from qagent.resolve.page import Page, in_message, markup
+from qagent.resolve.page import Page, in_message
 from qagent.script.lower import chain_of
 
-_PAGING = senses(terms("pagination next more"))
 _LEAST_LIKENESS = 60
 
 
 def _shown_in_content(page: Page, text: str) -> list[Node]:
     return [node for node in page.nodes if text in node.own_text and not in_message(node)]
-
-
-def _is_paged(page: Page) -> bool:
-    links = [node for node in page.nodes if node.role in ("link", "button") and "disabled" not in node.flags]
-    if any(one.collection.virtual for one in content_listings(page)):
-        return True
-    return any(node.name == "2" or (senses(terms(node.name)) | markup(node)) & _PAGING for node in links)
 
 
 def _listed(page: Page, text: str) -> list[Node]:
@@ -117,7 +110,7 @@ async def _new_name_is_listed(sending: Submission, old: str, new: str) -> None:
     episode, page = sending.episode, sending.episode.page
     if not _listed(sending.before, old) or _shown_in_content(page, new):
         return
-    if (kept := bool(_listed(page, old))) or not _is_paged(page):
+    if (kept := bool(_listed(page, old))) or not may_list_more(page):
         told = f'"{old}" was renamed to "{new}", which is not listed after a reload'
         check, since = m.Shows(new, among="items"), len(sending.opening)
         await episode.doubt("lost-data" if kept else "changed-data", told, f"'{new}' is listed", check, since=since)
@@ -228,7 +221,7 @@ async def record_is_kept(sending: Submission) -> str | None:
             return None
         if not content_listings(episode.page) and not (sending.claims_success and episode.url == sending.opened_at):
             return None
-        if _is_paged(episode.page) and not await _look_up(episode, values[0]):
+        if may_list_more(episode.page) and not await _look_up(episode, values[0]):
             return None
         shown = _listed(episode.page, UNIQUE)
     if whole := next((value for value in values if any(has_words(node.text, value) for node in shown)), None):

@@ -10,11 +10,12 @@ from qagent.explore.journeys import Journey
 from qagent.explore.personas.submitting import Submission
 from qagent.explore.site_map import label_of, own_first, popped_up
 from qagent.language.words import bare, has_words, senses, terms
-from qagent.resolve.listings import Listing, find_listing
+from qagent.resolve.listings import Listing, content_listings, find_listing
 from qagent.resolve.page import Page, around, markup
 
 _ONWARD = senses(terms("next"))
 _PAGER = senses(terms("pagination paginator pager paging"))
+_MORE = _ONWARD | _PAGER | senses(terms("more"))
 # A field that says more than this may well search something else than the titles.
 _OF_ANY_SEARCH = senses(terms("search filter find query type enter value name title text keyword here all"))
 _SPENT = senses(terms("disabled"))
@@ -106,7 +107,16 @@ async def filter_holds(episode: Episode, before: Page, label: str, option: str, 
         await episode.doubt("wrong-filter", told, f'every "{column}" is "{option}"', check, since=since)
 
 
+def may_list_more(page: Page) -> bool:
+    """A hint is enough, since a record that is missing from one page of several proves nothing."""
+    if any(one.collection.virtual for one in content_listings(page)):
+        return True
+    links = (node for node in page.nodes if node.role in ("link", "button") and "disabled" not in node.flags)
+    return any(node.name == "2" or (senses(terms(node.name)) | markup(node)) & _MORE for node in links)
+
+
 def turns_the_page(node: Node) -> bool:
+    """A hint is not enough, since such a control is blamed when the records stay the same."""
     label = label_of(node)
     is_onward = (
         label in ("2", "›", ">") or (senses(terms(label)) | markup(node)) & _ONWARD or has_words(label, "page 2")

@@ -1,11 +1,11 @@
-"""The things that a persona can try at a place."""
+"""The things that a persona can try with a page, its links and its controls, and the table of all scenarios."""
 
 import contextlib
 import random
 import re
 from collections.abc import Awaitable, Callable
+from itertools import chain
 
-from msgspec import Struct
 from playwright.async_api import Error
 
 from qagent.browser.actions import Actions
@@ -13,11 +13,13 @@ from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.snapshot import Node
 from qagent.explore.episode import Episode, Halt, logged, named, visit
-from qagent.explore.forms import ADDING, UNIQUE, Style, searches
+from qagent.explore.forms import ADDING, searches
 from qagent.explore.journeys import Journey, by_what_is_new, steady_texts
 from qagent.explore.personas import keeping, lists
+from qagent.explore.personas.form_scenarios import add_many, change_mind, rename, submit, submit_twice
 from qagent.explore.personas.shortcuts import open_link, reach
-from qagent.explore.personas.submitting import Submission, form_on, options_on, username_of
+from qagent.explore.personas.submitting import options_on, username_of
+from qagent.explore.personas.task import Task
 from qagent.explore.site_map import (
     Control,
     Place,
@@ -34,29 +36,15 @@ from qagent.resolve.page import Page, around, form_of, is_tick
 
 PHONE = (375, 667)
 _RANDOM_STEPS = 6
-_RECORDS_IN_A_ROW = 3
 _MISSING_ID = "999999"
 # These rightly do nothing at times, or nothing that a page can see.
 _MAY_BE_IDLE = senses(
     terms("copy print share close cancel all none undo redo previous next top skip toggle choose today")
 )
+_ALPHABETICAL = re.compile(r"\bA\b.*\bZ\b|\bZ\b.*\bA\b")
+# A date or a time is no command. As a button, it only has a tooltip to show.
+_MOMENT = re.compile(r"\d[:/-]\d\d")
 _CLOSING = senses(terms("close cancel"))
-
-
-class Task(Struct, frozen=True):
-    persona: str
-    scenario: str
-    # The key of the place that it starts from.
-    place: str
-    # A control's or a form's key, or an address.
-    subject: str = ""
-    style: Style = "sound"
-    # What a step would call the link that is followed.
-    label: str = ""
-
-
-def edits(task: Task) -> bool:
-    return task.scenario in ("submit", "rename") and task.subject.startswith("edit ")
 
 
 Scenario = Callable[[Episode, Place, Task], Awaitable[Journey | None]]
@@ -72,11 +60,6 @@ async def _reach_control(episode: Episode, place: Place, key: str) -> Control:
         raise Halt("the control is no longer there")
     episode.topic = key if control.shared else f"{screen_of(episode.page)} {key}"
     return control
-
-
-async def _reach_form(episode: Episode, place: Place, key: str) -> Submission:
-    await reach(episode, place, lambda page: form_on(episode, page, key))
-    return Submission(episode, key)
 
 
 async def follow(episode: Episode, place: Place, task: Task) -> Journey | None:
@@ -126,6 +109,7 @@ def _must_do_something(episode: Episode, node: Node) -> bool:
     is_a_script = node.role == "link" and node.attributes.get("href") in ("#", "javascript:void(0)")
     if (
         not label_of(node)
+        or _MOMENT.search(label_of(node))
         or node.flags & {"selected", "focused"}
         or not (is_a_script or node.role in ("button", "tab", "menuitem"))
     ):
@@ -155,13 +139,12 @@ async def _use(episode: Episode, control: Control) -> None:
 
 async def _choose_drawn(episode: Episode, control: Control) -> Journey | None:
     before, since, label = episode.page, len(episode.trail), label_of(control.node)
-    await episode.click(control.node)
-    # The list is open only on the way to a choice.
-    del episode.visited[-1:]
+    await episode.click_in_passing(control.node)
     if not (options := options_on(episode)):
         return None
-    # One that the list shows is the most telling.
-    option = next((one for one in options if one.text in before.root.lines and one.text not in label), options[-1])
+    # The most telling is one whose result can be checked: a value that the list shows, or an order.
+    values = (one for one in options if one.text in before.root.lines and one.text not in label)
+    option = next(chain(values, (one for one in options if _ALPHABETICAL.search(one.text))), options[-1])
     episode.session.disturbed = True
     await episode.click(option)
     await episode.ask("wrong-order", "miscount", essential=3)
@@ -174,16 +157,17 @@ async def press(episode: Episode, place: Place, task: Task) -> Journey | None:
     before, node = episode.page, control.node
     if is_picker(node):
         return await _choose_drawn(episode, control)
-    must = _must_do_something(episode, node)
-    await _use(episode, control)
+    must, is_a_pager = _must_do_something(episode, node), lists.turns_the_page(node)
+    await (episode.click_in_passing(node) if is_a_pager else _use(episode, control))
     action = episode.trail[-1].performed.moves[-1]
     if must and not episode.session.events.faults and not getattr(action, "opens_page", False):
         await episode.ask("inert")
-    if lists.turns_the_page(node):
+    if is_a_pager:
         episode.session.disturbed = True
-        del episode.visited[-1:]
         await lists.page_differs(episode, before, node)
         await episode.ask("miscount", essential=2)
+    elif _ALPHABETICAL.search(label_of(node)):
+        await episode.ask("wrong-order", essential=3)
     if isinstance(action, m.SetChecked) and node.role != "radio" and episode.session.writes:
         await keeping.switch_is_kept(episode, action.checked)
         episode.visited.clear()
@@ -198,8 +182,7 @@ async def sort(episode: Episode, place: Place, task: Task) -> Journey | None:
     control = await _reach_control(episode, place, task.subject)
     label = label_of(control.node)
     for clicks in (1, 2):
-        await episode.click(control.node)
-        del episode.visited[-1:]
+        await episode.click_in_passing(control.node)
         alike = (one for one in controls_of(episode.page) if heads_a_column(one.node) and label_of(one.node) == label)
         again = _control_on(episode.page, task.subject) or next(alike, None)
         if await episode.ask("wrong-order", essential=clicks + 1) or not again:
@@ -224,117 +207,6 @@ async def choose(episode: Episode, place: Place, task: Task) -> Journey | None:
     if not form_of(field):
         await lists.filter_holds(episode, before, label_of(field), option, since)
     return by_what_is_new("choose", option, episode, before)
-
-
-async def _send(sending: Submission, task: Task) -> None:
-    episode, by_key = sending.episode, task.persona == "power user"
-    await sending.send("enter" if by_key else "click")
-    clicked = task.style == "sound" and sending.form.submit and sending.was_sent and not by_key
-    if clicked and not episode.session.events.faults:
-        await episode.ask("inert", essential=len(episode.trail) - len(sending.opening))
-
-
-async def _edit(sending: Submission, task: Task, fields: list[Node]) -> None:
-    try:
-        await sending.change(fields, task.style)
-        await _send(sending, task)
-        if task.style == "sound":
-            await keeping.edit_is_kept(sending)
-        elif task.style == "markup" and sending.accepted:
-            await keeping.reopen(sending)
-    finally:
-        if not sending.episode.session.refused:
-            await keeping.put_back(sending)
-        # To get to these pages again would change the record again.
-        sending.episode.visited.clear()
-
-
-async def _create(sending: Submission, task: Task, topic: str) -> Journey | None:
-    episode = sending.episode
-    await sending.fill(task.style)
-    await _send(sending, task)
-    if task.style == "markup" and sending.accepted:
-        await keeping.fields_are_kept(sending)
-    if task.style != "sound":
-        return by_what_is_new("refuse", topic, episode, sending.before) if task.style == "empty" else None
-    if sending.may_try_again:
-        await sending.fill("plain")
-        await _send(sending, task)
-    kept = await keeping.record_is_kept(sending)
-    if journey := Journey.of("add", topic, episode, kept) if kept else None:
-        await keeping.fields_are_kept(sending)
-    return journey
-
-
-async def submit(episode: Episode, place: Place, task: Task) -> Journey | None:
-    sending = await _reach_form(episode, place, task.subject)
-    form = sending.form
-    if task.style != "sound":
-        # To refuse such input is right.
-        episode.excused.add("error-message")
-    if form.purpose == "create":
-        return await _create(sending, task, place.title)
-    if form.purpose == "edit":
-        first, others = form.changeable[:1], form.changeable[1:]
-        if keeping.opens_from_a_row(sending):
-            # Odd input is kept out of the name, without which the record could not be put back.
-            await _edit(sending, task, others or first * (task.style == "sound"))
-        else:
-            await _edit(sending, task, first + others * (task.style == "sound"))
-    elif task.style == "sound" and task.persona != "power user":
-        return await lists.search_finds(sending, place.title)
-    else:
-        await sending.fill(task.style)
-        await sending.send("enter" if task.persona == "power user" else "click")
-    return None
-
-
-async def rename(episode: Episode, place: Place, task: Task) -> Journey | None:
-    sending = await _reach_form(episode, place, task.subject)
-    if keeping.opens_from_a_row(sending):
-        await _edit(sending, task, sending.form.changeable[:1])
-    return None
-
-
-async def submit_twice(episode: Episode, place: Place, task: Task) -> Journey | None:
-    sending = await _reach_form(episode, place, task.subject)
-    episode.excused.add("error-message")
-    await sending.fill("sound")
-    await sending.send("double")
-    document = episode.session.document
-    if not await episode.ask("duplicate") and sending.wrote and (not document or document.request.method == "GET"):
-        await episode.history("reload")
-        await episode.ask("duplicate")
-    return None
-
-
-async def change_mind(episode: Episode, place: Place, task: Task) -> Journey | None:
-    """Reload with the form half done, then send it and go back and forth."""
-    await episode.arrive(place.trail)
-    await Submission(episode, task.subject).fill("sound")
-    await episode.history("reload")
-    sending = Submission(episode, task.subject)
-    await sending.fill("sound")
-    await sending.send("click")
-    if episode.url != sending.opened_at:
-        await episode.history("back")
-        await episode.history("forward")
-    return None
-
-
-async def add_many(episode: Episode, place: Place, task: Task) -> Journey | None:
-    await episode.arrive(place.trail)
-    # The same name again may rightly be refused.
-    episode.excused.add("error-message")
-    for _ in range(_RECORDS_IN_A_ROW):
-        sending = Submission(episode, task.subject)
-        await sending.fill("sound")
-        await sending.send("click")
-        if not sending.accepted or UNIQUE not in episode.page.root.text:
-            break
-        if episode.url != sending.opened_at:
-            await episode.go(sending.opened_at)
-    return None
 
 
 async def act_on_all(episode: Episode, place: Place, task: Task) -> Journey | None:

@@ -69,16 +69,17 @@ async def _goes_on(episode: Episode, place: Place, fits: Fits) -> bool:
     session, (opening, *steps) = episode.session, place.trail
     address = opening.words.target or ""
     episode.role = episode.setup.role
-    if not session.disturbed and path_of(place.route) == path_of(route_of(session.page.url)):
+    is_at_hand = not session.disturbed and path_of(place.route) == path_of(route_of(session.page.url))
+    if is_at_hand:
         page = await episode.observe()
         if steps and shape_of(page, controls_of(page), frozenset()) == place.shape and fits(page):
             return True
-        is_there = _page_of(address) == _page_of(session.page.url)
-        if is_there and not await _without_overlay(episode):
-            return False
+    if _page_of(address) == _page_of(session.page.url):
+        # A router draws nothing anew for the address that it is at.
+        is_at_the_start = is_at_hand and await _without_overlay(episode)
     else:
-        is_there = False
-    if not is_there and (_page_of(address) == _page_of(session.page.url) or not await _go_in_page(episode, address)):
+        is_at_the_start = await _go_in_page(episode, address)
+    if not is_at_the_start:
         return False
     if steps:
         episode.trail = (opening,)

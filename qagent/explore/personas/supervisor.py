@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from qagent.explore.journeys import Journey
 from qagent.explore.personas.ideas import PERSONAS, Idea, PlaceSurvey
-from qagent.explore.personas.scenarios import Task
+from qagent.explore.personas.task import Task
 from qagent.explore.site_map import Place, area_of, path_of, route_of
 
 # Beyond these, a route or a list is taken to go on for ever with more of the same.
