@@ -144,14 +144,15 @@ def explore_alone(invocation: Invocation, brief: Brief, resolvers: Resolvers, *,
     async def work(given: Options) -> None:
         def ended(outcome: ExplorationResult) -> None:
             outcomes.append(outcome)
+            if command_trace:
+                command_trace.conclude(outcome.run)
             show(outcome)
 
         async with _watching(given, brief.budget.seconds, watched=watched) as (options, show):
             await explore(config, brief, options, ended)
 
     try:
-        with invocation.reporting("explore") as reporter:
-            # The options begin the trace, which has to begin and end outside the event loop.
+        with invocation.tracing("explore") as command_trace, invocation.reporting("explore") as reporter:
             run_until_stopped(work(invocation.options(reporter, resolvers)))
     except (SystemExit, QAgentError) as cut:
         # To be stopped is how an exploration with no time limit ends.

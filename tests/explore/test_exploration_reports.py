@@ -127,6 +127,19 @@ def test_a_finding_that_gates_is_red_everywhere(project, server, browser):
     expect(report_of(browser, project).locator("header.failed .verdict")).to_have_text("1 finding")
 
 
+def test_a_short_secret_in_an_address_is_not_reported(project, server):
+    server.page(
+        "/", f"{HEAD}<h1>Home</h1><p>Total: NaN</p><script>history.replaceState(null, '', '?pin=k9x2')</script>"
+    )
+    project.write([], auth={"member": {"username": "ada", "password": "k9x2"}})
+    project.install_playwright_test()
+
+    project.run("explore", "--role", "", "--steps", "1")
+
+    report = read(project, "qagent-explore/report.md")
+    assert ("pin=" in report, "k9x2" in report + read(project, "qagent-explore/report.html")) == (True, False)
+
+
 def test_a_narrower_run_keeps_the_findings_that_it_did_not_try(again, browser):
     result = again.run("explore", "--scope", "/quiet", "--steps", "1")
 

@@ -131,6 +131,18 @@ def test_an_exploration_is_traced(project, server, collector):
     assert collector.named("qagent explore")[0].error
 
 
+def test_an_explorations_trace_agrees_with_its_exit_code(project, server, collector):
+    server.page("/", "<h1>Home</h1><p>Total: NaN</p>")
+    project.write([], telemetry=collector.settings)
+
+    assert project.run("explore", "--steps", "1").exit_code == 0
+
+    assert (bool(collector.named("finding")[0].error), bool(collector.named("qagent explore")[0].error)) == (
+        True,
+        False,
+    )
+
+
 def test_a_collector_that_is_down_is_one_warning(project, collector):
     collector.stop()
     project.write([flow("sound", shown("Home"))], telemetry=collector.settings)

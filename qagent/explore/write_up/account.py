@@ -141,7 +141,7 @@ def account_of(
     config: Config, results: Results, past: Past, flows: Sequence[Proposal], redactor: Redactor, *, began: bool
 ) -> ExplorationAccount:
     """Call it once the specs and pictures are written, since it names those that are there."""
-    redact = redactor.distinctive
+    redact = redactor.text
 
     def present(name: str) -> str | None:
         return name if (config.explore_folder / name).is_file() else None

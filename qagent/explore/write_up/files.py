@@ -54,7 +54,8 @@ def write_up(
     folder = config.explore_folder
     redactor = setup.guard.site.redactor if setup else redactor_for(config)
     redact = redactor.distinctive
-    if setup:
+    # A spec opens no profile, so it would fail with or without the bug.
+    if setup and not config.browser.profile:
         write_scaffold(config, folder, {"axe-core": AXE_VERSION})
         for finding, _ in results.confirmed.values():
             _write_spec(folder, setup, finding)

@@ -106,7 +106,6 @@ class CommandTrace:
             case Acted(persona=persona, step=step, outcome=outcome):
                 self._instant(f"action {step}", {"qagent.persona": persona, "qagent.outcome": outcome})
             case FindingConfirmed():
-                self._problem = self._problem or event.text
                 self._instant(f"finding {event.id}", {"qagent.severity": event.severity}, event.text)
 
     def _clean(self, text: str) -> str:
