@@ -46,8 +46,15 @@ PARAMETERS = {
 
 
 def fill(client):
+    from sqlalchemy.exc import OperationalError
+
     def post(path, **body):
-        reply = client.post("/api" + path, json=body)
+        try:
+            reply = client.post("/api" + path, json=body)
+        except OperationalError:
+            # The server's own background writes lock SQLite now and then.
+            time.sleep(2)
+            reply = client.post("/api" + path, json=body)
         if reply.status_code >= 400:
             raise RuntimeError(f"{path}: {reply.text}")
         return reply.json() if reply.content else None
