@@ -207,7 +207,7 @@ PRODUCTIONS = (
         "has",
     ),
     Production(
-        "It says something. Of a cell or a labelled value, that is all of it",
+        "It says a text. A cell or a labelled value must hold that text and no more",
         ("{thing} ~ {verb=say|says|read|reads} {value}",),
         p.shows(says=True),
         ('the page says "Welcome back"',),
