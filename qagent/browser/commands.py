@@ -1,10 +1,8 @@
 """Runs the team's own commands: an argument list, never a shell."""
 
 import asyncio
-import contextlib
 import os
 import re
-import signal
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +11,7 @@ from qagent.browser.site import redactor_for
 from qagent.config.model import Config
 from qagent.core.errors import StepError
 from qagent.core.files import SHARED
+from qagent.core.processes import kill_with_children
 
 _TAIL = 600
 
@@ -52,8 +51,7 @@ async def run_command(config: Config, argv: Sequence[str], seconds: float) -> st
         raise StepError(redact(f"{argv[0]} had not ended after {seconds:g}s")) from None
     finally:
         if process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+            kill_with_children(process.pid)
             await process.wait()
     if process.returncode:
         said = redact((output + errors).decode(errors="replace"))[-_TAIL:].strip()

@@ -173,10 +173,11 @@ class Environment:
     def _is_secret(self, placeholder: Placeholder) -> bool:
         if placeholder.kind != "env":
             return placeholder.kind == "secret"
-        if placeholder.name in self._names_in_secret_places:
-            return True
-        # A role may be called "key-account", which does not make its username a secret.
-        return placeholder.name not in self._credentials and sensitive.sounds_secret(placeholder.name)
+        return placeholder.name in self._names_in_secret_places or self.sounds_secret(placeholder.name)
+
+    def sounds_secret(self, variable: str) -> bool:
+        """A role may be called "key-account", which does not make its username a secret."""
+        return variable not in self._credentials and sensitive.sounds_secret(variable)
 
     def _credential(self, placeholder: Placeholder) -> str | None:
         return self._credentials.get(placeholder.name) if placeholder.kind == "env" else None

@@ -16,6 +16,11 @@ RUNTIME = _PACKAGE / "runtime"
 SHARED: dict[str, Any] = json.loads((RUNTIME / "spec/shared.json").read_bytes())
 
 
+def with_home(path: str) -> str:
+    """Unlike `Path.expanduser`, it leaves a `~` that it cannot expand as it is, and does not raise."""
+    return os.path.expanduser(path)  # noqa: PTH111
+
+
 def shipped(name: str) -> Path:
     """Return a template, schema or example: from inside the wheel, or from the top of a checkout."""
     packed = _PACKAGE / "_data"
@@ -23,7 +28,7 @@ def shipped(name: str) -> Path:
 
 
 def user_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "qagent")  # noqa: PTH111
+    return Path(os.environ.get("XDG_CACHE_HOME") or with_home("~/.cache"), "qagent")
 
 
 def write_together(contents: Mapping[Path, str | bytes], *, private: bool = False) -> None:
@@ -55,7 +60,7 @@ def sole_writer(folder: Path) -> AbstractContextManager[object]:
     """Keeps other QAgents from writing the folder's flows and scripts. The system lets go when a process dies."""
     from filelock import FileLock
 
-    owner = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')} {folder.resolve()}")).hexdigest()[:16]  # noqa: PTH111
+    owner = hashlib.sha256(os.fsencode(f"{with_home('~')} {folder.resolve()}")).hexdigest()[:16]
     return FileLock(Path(tempfile.gettempdir(), f"qagent-{owner}.lock"), is_singleton=True)
 
 

@@ -9,6 +9,7 @@ from qagent.config.model import Config
 from qagent.config.problems import quoted, shown_path
 from qagent.config.read.json_text import read_text
 from qagent.core.errors import QAgentError
+from qagent.core.files import with_home
 from qagent.knowledge.notes import Note, Skill, read_note, read_skill
 from qagent.knowledge.servers import KnowledgeServer, read_servers
 from qagent.knowledge.skill_scripts import ScriptRunner, scripts_of
@@ -23,7 +24,7 @@ _RUN_SCRIPT = "run_skill_script"
 
 def place_of(config: Config, written: str) -> Path:
     """The file or folder that an entry of `knowledge` names."""
-    return config.folder / Path(config.environment.fill(written).strip()).expanduser()
+    return config.folder / with_home(config.environment.fill(written).strip())
 
 
 def _as_result(text: str) -> str:

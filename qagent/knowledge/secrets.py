@@ -3,7 +3,6 @@
 import os
 
 from qagent.config.model import Config
-from qagent.config.sensitive import sounds_secret
 from qagent.core.redaction import DISTINCTIVE_LENGTH
 
 
@@ -13,5 +12,5 @@ def secret_variables(config: Config) -> dict[str, str]:
     return {
         value: f"${{{name}}}"
         for name, value in variables.items()
-        if sounds_secret(name) and len(value) >= DISTINCTIVE_LENGTH
+        if config.environment.sounds_secret(name) and len(value) >= DISTINCTIVE_LENGTH
     }

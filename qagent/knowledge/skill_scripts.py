@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from qagent.config.model import Config
+from qagent.core.processes import kill_with_children
 from qagent.knowledge.notes import Skill
 from qagent.knowledge.secrets import secret_variables
 
@@ -61,14 +61,6 @@ class _Listener(asyncio.SubprocessProtocol):
         self.exited.set()
 
 
-def _end_with_children(pid: int) -> None:
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-        else:
-            os.killpg(pid, signal.SIGKILL)
-
-
 async def _happens(event: asyncio.Event, seconds: float) -> bool:
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(event.wait(), seconds)
@@ -102,7 +94,7 @@ class ScriptRunner:
             try:
                 in_time = await _happens(listener.exited, self._seconds)
             finally:
-                _end_with_children(process.get_pid())
+                kill_with_children(process.get_pid())
                 await _happens(listener.exited, _SECONDS_TO_DRAIN)
             await _happens(listener.drained, _SECONDS_TO_DRAIN)
         ending = f"It exited with {process.get_returncode()}."

@@ -18,6 +18,7 @@ from urllib.parse import quote, urlsplit
 from qagent.browser.site import Site
 from qagent.config.address import is_local
 from qagent.core.events import Emit, Notice
+from qagent.core.processes import kill_with_children
 
 _GATEWAY_STATUSES = (502, 503, 504)
 _PROBE_SECONDS = 10
@@ -85,7 +86,7 @@ class App:
         if not self._process:
             return
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(self._process.pid)], capture_output=True, check=False)
+            kill_with_children(self._process.pid)
             return
         for ending in (signal.SIGTERM, signal.SIGKILL):
             with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):

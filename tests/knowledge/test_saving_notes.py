@@ -79,3 +79,17 @@ def test_bad_input_changes_nothing(project, arguments, said):
     assert (result.exit_code, said in result.output) == (2, True)
     assert (PASSWORD in result.output, TOKEN in result.output) == (False, False)
     assert ((project.folder / "qa").exists(), project.config_path.read_bytes()) == (False, config)
+
+
+@pytest.mark.no_browser
+def test_a_username_is_no_secret_whatever_its_role_is_called(project):
+    project.write([], auth={"key-account": {"username": "bob@example.test", "password": PASSWORD}})
+    assert project.run("learn", "Sign in as bob@example.test").exit_code == 0
+
+
+@pytest.mark.no_browser
+def test_a_folder_may_be_named_with_a_tilde(project):
+    (project.folder / "~our-notes").mkdir()
+    project.write([], knowledge=["~our-notes"])
+    assert project.run("learn", "Be brief.").exit_code == 0
+    assert told_on(project, "/") == ["Be brief."]

@@ -17,7 +17,7 @@ from playwright.async_api import BrowserContext, BrowserType, Error
 from qagent.config.model import Config
 from qagent.config.problems import shown_path
 from qagent.core.errors import EnvironmentFault, QAgentError, StepError
-from qagent.core.files import ignore_in_git
+from qagent.core.files import ignore_in_git, with_home
 
 _MARK = ".qagent-profile"
 # What QAgent, Chromium or Firefox leaves in a profile.
@@ -100,4 +100,4 @@ def profile_of(config: Config) -> Profile:
     """The same for every launcher of this process, since the studio has one and starts another to compile."""
     if not (name := config.environment.fill(config.browser.profile or "").strip()):
         raise QAgentError("browser.profile is empty, with its variables filled in. Name a folder, or remove it.")
-    return _profile_at((config.folder / os.path.expanduser(name)).resolve())  # noqa: PTH111 (Path's may raise)
+    return _profile_at((config.folder / with_home(name)).resolve())

@@ -10,6 +10,7 @@ from pathlib import Path
 from qagent.config.model import Config
 from qagent.config.problems import quoted
 from qagent.core.errors import QAgentError
+from qagent.core.files import with_home
 
 # Gives each text a vector of length 1.
 Embed = Callable[[Sequence[str]], list[list[float]]]
@@ -70,7 +71,7 @@ def load_embeddings(config: Config) -> Embed | None:
     if not find_spec("fastembed"):
         raise QAgentError("explore.embeddings needs fastembed. Install it with: pip install 'qagent-flows[embeddings]'")
     name = DEFAULT_MODEL if setting.lower() == "true" else setting
-    folder = config.folder / Path(name).expanduser()
+    folder = config.folder / with_home(name)
     try:
         if not folder.is_dir() and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
             raise FileNotFoundError("there is no such folder")
