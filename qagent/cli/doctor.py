@@ -33,6 +33,16 @@ def _browser(config: Config) -> str:
     return asyncio.run(described())
 
 
+def _profile(config: Config) -> str:
+    async def opened() -> None:
+        async with Launcher(config) as launcher, launcher.worker() as worker:
+            await (await worker.new_context()).close()
+
+    asyncio.run(opened())
+    where = executable_of(config.browser.engine, profile=True) or "Playwright's own browser"
+    return f"it opens in {where}"
+
+
 def _secrets(config: Config) -> str:
     require_values(config, config.flows, reporting=True)
     return "every one that the flows use is set"
@@ -102,6 +112,7 @@ def examine(path: Path | None, url: str | None) -> ExitCode:
     try:
         config = Invocation.load(path, url).config
         print(f"✓ config: {config.path}", *(f"  Warning: {warning}" for warning in config.warnings), sep="\n")
+        checks |= {"profile": _profile} if config.browser.profile else {}
         checks |= {"secrets": _secrets, "app": _app, "scripts": _scripts, "model": _model}
         checks |= {"knowledge": _knowledge} if config.knowledge or config.skills.run_scripts else {}
         checks |= {"telemetry": _telemetry} if config.telemetry else {}

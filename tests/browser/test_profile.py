@@ -132,6 +132,14 @@ def test_a_profile_that_cannot_work_stops_the_run(project, browser, advice):
     assert not (project.folder / ".gitignore").exists()
 
 
+def test_doctor_opens_the_profile(project, server):
+    server.page("/", "<h1>Home</h1>")
+    project.write([], browser=PROFILE)
+    result = project.run("doctor")
+    assert (result.exit_code, "✓ profile: it opens in" in result.output) == (0, True)
+    assert (project.folder / ".profile/Default").is_dir()
+
+
 def test_exploring_that_must_only_read_refuses_a_profile(project):
     """It asks for a context with no service worker, and a profile may have one already."""
 
