@@ -76,6 +76,11 @@ def _is_text(node: Node) -> bool:
     return is_typed_into and node.attributes.get("type") not in ("range", "color", "week")
 
 
+def _is_fixed(node: Node) -> bool:
+    """A read-only widget, such as a dropdown or a calendar, still takes a value."""
+    return "readonly" in node.flags and "widget" not in node.flags
+
+
 def is_code(node: Node) -> bool:
     return "widget" in node.flags and node.role == "textbox"
 
@@ -173,7 +178,8 @@ def forms_of(page: Page, username: str) -> list[Form]:
         if node.shown and "disabled" not in node.flags and (usable or (is_tick(node) and "required" in node.flags)):
             grouped[_holder(node)].append(node)
     forms = []
-    for holder, fields in grouped.items():
+    for holder, shown in grouped.items():
+        fields = [one for one in shown if not _is_fixed(one)]
         texts = list(filter(_is_text, fields))
         searching = bool(texts) and all(map(searches, texts))
         fields = [one for one in fields if searching or not (_is_text(one) and searches(one))][:_MOST_FIELDS]
@@ -184,7 +190,7 @@ def forms_of(page: Page, username: str) -> list[Form]:
             continue
         if any(_words(one) & _PAYING or one.attributes.get("autocomplete", "").startswith("cc-") for one in fields):
             continue
-        if username and any(one.value == username and _words(one) & (_LEFT_ALONE | _senses("email")) for one in fields):
+        if username and any(one.value == username and _words(one) & (_LEFT_ALONE | _senses("email")) for one in shown):
             continue
         dialog = None if searching else dialog_of(fields[0])
         submit = _submit(holder) or (dialog and _submit(dialog))

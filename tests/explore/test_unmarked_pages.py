@@ -106,6 +106,13 @@ def test_a_form_is_known_by_what_is_around_it(page_of, html, purpose):
     assert [form.purpose for form in forms_of(page_of(html), "")] == [purpose]
 
 
+def test_a_read_only_field_is_not_typed_into_and_still_marks_the_own_account(page_of):
+    fields = "<label>Username <input readonly value=ada></label><label>Motto <input></label>"
+    page = page_of(f"<form>{fields}<button>Save</button></form>")
+    assert [[field.name for field in form.fields] for form in forms_of(page, "bob")] == [["Motto"]]
+    assert forms_of(page, "ada") == []
+
+
 def test_an_icon_at_the_top_is_part_of_the_navigation(page_of):
     icon = "<button aria-label={} style='display:block;width:30px;height:30px;margin-top:{}px'></button>"
     page = page_of(icon.format("Menu", 0) + icon.format("Refresh", 200))

@@ -47,6 +47,7 @@ function flagsOf(view, element, role, entry, box) {
     faded: !shown && entry?.faded && entry.style.visibility === 'visible' && overlaps(box, entry.clip),
     control,
     editable,
+    readonly: editable && element.readOnly,
     clickable: control || pointer || !!element.onclick,
     draggable: element.getAttribute('draggable') === 'true',
     covered: shown && (control || pointer) && isCovered(drawn ? fieldBox(view, element) : element, drawn ? boxOf(fieldBox(view, element)) : box),
