@@ -91,6 +91,8 @@ PAGES = {
           say(`Topped with ${field.value}`);
           field.value = '';
         }</script>""",
+    "card": """<div class=box><input aria-label=Errand>
+        <ul><li>Buy yeast <button aria-label=Remove>x</button></ul></div>""",
     "drop zone": """<div class=box ondragover="event.preventDefault()"
         ondrop="event.preventDefault(); say(`Got ${event.dataTransfer.files[0].name}`)">
         Drop a recipe here, as text of up to 2 MB</div>""",
@@ -145,6 +147,7 @@ CASES = [
     ("editable code", [fill("Formula", "salt")], holds("Formula", "salt"), "the Formula field is empty"),
     ("rich text", [fill("Method", "Fold"), click("Keep")], "'Kept [Fold]' is shown", "the Method field is empty"),
     ("tags", [select("Toppings", "Poppy")], "'Topped with Poppy' is shown", "the Toppings field is empty"),
+    ("card", [], "the Errand field is empty", holds("Errand", "Buy yeast")),
     (
         "drop zone",
         [upload("Drop a recipe here, as text of up to 2 MB")],

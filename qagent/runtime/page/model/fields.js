@@ -166,8 +166,10 @@ function valueOf(view, field) {
     const typed = field.value;
     if (typed || !(field instanceof HTMLInputElement)) return typed;
     // Beside a plain field's input, the box may hold a unit or a prefix. A tag can be told by the control that removes it.
+    // What stands below the input is a list that it adds to.
     const box = fieldBox(view, field);
-    const hasTags = box !== field && view.runsIn(box).some((run) => around(run.parent, 3).some((one) => one !== box && !holds(one, field) && one.querySelector('button, svg, [role=button]')));
+    const near = box === field ? [] : view.runsIn(box).filter((run) => run.box.top < boxOf(field).bottom);
+    const hasTags = near.some((run) => around(run.parent, 3).some((one) => one !== box && !holds(one, field) && one.querySelector('button, svg, [role=button]')));
     return roleOf(field) === 'combobox' || hasTags ? chosenIn(view, field).join(', ') : '';
   }
   const parts = partsOf(field);
