@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import redirect
 from support.live_steps import Walker
 
 from qagent.explore.forms import forms_of
@@ -62,6 +63,22 @@ def test_an_order_is_checked_and_a_date_or_a_draft_is_not_blamed(project, server
     }
     tape = (project.folder / "qagent-explore/action_tape.jsonl").read_text(encoding="utf-8")
     assert (r"click \"Planted" in tape, bool(server.requests_to("/check", "POST"))) == (True, True)
+
+
+def test_a_link_that_its_script_completes_and_a_box_that_only_selects_are_not_blamed(project, server):
+    completed = "<a href=/archive onclick='location = href + `-all`; return false'>Archive</a>"
+    server.page("/", f"{HEAD}<h1>Trees</h1>{completed} <a href=/gone>Shrubs</a> <a href=/planting>Planting</a>")
+    server.page("/archive-all", f"{HEAD}<h1>Archive</h1>")
+    server.page("/planting", f"{HEAD}<h1>Planting</h1><form method=post action=/plant><button>Plant</button></form>")
+    server.handle("/plant", lambda _: redirect("/planted"), method="POST")
+    server.page("/planted", f"{HEAD}<h1>Planted</h1><label><input type=checkbox> Oak</label>")
+
+    found = explored(project, "--steps", "60")
+
+    assert {one for one in found if one[0] != "accessibility"} == {("dead-link", "/")}
+    report = (project.folder / "qagent-explore/report.md").read_text(encoding="utf-8")
+    assert ("leads to /gone" in report, "leads to /archive" in report) == (True, False)
+    assert r"check \"Oak" in (project.folder / "qagent-explore/action_tape.jsonl").read_text(encoding="utf-8")
 
 
 def test_a_catalogue_leaves_time_for_the_rest(project, server):

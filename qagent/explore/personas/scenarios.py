@@ -12,7 +12,7 @@ from qagent.browser.actions import Actions
 from qagent.core import moves as m
 from qagent.core.flow import Step
 from qagent.core.snapshot import Node
-from qagent.explore.episode import Episode, Halt, logged, named, visit
+from qagent.explore.episode import STEP_ERRORS, Episode, Halt, logged, named, visit
 from qagent.explore.forms import ADDING, searches
 from qagent.explore.journeys import Journey, by_what_is_new, steady_texts
 from qagent.explore.personas import keeping, lists
@@ -62,14 +62,31 @@ async def _reach_control(episode: Episode, place: Place, key: str) -> Control:
     return control
 
 
+async def _leads_elsewhere(episode: Episode, link: str) -> bool:
+    """A link's script may complete its address, as with the rows that are selected."""
+    start, control = episode.url, _control_on(episode.page, link)
+    with contextlib.suppress(*STEP_ERRORS):
+        if control and "covered" not in control.node.flags:
+            await episode.click(control.node, looking=False)
+            document = episode.session.document
+            return (await episode.observe()).snapshot.url not in (start, link) and bool(document and document.ok)
+    return False
+
+
+async def _note_dead_link(episode: Episode, place: Place, link: str) -> None:
+    await episode.arrive(place.trail)
+    known = len(episode.suspects)
+    if await episode.ask("dead-link", subject=link) and await _leads_elsewhere(episode, link):
+        del episode.suspects[known:]
+
+
 async def follow(episode: Episode, place: Place, task: Task) -> Journey | None:
     """The address is opened without the page that links to it, which saves loading that."""
     await open_link(episode, task.subject)
     if episode.session.document and episode.session.document.status in (404, 410):
-        await episode.arrive(place.trail)
-        episode.visited.clear()
         episode.suspects.clear()
-        await episode.ask("dead-link", subject=task.subject)
+        await _note_dead_link(episode, place, task.subject)
+        episode.visited.clear()
         return None
     await episode.ask("miscount", "wrong-order")
     page, title = episode.page, title_of(episode.page)
@@ -95,7 +112,7 @@ async def check_links(episode: Episode, place: Place, task: Task) -> Journey | N
             reply = await episode.session.page.context.request.get(episode.session.site.address(link), max_redirects=0)
             await reply.dispose()
             if reply.status in (404, 410):
-                await episode.ask("dead-link", subject=link)
+                await _note_dead_link(episode, place, link)
             elif reply.status >= 500:
                 await episode.go(link)
     return None
@@ -158,6 +175,7 @@ async def press(episode: Episode, place: Place, task: Task) -> Journey | None:
     if is_picker(node):
         return await _choose_drawn(episode, control)
     must, is_a_pager = _must_do_something(episode, node), lists.turns_the_page(node)
+    writes_on_the_way = episode.session.writes
     await (episode.click_in_passing(node) if is_a_pager else _use(episode, control))
     action = episode.trail[-1].performed.moves[-1]
     if must and not episode.session.events.faults and not getattr(action, "opens_page", False):
@@ -168,7 +186,7 @@ async def press(episode: Episode, place: Place, task: Task) -> Journey | None:
         await episode.ask("miscount", essential=2)
     elif _ALPHABETICAL.search(label_of(node)):
         await episode.ask("wrong-order", essential=3)
-    if isinstance(action, m.SetChecked) and node.role != "radio" and episode.session.writes:
+    if isinstance(action, m.SetChecked) and node.role != "radio" and episode.session.writes > writes_on_the_way:
         await keeping.switch_is_kept(episode, action.checked)
         episode.visited.clear()
     if episode.session.writes:
