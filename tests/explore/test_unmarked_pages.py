@@ -81,10 +81,18 @@ def test_a_link_that_its_script_completes_and_a_box_that_only_selects_are_not_bl
     assert r"check \"Oak" in (project.folder / "qagent-explore/action_tape.jsonl").read_text(encoding="utf-8")
 
 
-def test_a_catalogue_leaves_time_for_the_rest(project, server):
+@pytest.mark.parametrize(
+    ("holder", "entry"),
+    [
+        ("<table><tr><th>Name<th>Kind{}</table>", "<tr><td><a href=/trees/{0}>{0}</a><td>A tree"),
+        ("<p>{}</p>", "There is the {0} (<a href=/trees/{0}>Details</a>). "),
+    ],
+    ids=["table", "no list"],
+)
+def test_a_catalogue_leaves_time_for_the_rest(project, server, holder, entry):
     names = ("ash", "beech", "elm", "fir", "lime", "oak", "pine", "yew")
-    rows = "".join(f"<tr><td><a href=/trees/{name}>{name}</a><td>A tree" for name in names)
-    server.page("/", f"{HEAD}<h1>Trees</h1><table><tr><th>Name<th>Kind{rows}</table><a href='/about?all'>About</a>")
+    catalogue = holder.format("".join(map(entry.format, names)))
+    server.page("/", f"{HEAD}<h1>Trees</h1>{catalogue}<a href='/about?all'>About</a>")
     for path in ("/about", *(f"/trees/{name}" for name in names)):
         server.page(path, f"{HEAD}<h1>A tree</h1>")
     project.write([], execution={"strategy": "sequential"})

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from qagent.explore.journeys import Journey
 from qagent.explore.personas.ideas import PERSONAS, Idea, PlaceSurvey
 from qagent.explore.personas.task import Task
-from qagent.explore.site_map import Place, area_of, path_of, route_of
+from qagent.explore.site_map import Place, area_of, label_of, path_of, route_of
 
 # Beyond these, a route or a list is taken to go on for ever with more of the same.
 _PLACES_PER_ROUTE = 25
@@ -80,7 +80,11 @@ class Supervisor:
 
     def _note_families(self, survey: PlaceSurvey) -> None:
         """Records that are told apart by a name, such as /wiki/Tea, differ no more than those with an id."""
-        paths = {path_of(route_of(one.link)).rstrip("/") for one in survey.controls if one.link and one.in_row}
+        links = [one for one in survey.controls if one.link]
+        # Where no list is recognised, a label that many links share still shows that they lead to records.
+        labels = Counter(label_of(one.node) for one in links)
+        of_records = (one for one in links if one.in_row or labels[label_of(one.node)] > _SIBLINGS_FOLLOWED)
+        paths = {path_of(route_of(one.link or "")).rstrip("/") for one in of_records}
         for parent, count in Counter(path.rpartition("/")[0] for path in paths).items():
             if count > 2 * _SIBLINGS_FOLLOWED and parent != self._home.rstrip("/"):
                 self._families.setdefault(f"{parent}/", set())
