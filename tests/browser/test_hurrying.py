@@ -21,12 +21,22 @@ p { transition: margin-left .4s }
 document.body.ontransitionrun = ({target}) =>
   out.insertAdjacentHTML('beforeend', `<li>${target.id} ${target.getAnimations().length ? 'runs' : 'ended'}`);
 </script>"""
+# It begins when the click's own frames are over.
+SLIDING = """<button onclick="setTimeout(() => (card.style.marginLeft = '90px'), 1700)">Slide</button>
+<p id=card style="transition: margin .4s" ontransitionend="textContent = 'Landed'">Card"""
 
 
 def test_only_short_motion_ends_at_once(project, server):
     server.page("/", MOVING)
     expected = ("short ended", "long runs", "delayed runs", "fading runs")
     project.write([flow("move", click("Move"), *map(shown, expected))])
+
+    assert project.run("compile").exit_code == 0
+
+
+def test_a_page_that_draws_nothing_else_still_hears_the_end(project, server):
+    server.page("/", SLIDING)
+    project.write([flow("slide", click("Slide"), shown("Landed"))], timeouts={"expect": 4})
 
     assert project.run("compile").exit_code == 0
 
