@@ -1885,7 +1885,7 @@ class Requests {
 
 // A longer one may be the page's timer, as the bar that closes a toast is.
 const LONGEST_HURRIED_MS = 600;
-const askForFrame = requestAnimationFrame.bind(window);
+const nextFrame = requestAnimationFrame.bind(window);
 
 /** @param {Animation} animation */
 function isOnlyMotion({ playState, playbackRate, effect }) {
@@ -1902,7 +1902,7 @@ function hurry(event) {
   const begun = target instanceof Element ? target.getAnimations({ subtree: !!pseudoElement }) : [];
   for (const animation of begun.filter(isOnlyMotion)) animation.finish();
   // The events of its end wait for the next frame, and Chromium draws none for an animation that has ended.
-  if (begun.length) askForFrame(() => {});
+  if (begun.length) nextFrame(() => {});
 }
 
 /** These events do not leave a shadow tree. @param {Node} root */
@@ -1936,7 +1936,6 @@ const isOnlyLively = (reason) => reason === AT_WORK || reason === CHANGING;
 const activity = (() => {
   const now = performance.now.bind(performance);
   const later = clock.realTimeout;
-  const nextFrame = window.requestAnimationFrame.bind(window);
   const requests = new Requests(now);
   /** @type {Map<number, number>} */
   const timers = new Map();

@@ -24,7 +24,6 @@ const isOnlyLively = (reason) => reason === AT_WORK || reason === CHANGING;
 const activity = (() => {
   const now = performance.now.bind(performance);
   const later = clock.realTimeout;
-  const nextFrame = window.requestAnimationFrame.bind(window);
   const requests = new Requests(now);
   /** @type {Map<number, number>} */
   const timers = new Map();

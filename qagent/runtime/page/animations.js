@@ -3,7 +3,7 @@
 
 // A longer one may be the page's timer, as the bar that closes a toast is.
 const LONGEST_HURRIED_MS = 600;
-const askForFrame = requestAnimationFrame.bind(window);
+const nextFrame = requestAnimationFrame.bind(window);
 
 /** @param {Animation} animation */
 function isOnlyMotion({ playState, playbackRate, effect }) {
@@ -20,7 +20,7 @@ function hurry(event) {
   const begun = target instanceof Element ? target.getAnimations({ subtree: !!pseudoElement }) : [];
   for (const animation of begun.filter(isOnlyMotion)) animation.finish();
   // The events of its end wait for the next frame, and Chromium draws none for an animation that has ended.
-  if (begun.length) askForFrame(() => {});
+  if (begun.length) nextFrame(() => {});
 }
 
 /** These events do not leave a shadow tree. @param {Node} root */
