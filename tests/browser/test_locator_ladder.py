@@ -14,6 +14,7 @@ from qagent.browser.candidates import Wording
 from qagent.browser.locate import Locating, Unlocatable
 from qagent.browser.observe import observe
 from qagent.browser.perform import locator_for
+from qagent.core.locators import Part
 from qagent.core.moves import Pick
 from qagent.script.lower import lower_locator
 
@@ -28,6 +29,8 @@ SMALL_PAGES = {
     "header-above-field": """<table><tr><th>Tree<th align=left>Girth
         <tr height=120><td width=400>Oak<td valign=top><input><tr height=120><td>Ash<td valign=top><input></table>""",
 }
+LIST_ABOVE_TABLE = """<ul><li>Felled<li>Pruned<li>Standing</ul>
+    <table><tr><th>Tree<th>State<tr><td>Oak<td>Pruned<tr><td>Ash<td>Standing</table>"""
 UNSTEADY = {
     "a class or an XPath": r"^css (?!#?[\w\\:-]+(\[(name|value|type)=[^=]+\])*$)",
     "an icon's glyph": r"[\ue000-\uf8ff\U000f0000-\U0010ffff]|^\w+ [^\w-]+$",
@@ -84,6 +87,7 @@ def walker(module_server, module_project):
         module_server.page(f"/{name}", gzip.decompress(path.read_bytes()).decode(), headers=OFFLINE)
     for name, html in SMALL_PAGES.items():
         module_server.page(f"/{name}", html)
+    module_server.page("/list-above-table", LIST_ABOVE_TABLE)
     with Walker(module_project) as walker:
         walker.walk("/")
         yield walker
@@ -170,3 +174,24 @@ def test_a_locator_finds_just_its_element_after_a_reload_and_below_a_new_row(wal
 @pytest.mark.parametrize("name", SMALL_PAGES)
 def test_rows_that_are_hard_to_tell_apart_keep_their_locators(walker, name):
     assert walker.run(faults_of(walker.session, name, {})) == []
+
+
+async def found_after(session, change):
+    """What the locator of the list's "Pruned" finds once the page has changed."""
+    await session.goto("/list-above-table")
+    seen = await observe(session, since=0)
+    (look,) = (one.look for one in seen.snapshot.collections if one.kind == "list")
+    await session.page.evaluate(change)
+    locator = lower_locator((Part("record", "Pruned", look=look),))
+    return await locator_for(session, locator).evaluate_all("all => all.map((one) => one.localName)")
+
+
+@pytest.mark.parametrize(
+    ("change", "tags"),
+    [
+        pytest.param("document.querySelector('ul').hidden = true", [], id="not shown"),
+        pytest.param("document.querySelector('ul').className = 'restyled'", ["li"], id="restyled"),
+    ],
+)
+def test_a_table_row_does_not_stand_in_for_a_lists_item(walker, change, tags):
+    assert walker.run(found_after(walker.session, change)) == tags

@@ -36,7 +36,8 @@ function recordsSeen(view, root, { record: key, column, loose, nth, look }) {
   const own = all.filter(({ container }) => container === root);
   let lists = own.length && root !== view.root ? own : all;
   const alike = lookingLike(lists, look);
-  if (alike.length) lists = alike;
+  // A restyled list has another look. But a table's rows are never given one, so they are not the list that has yet to open.
+  if (look) lists = alike.length ? alike : lists.filter(({ kind }) => kind !== 'table');
   const places = (/** @type {Item} */ one) => (column ? [underColumn(cellsOf(view, one), column) ?? []].flat() : one.parts);
   const mentions = (/** @type {Item} */ one) => one.parts.some((part) => hasWords(view.text(part), key ?? ''));
   const found = lists.flatMap(({ records }) => records).filter((one) => !key || (mentions(one) && isKnownBy(view, places(one), key, loose)));
